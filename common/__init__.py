@@ -1,0 +1,1 @@
+"""What seisfacies and lithogiat share: metrics, KAN layers, runs, downloads and reports."""

@@ -1,0 +1,70 @@
+"""Outputs that appear whole or not at all, and never replace anything."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from common.errors import InputError
+
+LOCK = ".lock"
+SCRATCH = ".partial"
+
+
+@contextmanager
+def locked_folder(folder: Path) -> Iterator[None]:
+    """Create `folder` and keep other jobs out of it. The lock dies with its process."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give --out a new folder.")
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"{folder}: another job is writing here. Choose another --out.") from None
+    try:
+        yield
+    finally:
+        lock.release()
+        with suppress(OSError):
+            (folder / LOCK).unlink(missing_ok=True)
+            if is_new:
+                folder.rmdir()  # Succeeds only if the job left nothing.
+
+
+def require_empty(folder: Path) -> None:
+    """Refuse a folder that holds anything but a killed job's leftovers."""
+    if folder.is_dir() and any(path.name not in (LOCK, SCRATCH) for path in folder.iterdir()):
+        raise InputError(f"{folder} is not empty, and nothing is overwritten. Give a new --out.")
+
+
+@contextmanager
+def staged(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder whose contents move into `folder` if the block succeeds."""
+    scratch = folder / SCRATCH
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    try:
+        yield scratch
+        for path in sorted(scratch.iterdir()):
+            path.replace(folder / path.name)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+@contextmanager
+def output_folder(folder: Path) -> Iterator[Path]:
+    """Yield the place to write a command's results, which reach the empty `folder` at the end."""
+    with locked_folder(folder):
+        require_empty(folder)
+        with staged(folder) as scratch:
+            yield scratch
+
+
+def file_name(name: str) -> str:
+    """Make a well's or a class's name safe as part of a file name: `15/9-13` gives `15_9-13`."""
+    return re.sub(r"[^\w.-]+", "_", name).strip(".")[:60] or "_"

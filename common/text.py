@@ -1,0 +1,59 @@
+"""Text and YAML files as people save them."""
+
+from pathlib import Path
+from typing import Any
+
+import charset_normalizer
+import yaml
+
+from common.errors import InputError
+
+MAX_YAML_DEPTH = 20
+
+
+def read_text(path: Path) -> str:
+    """Decode a text file, whatever its encoding."""
+    match = charset_normalizer.from_path(path).best()
+    if match is None:
+        raise InputError(f"{path}: not a text file.")
+    return str(match)
+
+
+def read_yaml(path: Path) -> Any:
+    """Read plain YAML. Aliases are refused, as a few lines of them can expand to gigabytes."""
+    text = read_text(path)
+    try:
+        _check_yaml_is_plain(text)
+        return yaml.safe_load(text)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from error
+    except yaml.YAMLError as error:
+        raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}.") from error
+
+
+def _check_yaml_is_plain(text: str) -> None:
+    def refuse(problem: str, mark: Any) -> None:
+        raise yaml.MarkedYAMLError(problem=problem, problem_mark=mark)
+
+    depth = 0
+    for event in yaml.parse(text):
+        depth += isinstance(event, yaml.CollectionStartEvent)
+        depth -= isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.AliasEvent):
+            refuse("aliases (*name) are not supported; write the value out", event.start_mark)
+        if depth > MAX_YAML_DEPTH:
+            refuse(f"it nests deeper than {MAX_YAML_DEPTH} levels", event.start_mark)
+
+    # PyYAML keeps the last of two equal keys, which would drop an entry without a word.
+    nodes = [yaml.compose(text)]
+    for node in nodes:
+        if isinstance(node, yaml.SequenceNode):
+            nodes.extend(node.value)
+        elif isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if str(key.value) in seen:
+                    refuse(f"'{key.value}' is given twice", key.start_mark)
+                seen.add(str(key.value))
+                nodes.append(value)

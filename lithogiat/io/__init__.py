@@ -1,0 +1,1 @@
+"""Readers and writers of logs and lithology. Nothing here imports torch."""

@@ -1,0 +1,1 @@
+"""Seismic facies with GAT-UKAN."""

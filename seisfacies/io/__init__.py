@@ -1,0 +1,1 @@
+"""Readers and writers of surveys, labels and horizons. Nothing here imports torch."""
