@@ -1,0 +1,133 @@
+"""A command line made of plain functions."""
+
+import dataclasses
+import inspect
+import io
+import json
+import logging
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NoReturn, get_args, get_origin, get_type_hints
+
+from docstring_parser import parse
+from jsonargparse import ArgumentError, ArgumentParser
+from jsonargparse.typing import register_type
+
+from common.errors import InputError
+from common.settings import is_main_process
+from common.text import read_yaml
+
+Command = Callable[..., Any]
+
+
+def run_commands(
+    package: str,
+    description: str,
+    commands: Sequence[Command],
+    argv: Sequence[str] | None = None,
+    in_memory: Sequence[type] = (),
+) -> None:
+    """Parse `argv` and call the function that it names.
+
+    A function's keyword-only parameters are flags and the others are positional paths. A
+    dataclass parameter gives dotted flags, and `--config`. Text that is returned is printed.
+
+    Args:
+        package: The program's name.
+        description: Its line of help.
+        commands: The functions, each a command by its own name.
+        argv: The arguments; by default the process's.
+        in_memory: Types such as arrays, which the functions take from Python alone.
+    """
+    for kind in in_memory:
+        register_type(kind, deserializer=_refuse_text, fail_already_registered=False)
+    _show_messages(package)
+    by_name = {command.__name__: command for command in commands}
+    arguments = list(sys.argv[1:] if argv is None else argv)
+    try:
+        if not arguments or arguments[0] not in by_name:
+            _exit_with_usage(package, description, by_name, arguments)
+        result = _call(package, by_name[arguments[0]], arguments[1:])
+    except InputError as error:
+        _fail(package, str(error))
+    except OSError as error:
+        _fail(package, f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except KeyboardInterrupt:
+        _fail(package, "interrupted.", status=130)
+    if isinstance(result, str):
+        print(result)
+
+
+def _call(package: str, command: Command, arguments: list[str]) -> Any:
+    name = f"{package} {command.__name__}"
+    parser = ArgumentParser(prog=name, exit_on_error=False)
+    parameters = inspect.signature(command).parameters
+    groups = {
+        key: kind
+        for key, hint in get_type_hints(command).items()
+        for kind in (hint, *get_args(hint))
+        if key in parameters and isinstance(kind, type) and dataclasses.is_dataclass(kind)
+    }
+    if groups:
+        parser.add_argument("--config", action="config")
+    helps = {arg.arg_name: arg.description for arg in parse(inspect.getdoc(command) or "").params}
+    positional = [key for key, value in parameters.items() if value.kind is not value.KEYWORD_ONLY]
+    for key in positional:
+        several = {"nargs": "+"} if get_origin(parameters[key].annotation) is list else {}
+        parser.add_argument(key, type=Path, help=helps.get(key), **several)
+    parser.add_function_arguments(command, skip={*positional, *groups})
+    for key, kind in groups.items():
+        parser.add_class_arguments(kind, key)
+    try:
+        given = parser.parse_args(_inline_configs(arguments))
+    except ArgumentError as error:
+        cause = " ".join(line.strip() for line in str(error).splitlines()[:3])
+        raise InputError(f"{cause}\nSee `{name} --help`.") from error
+    values = {key: given[key] for key in parameters}
+    return command(**values | {key: kind(**values[key].as_dict()) for key, kind in groups.items()})
+
+
+def _inline_configs(arguments: list[str]) -> list[str]:
+    """Replace each config's path by its content, so that one reader serves all YAML."""
+    words: list[str] = []
+    for word in arguments:
+        words += word.split("=", 1) if word.startswith("--config=") else [word]
+    for index, word in enumerate(words[:-1]):
+        if word == "--config":
+            config = read_yaml(Path(words[index + 1])) or {}
+            if not isinstance(config, dict):
+                raise InputError(f"{words[index + 1]}: not a config. --print_config shows one.")
+            words[index + 1] = json.dumps(config, default=str)
+    return words
+
+
+def _exit_with_usage(
+    package: str, description: str, commands: dict[str, Command], arguments: list[str]
+) -> NoReturn:
+    if arguments[:1] not in ([], ["-h"], ["--help"]):
+        raise InputError(f"no command '{arguments[0]}'. Choose from {', '.join(commands)}.")
+    print(f"usage: {package} COMMAND [--help] ...\n\n{description}\n")
+    for name, command in commands.items():
+        print(f"  {name:<10}{(inspect.getdoc(command) or name).splitlines()[0]}")
+    sys.exit(0 if arguments else 2)
+
+
+def _show_messages(package: str) -> None:
+    handler = logging.StreamHandler(sys.stdout)
+    for name in (package, "common"):
+        logger = logging.getLogger(name)
+        logger.handlers = [handler]
+        logger.setLevel(logging.INFO if is_main_process() else logging.ERROR)
+    # A Windows console, or a pipe, may lack the letters of a well's name.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def _refuse_text(text: str) -> NoReturn:
+    raise ValueError("give a path")
+
+
+def _fail(package: str, message: str, status: int = 1) -> NoReturn:
+    print(f"{package}: {message}", file=sys.stderr)
+    sys.exit(status)

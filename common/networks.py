@@ -1,0 +1,40 @@
+"""A user's own network, named as `my_module.Net`."""
+
+import importlib
+import sys
+from collections.abc import Collection
+from pathlib import Path
+
+from torch import nn
+
+from common.errors import InputError
+
+
+def import_network(name: str, built_in: Collection[str]) -> type[nn.Module]:
+    """Import the class that the user named, looking in the working folder too."""
+    module_name, _, class_name = name.rpartition(".")
+    if not module_name:
+        raise InputError(
+            f"--model.network: no network '{name}'. Choose from {', '.join(built_in)}, "
+            "or name your own as my_module.Net."
+        )
+    if str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    try:
+        network = getattr(importlib.import_module(module_name), class_name)
+    except (ImportError, AttributeError) as error:
+        raise InputError(f"--model.network: cannot import {name}: {error}.") from error
+    if not (isinstance(network, type) and issubclass(network, nn.Module)):
+        raise InputError(f"--model.network: {name} is not a subclass of torch.nn.Module.")
+    return network
+
+
+def network_to_load(saved: str, named: str | None, built_in: Collection[str], run: Path) -> str:
+    """The network of a saved run. A run folder never imports code: only the user's word does."""
+    if saved in built_in:
+        return saved
+    if named is None:
+        raise InputError(
+            f"{run} was trained with your own network. Name it again: --model.network {saved}"
+        )
+    return named

@@ -1,0 +1,193 @@
+"""Run folders: all that a trained model needs, in files that load without executing code.
+
+run.json       format version, package, data fingerprint, preprocessing and classes
+config.yaml    the resolved settings
+weights.pt     tensors alone
+metrics.json   scores; written last, so its presence marks the run as finished
+checkpoints/   only while unfinished
+"""
+
+import hashlib
+import json
+import logging
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from common.errors import InputError
+from common.outputs import locked_folder, require_empty, staged
+from common.settings import flatten, is_main_process, plain
+
+FORMAT_VERSION = 1
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run.
+
+    Attributes:
+        folder: Where it is.
+        config: The settings of its `fit`, as plain data.
+        preprocessing: What else prediction needs: classes, statistics, the graph.
+        metrics: The content of metrics.json.
+        checksum: The SHA-256 of its weights.
+    """
+
+    folder: Path
+    config: dict[str, Any]
+    preprocessing: dict[str, Any]
+    metrics: dict[str, Any]
+    checksum: str
+
+    def weights(self) -> dict[str, Any]:
+        import torch
+
+        return torch.load(self.folder / "weights.pt", map_location="cpu", weights_only=True)
+
+    def __fspath__(self) -> str:
+        """A run serves wherever its folder's path does."""
+        return str(self.folder)
+
+
+def open_run(folder: Path, package: str) -> Run:
+    """Open a finished run of `package`, or say why `folder` is not one."""
+    folder = Path(folder)
+    if not (folder / "run.json").is_file():
+        raise InputError(f"{folder} is not a run folder. Name the --out of a `{package} fit`.")
+    manifest = _read_manifest(folder, package)
+    if not (folder / "metrics.json").is_file():
+        raise InputError(f"{folder} is unfinished. Give its `{package} fit` command again.")
+    with _refusing_damage(folder):
+        if _sha256(folder / "weights.pt") != manifest["weights_sha256"]:
+            raise ValueError("weights.pt does not match its checksum")
+        metrics = json.loads((folder / "metrics.json").read_bytes())
+        config, preprocessing = manifest["config"], manifest["preprocessing"]
+        return Run(folder, config, preprocessing, metrics, manifest["weights_sha256"])
+
+
+class RunDraft:
+    """A run folder that `fit` is filling."""
+
+    def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self.package: str = manifest["package"]
+        self.config: dict[str, Any] = manifest["config"]
+        self.checkpoints = folder / "checkpoints"
+
+    @property
+    def is_finished(self) -> bool:
+        return (self.folder / "metrics.json").exists()
+
+    @contextmanager
+    def finish(self, metrics: dict[str, Any]) -> Iterator[Path]:
+        """Yield a folder for the model and the report, then mark the run as finished."""
+        with staged(self.folder) as scratch:
+            yield scratch
+        with staged(self.folder) as scratch:
+            write_json(scratch / "metrics.json", metrics)
+        shutil.rmtree(self.checkpoints, ignore_errors=True)
+
+    def save_model(
+        self, scratch: Path, weights: dict[str, Any], preprocessing: dict[str, Any]
+    ) -> None:
+        """Write the model into the folder that `finish` yields."""
+        import torch
+
+        with (scratch / "weights.pt").open("wb") as file:
+            torch.save({name: tensor.cpu() for name, tensor in weights.items()}, file)
+        model = {"preprocessing": preprocessing, "weights_sha256": _sha256(scratch / "weights.pt")}
+        write_json(scratch / "run.json", self.manifest | model)
+
+
+@contextmanager
+def start_run(
+    folder: Path, package: str, config: dict[str, Any], fingerprint: str
+) -> Iterator[RunDraft]:
+    """Claim `folder` for a new run, or for the same run begun or finished earlier.
+
+    Args:
+        folder: The user's --out.
+        package: The package that trains.
+        config: The arguments of `fit` by name, dataclasses included.
+        fingerprint: A hash of the content of every input. It stands in for their paths, so
+            data that has moved is still the same data.
+    """
+    manifest = {
+        "format": FORMAT_VERSION,
+        "package": package,
+        "fingerprint": fingerprint,
+        "config": plain(config),
+    }
+    draft = RunDraft(Path(folder), manifest)
+    if not is_main_process():
+        yield draft
+        return
+    with locked_folder(draft.folder):
+        if not (draft.folder / "run.json").exists():
+            require_empty(draft.folder)
+        elif draft.is_finished or any(draft.checkpoints.glob("*.ckpt")):
+            _require_same_run(draft)
+        if draft.is_finished:
+            log.info("%s is already trained, with these settings and data.", draft.folder)
+        else:
+            with staged(draft.folder) as scratch:
+                write_json(scratch / "run.json", manifest)
+            text = yaml.safe_dump(draft.config, sort_keys=False, allow_unicode=True)
+            (draft.folder / "config.yaml").write_text(text, encoding="utf-8")
+        yield draft
+
+
+def write_json(path: Path, content: Any) -> None:
+    path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def _require_same_run(draft: RunDraft) -> None:
+    earlier = _read_manifest(draft.folder, draft.package)
+    old, new = flatten(earlier["config"]), flatten(draft.config)
+    changed = [
+        f"--{key} {old.get(key)}"
+        for key, value in new.items()
+        if value != old.get(key) and not _is_path(value) and key != "trainer.enable_progress_bar"
+    ]
+    if changed or earlier["fingerprint"] != draft.manifest["fingerprint"]:
+        cause = f"other settings ({', '.join(changed[:3])})" if changed else "other data"
+        raise InputError(f"{draft.folder} holds a run with {cause}. Give a new --out.")
+
+
+def _is_path(value: Any) -> bool:
+    return isinstance(value, str) and Path(value).is_absolute()
+
+
+def _read_manifest(folder: Path, package: str) -> dict[str, Any]:
+    with _refusing_damage(folder):
+        manifest = json.loads((folder / "run.json").read_bytes())
+        is_newer, owner = manifest["format"] > FORMAT_VERSION, manifest["package"]
+    if is_newer:
+        raise InputError(
+            f"{folder} has run format {manifest['format']}, and this release reads up to "
+            f"{FORMAT_VERSION}. Upgrade {package}."
+        )
+    if owner != package:
+        raise InputError(f"{folder} is a {owner} run. Open it with {owner}, not {package}.")
+    return manifest
+
+
+@contextmanager
+def _refusing_damage(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
+        raise InputError(f"{folder} is damaged ({error}). Copy it again, or retrain.") from error
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

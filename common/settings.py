@@ -1,0 +1,96 @@
+"""Settings that both packages share. Nothing here imports torch, so that --help is quick."""
+
+import dataclasses
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from common.errors import InputError
+
+
+@dataclass(kw_only=True)
+class Hardware:
+    """Where to compute.
+
+    Args:
+        accelerator: The kind of device; auto takes a GPU if there is one.
+        devices: GPUs or CPU processes on each node. More than one runs under DDP.
+        num_nodes: Machines, each started with the same command.
+        strategy: Lightning's strategy; auto is DDP on several devices.
+        precision: auto is bf16 mixed where the hardware has it, fp16 mixed on an older GPU,
+            and otherwise fp32.
+        enable_progress_bar: Show progress.
+    """
+
+    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
+    devices: int = 1
+    num_nodes: int = 1
+    strategy: Literal["auto", "ddp"] = "auto"
+    precision: Literal["auto", "bf16-mixed", "16-mixed", "32-true", 32] = "auto"
+    enable_progress_bar: bool = True
+
+    def __post_init__(self) -> None:
+        require_positive("trainer", self, "devices", "num_nodes")
+
+
+@dataclass(kw_only=True)
+class TrainerSettings(Hardware):
+    """Where to train, and for how long.
+
+    Args:
+        max_steps: Training steps; by default the recipe's.
+        max_epochs: Train for this many passes over the labels instead.
+    """
+
+    max_steps: int | None = None
+    max_epochs: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive("trainer", self, "max_steps", "max_epochs")
+
+    def steps(self, default: int, steps_per_epoch: int) -> int:
+        """The length of training. Where both limits are given, the lower holds."""
+        limits = [self.max_steps, self.max_epochs and self.max_epochs * steps_per_epoch]
+        return min((limit for limit in limits if limit), default=default)
+
+
+def require_positive(group: str, settings: object, *names: str) -> None:
+    """Refuse a setting that is given, but zero or negative."""
+    for name in names:
+        value = getattr(settings, name)
+        if value is not None and not value > 0:
+            raise InputError(f"--{group}.{name} must be above 0, not {value}.")
+
+
+def plain(value: Any) -> Any:
+    """Settings as JSON and YAML can hold them. Data given in memory becomes None."""
+    if dataclasses.is_dataclass(value):
+        return {item.name: plain(getattr(value, item.name)) for item in dataclasses.fields(value)}
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if isinstance(value, Path):
+        return str(value.resolve())
+    if isinstance(value, type):
+        return f"{value.__module__}.{value.__qualname__}"
+    return value if isinstance(value, str | int | float) else None
+
+
+def flatten(nested: dict[str, Any], separator: str = ".") -> dict[str, Any]:
+    """`{"data": {"label": "LITH"}}` gives `{"data.label": "LITH"}`."""
+    flat: dict[str, Any] = {}
+    for key, value in nested.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}{separator}{k}": v for k, v in flatten(value, separator).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def is_main_process() -> bool:
+    """Whether this is DDP's rank 0, which is known from the environment before DDP starts."""
+    ranks = ("RANK", "LOCAL_RANK", "NODE_RANK", "SLURM_PROCID")
+    return all(os.environ.get(name, "0") == "0" for name in ranks)
