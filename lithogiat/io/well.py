@@ -1,14 +1,53 @@
 """A well, whatever files it came from."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 
+class HeaderItem(NamedTuple):
+    """One line of a LAS header, as text."""
+
+    mnemonic: str
+    unit: str
+    value: str
+    description: str
+
+
+@dataclass
+class Source:
+    """The rows that one file gave to a well, kept so that each can be answered as it was written.
+
+    Attributes:
+        path: The file, or a stand-in name for a DataFrame.
+        depth: Each row's depth as written: in the file's unit and order, with its repeats.
+        unit: "m", "ft" or another depth unit; empty if none is stated.
+        scale: Metres per written unit; negative where depths are written below zero.
+        position: Each row's place in the file, which orders the wells of a shared table.
+        header: A LAS file's ~Well section; None for a table.
+    """
+
+    path: Path
+    depth: np.ndarray
+    unit: str
+    scale: float
+    position: np.ndarray
+    header: list[HeaderItem] | None = None
+
+
 @dataclass
 class Well:
     """One well's logs, cleaned and merged from all of its files, at the depths they were given.
+
+    Where files overlap at different depths, the most finely sampled one gives the depths, and
+    the others are interpolated onto them.
+
+    A depth unit is never guessed. If neither the file nor `--data.depth_unit` states one, `depth`
+    holds the numbers as written and `depth_unit_known` is False. Such a well can be compared with
+    others only by its step, so whoever resamples it must check that step, or ask for the unit.
 
     Attributes:
         name: The well's name as written.
@@ -18,6 +57,11 @@ class Well:
         labels: One class per depth as the labels gave it (int codes or str names), None where
             unlabelled; an object array.
         notes: What the reader converted, dropped or doubted, as sentences for the user.
+        zones: One row per depth and one column of strings per text input; None is missing.
+        uwi: The unique well identifier as written; empty if there is none.
+        depth_unit_known: Whether `depth` is known to be in metres.
+        units: The unit that each curve had in its file; empty where none was stated.
+        sources: The files' own rows, for the writers.
     """
 
     name: str
@@ -25,3 +69,8 @@ class Well:
     curves: pd.DataFrame
     labels: np.ndarray
     notes: list[str] = field(default_factory=list)
+    zones: pd.DataFrame = field(default_factory=pd.DataFrame)
+    uwi: str = ""
+    depth_unit_known: bool = True
+    units: dict[str, str] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)

@@ -1,0 +1,114 @@
+"""CSV and LAS text, built a column at a time: several times quicker than row by row."""
+
+import codecs
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lithogiat.io.columns import tidy
+from lithogiat.io.well import HeaderItem
+
+NULL = "-999.25"
+DECIMALS = 4  # Of probabilities.
+CHUNK_ROWS = 100_000
+
+
+def write_csv(path: Path, tables: Iterable[pd.DataFrame]) -> None:
+    """Write tables with equal columns as one CSV, whose text no spreadsheet takes for a formula."""
+    with path.open("wb") as file:
+        for number, table in enumerate(tables):
+            if number == 0:
+                file.write(",".join(map(_csv_cell, table.columns)).encode() + b"\n")
+            for start in range(0, len(table), CHUNK_ROWS):
+                chunk = table.iloc[start : start + CHUNK_ROWS]
+                file.write(_join([_cells(c, _csv_cell, "") for _, c in chunk.items()], b","))
+
+
+def _csv_cell(value: Any) -> str:
+    if not isinstance(value, str):
+        return str(value)
+    text = tidy(value)
+    if text.startswith(("=", "+", "-", "@")):
+        text = "'" + text
+    # Some locales split cells at a semicolon.
+    return '"' + text.replace('"', '""') + '"' if set(text) & set(',;"') else text
+
+
+def write_las(
+    path: Path,
+    well: list[HeaderItem],
+    curves: list[HeaderItem],
+    parameters: list[HeaderItem],
+    table: pd.DataFrame,
+) -> None:
+    """Write LAS 2.0, with one column of `table` per curve, the depth first."""
+    depth, unit = table.iloc[:, 0].to_numpy(), curves[0].unit
+    decimals = next((d for d in range(1, 10) if np.array_equal(depth.round(d), depth)), 10)
+    steps = np.diff(depth).round(decimals)
+    step = steps[0] if len(steps) and (steps == steps[0]).all() else 0  # 0 marks an uneven step.
+    sections = {
+        "Version": [
+            HeaderItem("VERS", "", "2.0", "CWLS log ASCII standard, version 2.0"),
+            HeaderItem("WRAP", "", "NO", "One line per depth step"),
+        ],
+        "Well": [
+            HeaderItem("STRT", unit, f"{depth[0]:.{decimals}f}", "Start depth"),
+            HeaderItem("STOP", unit, f"{depth[-1]:.{decimals}f}", "Stop depth"),
+            HeaderItem("STEP", unit, f"{step:.{decimals}f}", "Step"),
+            HeaderItem("NULL", "", NULL, "Null value"),
+            *well,
+        ],
+        "Curve": curves,
+        "Parameter": parameters,
+    }
+    header = "".join(
+        f"~{title}\n" + "".join(map(_header_line, items))
+        for title, items in sections.items()
+        if items
+    )
+    columns = [np.array(list(map(f"%{decimals + 7}.{decimals}f".__mod__, depth.tolist())), "S")]
+    for _, column in table.iloc[:, 1:].items():
+        columns.append(np.strings.rjust(_cells(column, str, NULL), 9))
+    with path.open("wb") as file:
+        if not header.isascii():
+            file.write(codecs.BOM_UTF8)  # Without it, lasio takes the text for Windows-1252.
+        file.write(f"{header}~ASCII\n".encode(errors="replace"))
+        file.write(_join(columns, b" "))
+
+
+def _header_line(item: HeaderItem) -> str:
+    """Keep each field in its place: the value ends at the line's last colon."""
+    mnemonic, unit, value, description = map(tidy, item)
+    return f"{mnemonic:<9}.{unit:<6} {value:<28} : {description.replace(':', ' ')}\n"
+
+
+def _cells(column: pd.Series, format_cell: Callable[[Any], str], missing: str) -> np.ndarray:
+    """Format each distinct value once. A float32 column is taken to hold fractions."""
+    if column.dtype == np.float32:
+        steps = np.rint(column.to_numpy().clip(0, 1) * 10**DECIMALS)
+        return _fractions(missing)[np.nan_to_num(steps, nan=-1).astype(np.intp)]
+    index, distinct = pd.factorize(column)
+    if column.dtype == np.float64:
+        return np.array([*map(repr, distinct.tolist()), missing], "S")[index]
+    texts = [*map(format_cell, distinct.tolist()), missing]
+    return np.array([text.encode(errors="replace") for text in texts])[index]
+
+
+@cache
+def _fractions(missing: str) -> np.ndarray:
+    texts = [f"{i / 10**DECIMALS:.{DECIMALS}f}" for i in range(10**DECIMALS + 1)]
+    return np.array([*texts, missing], "S")
+
+
+def _join(columns: list[np.ndarray], separator: bytes) -> bytes:
+    """Lay byte strings side by side, and drop the zeros that numpy pads them with."""
+    ends = [separator] * (len(columns) - 1) + [b"\n"]
+    fields = [field for column, end in zip(columns, ends, strict=True) for field in (column, end)]
+    rows = np.empty(len(columns[0]), [("", np.asarray(field).dtype) for field in fields])
+    for name, field in zip(rows.dtype.names or (), fields, strict=True):
+        rows[name] = field
+    return rows.tobytes().replace(b"\0", b"")

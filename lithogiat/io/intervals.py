@@ -1,0 +1,164 @@
+"""Labels from a table of intervals, as core descriptions are kept."""
+
+import logging
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from common.errors import InputError
+from lithogiat.io import files
+from lithogiat.io.columns import Column, find_column, find_role, numbers, parse_numbers
+from lithogiat.io.depths import DEPTH_UNITS, METRES, SAME_DEPTH, depth_unit
+from lithogiat.io.labels import read_labels, unify_classes
+from lithogiat.io.merging import well_key
+from lithogiat.io.options import ReadOptions
+from lithogiat.io.tables import read_tables
+from lithogiat.io.well import Well
+
+logger = logging.getLogger(__name__)
+
+LITHOLOGY = "lithology lith litho facies lithofacies rocktype rock class label 岩性 литология"
+SHIFT = "shift depthshift coreshift coretologshift"
+UNIT = "depthunit unit units"
+
+
+def label_wells(wells: list[Well], path: Path, options: ReadOptions) -> None:
+    """Set the wells' labels from an interval table. An interval holds its top but not its base."""
+    with files.naming(path):
+        table = _read_intervals(path, options)
+        table["match"] = _match_wells(table["well"], wells, path)
+        table = table[table["match"] >= 0]
+        groups = [(wells[i], rows) for i, rows in table.groupby("match")]
+        log_units = {source.unit for well, _ in groups for source in well.sources}
+        unit = _missing_unit(table["unit"], log_units, path)
+        for well, rows in groups:
+            _label_well(well, rows, rows["unit"].replace("", unit).map(METRES).fillna(1.0))
+        _check_overlap_with_logs(groups, path)
+
+
+def _read_intervals(path: Path, options: ReadOptions) -> pd.DataFrame:
+    tables = read_tables(path, files.has_intervals)
+    if not tables:
+        raise InputError("no header row with the columns well, top, base and lithology.")
+    table = pd.concat([_sheet(name, t, options) for name, t in tables.items()], ignore_index=True)
+    labels = table["label"].to_numpy(dtype=object, copy=True)
+    unify_classes([labels], [{}], "the lithology column")
+    return table.assign(label=pd.Series(labels, dtype=object))
+
+
+def _sheet(name: str, columns: list[Column], options: ReadOptions) -> pd.DataFrame:
+    top, base = (find_role(columns, names, DEPTH_UNITS) for names in (files.TOP, files.BASE))
+    assert top is not None
+    assert base is not None
+    label = find_column(columns, options.label) if options.label else find_role(columns, LITHOLOGY)
+    if label is None:
+        raise InputError(
+            f"no column {options.label or 'of lithology'}. Give --data.label one of: "
+            f"{files.listed([column.name for column in columns])}."
+        )
+    well = find_role(columns, f"{files.UWI} {files.WELL}")
+    if well and pd.isna(well.cells).any():
+        well = find_role(columns, files.WELL) or well
+    shift = find_role(columns, SHIFT, DEPTH_UNITS)
+    unit = _row_units(columns, [top, base, *filter(None, [shift])])
+    table = pd.DataFrame(
+        {
+            "well": files.well_names(well, len(top.cells)) if well else name,
+            "top": parse_numbers(top.cells),
+            "base": parse_numbers(base.cells),
+            "shift": options.labels_shift + (np.nan_to_num(numbers(shift.cells)) if shift else 0),
+            "unit": unit,
+            "label": pd.Series(read_labels(label), dtype=object),
+        }
+    )
+    table["unit"] = table["unit"].replace("", options.labels_unit or "")
+    table = table[table["label"].notna() & (top.cells.astype(str) != top.name)]
+    for row in table[~((table["top"] <= table["base"]) & np.isfinite(table["base"]))].itertuples():
+        raise InputError(
+            f"the {row.label} of {row.well} runs from {row.top:g} to {row.base:g}. "
+            "Give each interval a top and a deeper base."
+        )
+    return table
+
+
+def _row_units(columns: list[Column], depths: list[Column]) -> str | list[str]:
+    """Return the unit in the depths' headings, or each row's from a column of units."""
+    stated = {depth_unit(column.unit) for column in depths} - {""}
+    if len(stated) > 1:
+        raise InputError(f"its depths mix {' and '.join(sorted(stated))}. Use one unit.")
+    column = find_role(columns, UNIT)
+    if stated or column is None:
+        return "".join(stated)
+    # A column called Unit may hold stratigraphic units instead.
+    return [DEPTH_UNITS.get(str(cell).strip().casefold(), "") for cell in column.cells]
+
+
+def _match_wells(names: pd.Series, wells: list[Well], path: Path) -> pd.Series:
+    """Return the index of each row's well, found by UWI, name or file name; -1 if none."""
+    by_identity, by_file = defaultdict(set), defaultdict(set)
+    for i, well in enumerate(wells):
+        for identity in filter(None, (well.name, well.uwi)):
+            by_identity[well_key(identity)].add(i)
+        for source in well.sources:
+            by_file[well_key(source.path.stem)].add(i)
+    matches = {}
+    for name in names.unique():
+        found = by_identity[well_key(name)] or by_file[well_key(name)]
+        matches[name] = min(found) if len(found) == 1 else -1
+    unmatched = [name for name, match in matches.items() if match < 0]
+    if len(unmatched) == len(matches):
+        raise InputError(
+            f"none of its labelled wells ({files.listed(unmatched, 5)}) matches a log "
+            f"({files.listed([well.name for well in wells], 5)}). Use their names or UWIs."
+        )
+    if unmatched:
+        logger.warning("%s: no log matches these wells: %s", path, files.listed(unmatched))
+    return names.map(matches)
+
+
+def _missing_unit(units: pd.Series, log_units: set[str], path: Path) -> str:
+    """Return the unit of intervals that state none: that of the logs, if they agree on one."""
+    if "" in log_units and (units != "").any():
+        raise InputError("it has a depth unit but the logs do not. Give --data.depth_unit m or ft.")
+    if (units != "").all():
+        return ""
+    if len(log_units) > 1:
+        raise InputError(
+            "it states no depth unit, and the logs differ in theirs. "
+            "Give --data.labels_unit m or ft."
+        )
+    [unit] = log_units
+    logger.info("%s states no depth unit, so it is read in the logs' %s.", path, unit or "unit")
+    return unit
+
+
+def _label_well(well: Well, rows: pd.DataFrame, scale: pd.Series) -> None:
+    rows = rows.assign(
+        start=(rows["top"] + rows["shift"]) * scale, end=(rows["base"] + rows["shift"]) * scale
+    )
+    rows = rows[rows["start"] < rows["end"]].drop_duplicates(["start", "end", "label"])
+    rows = rows.sort_values("start")
+    start, end = rows["start"].to_numpy(), rows["end"].to_numpy()
+    for i in np.flatnonzero(start[1:] < end[:-1] - SAME_DEPTH):
+        upper, lower = rows.iloc[i], rows.iloc[i + 1]
+        raise InputError(
+            f"in {well.name}, {upper['top']:g}–{upper['base']:g} overlaps "
+            f"{lower['top']:g}–{lower['base']:g}. Give each depth one lithology."
+        )
+    depth = well.depth + SAME_DEPTH
+    index = np.searchsorted(start, depth) - 1
+    index[depth >= np.append(end, np.inf)[index]] = -1
+    well.labels = np.array([*rows["label"], None], dtype=object)[index]
+
+
+def _check_overlap_with_logs(groups: list[tuple[Well, pd.DataFrame]], path: Path) -> None:
+    missed = [well.name for well, _ in groups if pd.isna(well.labels).all()]
+    if 2 * len(missed) > len(groups):
+        raise InputError(
+            f"its intervals lie outside the logs of {files.listed(missed, 5)}. "
+            "Check their depth unit, and give --data.labels_unit m or ft."
+        )
+    if missed:
+        logger.warning("%s: the intervals lie outside the logs of %s", path, files.listed(missed))

@@ -1,0 +1,72 @@
+"""Lithology labels: codes or names, each class in one spelling."""
+
+import re
+import unicodedata
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from common.errors import InputError
+from lithogiat.io.columns import Column, categories, numbers
+
+MAX_CLASSES = 100
+MAX_NAME = 200
+MAX_FRACTIONAL = 0.05  # Resampling a curve of codes leaves a few fractions at bed boundaries.
+
+Label = int | str
+
+
+def class_key(label: Label) -> str:
+    """Fold a class's case and spacing. Labels with equal keys are one class."""
+    text = unicodedata.normalize("NFKC", str(label)).casefold()
+    return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", text)
+
+
+def read_labels(column: Column) -> np.ndarray:
+    """Return a column's codes and names as objects, with None where it is unlabelled."""
+    values = numbers(column.cells)
+    is_fraction = values % 1 > 0
+    if is_fraction.sum() > MAX_FRACTIONAL * np.count_nonzero(~np.isnan(values)):
+        raise InputError(
+            f"{column.name} holds values such as {values[is_fraction][0]:g}, so it is a continuous "
+            "curve. Give --data.label a curve of whole-number codes or of names."
+        )
+    labels = categories(np.where(is_fraction, np.nan, column.cells))
+    if any(len(str(label)) > MAX_NAME for label in pd.unique(labels)):
+        raise InputError(f"{column.name} holds a class name of over {MAX_NAME} characters.")
+    return labels
+
+
+def unify_classes(
+    labels: list[np.ndarray], legends: list[dict[int, str]], origin: str
+) -> dict[Label, str]:
+    """Give each class one spelling in all the arrays, in place, and return the codes' names.
+
+    Codes stay codes, unless other labels are names or the legends disagree. Then each file's own
+    legend turns them into names.
+    """
+    factorized = [pd.factorize(array) for array in labels]
+    legend: dict[Label, str] = {code: name for each in legends for code, name in each.items()}
+    as_names = any(isinstance(label, str) for _, found in factorized for label in found) or any(
+        class_key(name) != class_key(legend[code])
+        for each in legends
+        for code, name in each.items()
+    )
+    classes = [
+        [own.get(label, str(label)) if as_names else label for label in found]
+        for (_, found), own in zip(factorized, legends, strict=True)
+    ]
+    counts: Counter[Label] = Counter()
+    for (index, _), found in zip(factorized, classes, strict=True):
+        for label, count in zip(found, np.bincount(index[index >= 0]), strict=True):
+            counts[label] += count
+    spelling = {class_key(c): c for c in sorted(counts, key=lambda c: (counts[c], str(c)))}
+    if len(spelling) > MAX_CLASSES:
+        raise InputError(
+            f"{origin} has {len(spelling):,} different values, so it is a continuous curve or free "
+            f"text. Give --data.label a column of at most {MAX_CLASSES} classes."
+        )
+    for array, (index, _), found in zip(labels, factorized, classes, strict=True):
+        array[:] = np.array([*(spelling[class_key(c)] for c in found), None], dtype=object)[index]
+    return {} if as_names else legend
