@@ -1,7 +1,7 @@
 """From a log as written to its inputs and labels, in known units at ascending depths."""
 
 import logging
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,7 @@ class Run:
     curves: dict[str, np.ndarray] = field(default_factory=dict)
     zones: dict[str, np.ndarray] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
-    left_out: list[str] = field(default_factory=list)
+    is_used: dict[str, bool] = field(default_factory=dict)  # By column, as written.
     notes: list[str] = field(default_factory=list)
 
 
@@ -41,7 +41,7 @@ def clean(log: Log, families: Families, options: ReadOptions) -> Run:
     run = Run(log.name, log.uwi, source, np.full(len(rows), None))
     if len(rows) < len(log.position):
         run.notes.append(f"Rows with no depth, left out: {len(log.position) - len(rows):,}.")
-    columns = [Column(c.name, c.unit, c.cells[rows], c.legend) for c in log.columns]
+    columns = [replace(c, cells=c.cells[rows]) for c in log.columns]
     if options.label and not options.labels:
         for label in [c for c in columns if find_column([c], options.label)]:
             run.labels = np.where(pd.isna(run.labels), read_labels(label), run.labels)
@@ -53,7 +53,7 @@ def clean(log: Log, families: Families, options: ReadOptions) -> Run:
         if name not in families.by_name and (column := find_column([*columns, depth], name)):
             _take_named(run, name, column)
             taken.add(column.name)
-    run.left_out = [column.name for column in columns if column.name not in taken]
+    run.is_used = {column.name: column.name in taken for column in columns}
     return run
 
 

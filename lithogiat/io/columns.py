@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,11 +11,15 @@ import pandas as pd
 
 from lithogiat.io.well import HeaderItem
 
+MAX_COLUMNS = 5000
+
 # Nulls that files use whatever their header says.
 SENTINELS = [-999.25, -999, -999.9, -999.99, -9999, -9999.25, -9999.9, -9999.99, -99999, -999999]
 SENTINELS += [-32767, -32768, 999.25, 9999, 9999.25, 9999.99, 99999]
 HUGE = 1e29
-NULL_TEXT = re.compile(r"[\W_]*|\(?(null|nan|none|n/?a|undef(ined)?|err)\)?|#(n/a|\S+[!?])", re.I)
+NULL_TEXT = re.compile(
+    r"[\W_]*|\(?(null|nan|none|n/?a|undef(ined)?|err)\)?|#(n/a|\S+[!?])|-?1\.#\w+", re.IGNORECASE
+)
 
 
 @dataclass
@@ -26,6 +30,7 @@ class Column:
     unit: str
     cells: np.ndarray
     legend: dict[int, str] = field(default_factory=dict)
+    all_wells: np.ndarray | None = None  # In a table of many wells, the whole column.
 
     def readings(self) -> Iterator[tuple[str, str]]:
         """Yield each way to split the name into a mnemonic and a unit, as in `Depth.ft`."""
@@ -71,7 +76,7 @@ def find_role(columns: list[Column], names: str, units: Container[str] = ()) -> 
         found.setdefault(name_key(column.name), column)
         for stem, unit in column.readings():
             if unit_key(unit) in units:
-                found.setdefault(name_key(stem), Column(column.name, unit, column.cells))
+                found.setdefault(name_key(stem), replace(column, unit=unit))
     return next((found[name] for name in names.split() if name in found), None)
 
 
@@ -84,7 +89,13 @@ def parse_numbers(cells: np.ndarray) -> np.ndarray:
 
 
 def _parse_number(cell: object) -> float:
-    text = str(cell).strip().replace(",", ".").replace("−", "-").removesuffix("%")
+    text = (
+        unicodedata.normalize("NFKC", str(cell))
+        .strip()
+        .replace(",", ".")
+        .replace("−", "-")
+        .removesuffix("%")
+    )
     try:
         return np.nan if "_" in text else float(text)  # Python would read 1_2 as 12.
     except ValueError:

@@ -1,14 +1,15 @@
 """Depth units, and the geometry of a sampled log."""
 
 import numpy as np
+import pandas as pd
 
 from common.errors import InputError
-from lithogiat.io.columns import SENTINELS, Log, parse_numbers, unit_key
+from lithogiat.io.columns import SENTINELS, Column, Log, parse_numbers, tidy, unit_key
 from lithogiat.io.well import Source
 
 METRES = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001, "in": 0.0254, "0.1in": 0.00254}
 SPELLINGS = {
-    "m": "m meter meters metre metres mtr mmd mrkb mkb м 米",
+    "m": "m meter meters metre metres mtr mmd mrkb mkb mbsf mbgl м 米",
     "ft": "ft f feet foot ftus usft ftmd ftkb",
     "cm": "cm",
     "mm": "mm",
@@ -24,25 +25,31 @@ GAP = 2.5  # Steps. Samples further apart have a gap between them.
 
 
 def depth_unit(written: str) -> str:
-    """Return a depth unit's usual name, or an empty one if none is written."""
-    key = unit_key(written)
-    if key in ("", "none", "unitless", "unknown"):
+    """Return the usual name of a depth unit, such as `m below KB`; empty if none is written."""
+    if unit_key(written) in ("", "none", "unitless", "unknown", "md", "tvd", "kb", "rkb"):
         return ""
-    if key not in DEPTH_UNITS:
-        raise InputError(f"the depth is in '{written}', which is no depth unit. Use m or ft.")
-    return DEPTH_UNITS[key]
+    for word in map(unit_key, [written, *written.replace(",", " ").split()]):
+        if word in DEPTH_UNITS:
+            return DEPTH_UNITS[word]
+    raise InputError(f"the depth is in '{written}', which is no depth unit. Use m or ft.")
+
+
+def read_depths(column: Column) -> tuple[np.ndarray, np.ndarray]:
+    """Return a column as numbers, and the rows that have a depth. 999.25 is a depth."""
+    depth = parse_numbers(column.cells)
+    is_null = np.isin(depth, SENTINELS) & (depth < 0)
+    lowest = float(np.min(depth, where=~is_null & (depth < 0), initial=0))
+    is_depth = np.isfinite(depth) & ~(is_null & (depth < lowest - 1))  # So is -999, beside -998.5.
+    others = column.cells[~is_depth & pd.notna(column.cells)]
+    if is_depth.sum() < max(1, len(others)):
+        example = f", such as '{tidy(str(others[0]))[:40]}'" if len(others) else ""
+        raise InputError(f"most cells of {column.name} are no depths{example}. Use plain numbers.")
+    return depth, np.flatnonzero(is_depth)
 
 
 def locate(log: Log, default_unit: str | None) -> tuple[Source, np.ndarray]:
     """Return the rows of a log that have a depth, and their indices."""
-    depth = parse_numbers(log.depth.cells)
-    is_null = np.isin(depth, SENTINELS) & (depth < 0)
-    negative = depth[~is_null & (depth < 0)]
-    if len(negative):  # Among other negative depths, -999 is one too.
-        is_null &= depth < negative.min() - 1
-    rows = np.flatnonzero(np.isfinite(depth) & ~is_null)
-    if 2 * len(rows) < max(1, np.count_nonzero(log.depth.cells == log.depth.cells)):
-        raise InputError(f"most of {log.depth.name} is not depths. Check the file's columns.")
+    depth, rows = read_depths(log.depth)
     depth = depth[rows]
     unit = depth_unit(log.depth.unit) or default_unit or ""
     scale = METRES.get(unit, 1.0)

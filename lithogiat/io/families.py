@@ -1,7 +1,7 @@
 """Log families: which mnemonics are one measurement, and how to bring them to one unit."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -11,12 +11,14 @@ import yaml
 
 from common.errors import InputError
 from common.text import read_yaml
-from lithogiat.io.columns import Column, name_key, numbers, unit_key
+from lithogiat.io.columns import Column, categories, name_key, numbers, unit_key
 
 # Count rates and conductivities look like a family's values, but no factor converts them.
 UNCONVERTIBLE = {"cps", "cpm", "counts", "c/s", "nt", "napi", "ms/m", "mmho/m", "mmho", "s/m"}
 RUN_SUFFIX = re.compile(r"[\s_.:-]+((r|run)?[\s_]?\d|ed|edit|edited|cor|corr|raw)$", re.I)
 LOG10 = re.compile(r"log_?10", re.I)
+
+Range = tuple[float, float]
 
 
 class UnusableCurve(Exception):
@@ -30,60 +32,75 @@ class Family:
     name: str
     mnemonics: list[str]
     units: dict[str, float] = field(default_factory=dict)
-    possible: tuple[float, float] = (-np.inf, np.inf)
+    possible: Range = (-np.inf, np.inf)
     unstated: list[str] = field(default_factory=list)
-    usual: tuple[float, float] | None = None
+    usual: Range | None = None
     logarithmic: bool = False
 
     def convert(self, column: Column) -> tuple[np.ndarray, list[str]]:
         """Return a curve in the family's unit, and notes on what that took."""
         values = numbers(column.cells)
-        given = values[~np.isnan(values)]
-        if not len(given) or not self.units:
-            return values, []
+        text = [cell for cell in categories(column.cells[np.isnan(values)]) if cell is not None]
         if LOG10.search(column.name + column.unit):
             values = 10 ** values.clip(max=99)
-            given = values[~np.isnan(values)]
-        unit = self._unit_of(given, column.unit)
+        given = values[~np.isnan(values)]
+        if len(text) > len(given):
+            raise UnusableCurve(f"it holds text, such as '{text[0][:40]}'")
+        if not len(given) or not self.units:
+            return values, []
+        unit = self._unit_of(given, column)
         values *= self._factor(unit)
         impossible = (values < self.possible[0]) | (values > self.possible[1])
         if 2 * impossible.sum() > len(given):
             raise UnusableCurve(f"its values, about {np.median(given):g}, are impossible in {unit}")
         values[impossible] = np.nan
-        notes = []
-        if unit != column.unit and (len(self.unstated) > 1 or unit_key(column.unit)):
-            stated = f"is marked {column.unit}" if unit_key(column.unit) else "states no unit"
-            notes.append(f"{column.name} {stated}; by its values it is read as {unit}.")
-        elif self._factor(unit) != 1:
-            notes.append(f"{column.name} is converted from {unit} to {self.unstated[0]}.")
-        if impossible.any():
-            notes.append(f"{column.name} has impossible values, left out: {impossible.sum():,}.")
+        notes = self._unit_notes(column, unit)
+        if count := impossible.sum() + len(text):
+            notes.append(f"{column.name} has impossible values, left out: {count:,}.")
         return np.log10(values) if self.logarithmic else values, notes
+
+    def _unit_notes(self, column: Column, unit: str) -> list[str]:
+        if unit == column.unit:
+            is_converted = self._factor(unit) != 1
+            return [f"{column.name} is converted from {unit} to {self.unstated[0]}."] * is_converted
+        if unit_key(column.unit):
+            return [f"{column.name} is marked {column.unit}, but its values are read as {unit}."]
+        return [f"{column.name} has no unit; its values are read as {unit}."] * (
+            len(self.unstated) > 1
+        )
 
     def _factor(self, unit: str) -> float:
         return self.units[unit_key(unit)]
 
-    def _unit_of(self, values: np.ndarray, stated: str) -> str:
+    def _unit_of(self, values: np.ndarray, column: Column) -> str:
         """Return the stated unit, unless it is unknown or the values rule it out."""
+        stated, fitting = column.unit, self._fitting(values)
         if unit_key(stated) in UNCONVERTIBLE:
             raise UnusableCurve(f"{stated} cannot be converted to {self.unstated[0]}")
-        usual = self.usual or self.possible
-        fitting = [unit for unit in self.unstated if self._share(values, unit, usual) >= 0.9]
         if unit_key(stated) in self.units:
             is_possible = self._share(values, stated, self.possible) >= 0.5
             # Fractions marked as percent are possible, but a hundred times too small.
             is_tiny = bool(fitting) and self._factor(fitting[0]) >= 100 * self._factor(stated)
             return fitting[0] if fitting and (is_tiny or not is_possible) else stated
-        # Whatever fits as a fraction fits as percent too. Only close factors leave a doubt.
-        if len(fitting) > 1 and self._factor(fitting[0]) < 10 * self._factor(fitting[1]):
+        if len(fitting) > 1 and column.all_wells is not None:
+            others = numbers(column.all_wells)
+            fitting = self._fitting(others[~np.isnan(others)]) or fitting
+        if len(fitting) > 1:
             raise UnusableCurve(
                 f"it could be in {' or '.join(fitting)}. State its unit in the file"
             )
-        return (fitting or [max(self.unstated, key=lambda u: self._share(values, u, usual))])[0]
+        return fitting[0] if fitting else max(self.unstated, key=lambda u: self._share(values, u))
 
-    def _share(self, values: np.ndarray, unit: str, limits: tuple[float, float]) -> float:
+    def _fitting(self, values: np.ndarray) -> list[str]:
+        """Return the units in which nearly all the values are usual."""
+        units = [unit for unit in self.unstated if self._share(values, unit) >= 0.9]
+        # Whatever fits as a fraction fits as percent too. Only close factors leave a doubt.
+        return [unit for unit in units if 10 * self._factor(unit) > self._factor(units[0])]
+
+    def _share(self, values: np.ndarray, unit: str, limits: Range | None = None) -> float:
+        low, high = limits or self.usual or self.possible
         converted = values * self._factor(unit)
-        return np.count_nonzero((converted >= limits[0]) & (converted <= limits[1])) / len(values)
+        return np.count_nonzero((converted >= low) & (converted <= high)) / len(values)
 
 
 @cache
@@ -147,7 +164,7 @@ class Families:
                     return (
                         family,
                         rank + penalty,
-                        Column(column.name, column.unit or unit, column.cells),
+                        replace(column, unit=column.unit or unit),
                     )
         return None
 

@@ -16,7 +16,7 @@ DT:
   units: &slowness
     1: [us/ft, us/f, usec/ft, usec/f, uspf, usft]
     0.3048: [us/m, usec/m, uspm]
-  possible: [30, 300]
+  possible: [30, 240]
   unstated: [us/ft, us/m]
   usual: [42, 220]
 DTS:

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
-from lithogiat.io.columns import Column, Log, find_role, name_key, parse_numbers, tidy
-from lithogiat.io.depths import DEPTH_UNITS
+from lithogiat.io.columns import Column, Log, find_role, name_key, tidy
+from lithogiat.io.depths import DEPTH_UNITS, read_depths
+from lithogiat.io.headings import BASE, DEPTH, TOP, UWI, WELL
 from lithogiat.io.las import read_las
 from lithogiat.io.tables import read_lines, read_tables
 
@@ -20,19 +21,7 @@ logger = logging.getLogger(__name__)
 
 SUFFIXES = (".las", ".csv", ".tsv", ".xlsx", ".xlsm")
 UNREAD_SUFFIXES = (".xls", ".ods", ".dlis", ".lis", ".zip", ".gz")
-
-# Headings as name_key folds them, the preferred one first.
-DEPTH = "depth dept md depthmd measureddepth dep tdep mdepth 深度 井深 глубина tvd"
-WELL = (
-    "well wellname wellbore wellborename borehole boreholename wellid wellno boreholeid holeid "
-    "bhid 井名 井号 скважина"
-)
-UWI = "uwi api apinumber uniquewellid"
-TOP = "top topdepth depthtop topmd mdtop from depthfrom fromdepth start 顶深 кровля"
-BASE = (
-    "base bottom basedepth bottomdepth depthbase depthbottom basemd mdbase bottommd bot to "
-    "depthto todepth end stop 底深 подошва"
-)
+MAX_WELLS = 20_000  # In one table.
 
 
 @contextmanager
@@ -126,17 +115,19 @@ def split_wells(path: Path, columns: list[Column], default_name: str = "") -> li
     well, uwi = find_role(columns, WELL), find_role(columns, UWI)
     keys = [role.name for role in (depth, well, uwi) if role]
     others = [column for column in columns if column.name not in keys]
-    depths = parse_numbers(depth.cells)
-    rows = np.flatnonzero(~np.isnan(depths))  # Not footers, comments or repeated headers.
-    if 2 * len(rows) < max(1, pd.notna(depth.cells).sum()):
-        raise InputError(f"most of the column {depth.name} is not numbers.")
+    depths, rows = read_depths(depth)  # Leaves out footers, comments and repeated headers.
+    if len(rows) < len(depths):
+        logger.info("%s: rows with no depth, left out: %d", path, len(depths) - len(rows))
+    depths = depths[rows]
     if well is None and uwi is None:
-        _check_is_one_well(depths[rows], [_take(column, rows) for column in others])
+        _check_is_one_well(depths, [_take(column, rows) for column in others])
     names = well_names(well and _take(well, rows), len(rows))
     uwis = well_names(uwi and _take(uwi, rows), len(rows))
     if well and uwi:  # A well with no UWI must not take that of the well above.
         uwis = np.where(pd.isna(uwi.cells[rows]), "", uwis)
     groups = pd.Series(rows).groupby([names, uwis], sort=False)
+    if groups.ngroups > MAX_WELLS:
+        raise InputError(f"more than {MAX_WELLS:,} wells. Check its column of well names.")
     return [
         Log(path, name or default_name, id_, _take(depth, at), [_take(c, at) for c in others], at)
         for (name, id_), at in ((key, group.to_numpy()) for key, group in groups)
@@ -144,7 +135,7 @@ def split_wells(path: Path, columns: list[Column], default_name: str = "") -> li
 
 
 def _take(column: Column, rows: np.ndarray) -> Column:
-    return replace(column, cells=column.cells[rows])
+    return replace(column, cells=column.cells[rows], all_wells=column.cells)
 
 
 def _check_is_one_well(depth: np.ndarray, columns: list[Column]) -> None:

@@ -13,13 +13,16 @@ from lithogiat.io.columns import tidy
 from lithogiat.io.well import HeaderItem
 
 NULL = "-999.25"
+REQUIRED = ("COMP", "WELL", "FLD", "LOC", "PROV", "SRVC", "DATE", "UWI")  # In LAS 2.0's ~Well.
 DECIMALS = 4  # Of probabilities.
 CHUNK_ROWS = 100_000
 
 
-def write_csv(path: Path, tables: Iterable[pd.DataFrame]) -> None:
+def write_csv(path: Path, tables: Iterable[pd.DataFrame], is_ascii: bool) -> None:
     """Write tables with equal columns as one CSV, whose text no spreadsheet takes for a formula."""
     with path.open("wb") as file:
+        if not is_ascii:
+            file.write(codecs.BOM_UTF8)  # Without it, Excel garbles the names.
         for number, table in enumerate(tables):
             if number == 0:
                 file.write(",".join(map(_csv_cell, table.columns)).encode() + b"\n")
@@ -50,6 +53,7 @@ def write_las(
     decimals = next((d for d in range(1, 10) if np.array_equal(depth.round(d), depth)), 10)
     steps = np.diff(depth).round(decimals)
     step = steps[0] if len(steps) and (steps == steps[0]).all() else 0  # 0 marks an uneven step.
+    given = {item.mnemonic.upper() for item in well}
     sections = {
         "Version": [
             HeaderItem("VERS", "", "2.0", "CWLS log ASCII standard, version 2.0"),
@@ -61,6 +65,7 @@ def write_las(
             HeaderItem("STEP", unit, f"{step:.{decimals}f}", "Step"),
             HeaderItem("NULL", "", NULL, "Null value"),
             *well,
+            *(HeaderItem(mnemonic, "", "", "") for mnemonic in REQUIRED if mnemonic not in given),
         ],
         "Curve": curves,
         "Parameter": parameters,
@@ -83,7 +88,7 @@ def write_las(
 def _header_line(item: HeaderItem) -> str:
     """Keep each field in its place: the value ends at the line's last colon."""
     mnemonic, unit, value, description = map(tidy, item)
-    return f"{mnemonic:<9}.{unit:<6} {value:<28} : {description.replace(':', ' ')}\n"
+    return f"{mnemonic.lstrip('~# '):<9}.{unit:<6} {value:<28} : {description.replace(':', ' ')}\n"
 
 
 def _cells(column: pd.Series, format_cell: Callable[[Any], str], missing: str) -> np.ndarray:

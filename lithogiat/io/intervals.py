@@ -11,6 +11,7 @@ from common.errors import InputError
 from lithogiat.io import files
 from lithogiat.io.columns import Column, find_column, find_role, numbers, parse_numbers
 from lithogiat.io.depths import DEPTH_UNITS, METRES, SAME_DEPTH, depth_unit
+from lithogiat.io.headings import BASE, LITHOLOGY, SHIFT, TOP, UNIT, UWI, WELL
 from lithogiat.io.labels import read_labels, unify_classes
 from lithogiat.io.merging import well_key
 from lithogiat.io.options import ReadOptions
@@ -18,10 +19,6 @@ from lithogiat.io.tables import read_tables
 from lithogiat.io.well import Well
 
 logger = logging.getLogger(__name__)
-
-LITHOLOGY = "lithology lith litho facies lithofacies rocktype rock class label 岩性 литология"
-SHIFT = "shift depthshift coreshift coretologshift"
-UNIT = "depthunit unit units"
 
 
 def label_wells(wells: list[Well], path: Path, options: ReadOptions) -> None:
@@ -49,7 +46,7 @@ def _read_intervals(path: Path, options: ReadOptions) -> pd.DataFrame:
 
 
 def _sheet(name: str, columns: list[Column], options: ReadOptions) -> pd.DataFrame:
-    top, base = (find_role(columns, names, DEPTH_UNITS) for names in (files.TOP, files.BASE))
+    top, base = (find_role(columns, names, DEPTH_UNITS) for names in (TOP, BASE))
     assert top is not None
     assert base is not None
     label = find_column(columns, options.label) if options.label else find_role(columns, LITHOLOGY)
@@ -58,9 +55,9 @@ def _sheet(name: str, columns: list[Column], options: ReadOptions) -> pd.DataFra
             f"no column {options.label or 'of lithology'}. Give --data.label one of: "
             f"{files.listed([column.name for column in columns])}."
         )
-    well = find_role(columns, f"{files.UWI} {files.WELL}")
+    well = find_role(columns, f"{UWI} {WELL}")
     if well and pd.isna(well.cells).any():
-        well = find_role(columns, files.WELL) or well
+        well = find_role(columns, WELL) or well
     shift = find_role(columns, SHIFT, DEPTH_UNITS)
     unit = _row_units(columns, [top, base, *filter(None, [shift])])
     table = pd.DataFrame(
@@ -77,8 +74,8 @@ def _sheet(name: str, columns: list[Column], options: ReadOptions) -> pd.DataFra
     table = table[table["label"].notna() & (top.cells.astype(str) != top.name)]
     for row in table[~((table["top"] <= table["base"]) & np.isfinite(table["base"]))].itertuples():
         raise InputError(
-            f"the {row.label} of {row.well} runs from {row.top:g} to {row.base:g}. "
-            "Give each interval a top and a deeper base."
+            f"the {row.label} of {row.well} runs from '{top.cells[row.Index]}' to "
+            f"'{base.cells[row.Index]}'. Give each interval a top and a deeper base, as numbers."
         )
     return table
 

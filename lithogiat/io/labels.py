@@ -19,7 +19,7 @@ Label = int | str
 
 def class_key(label: Label) -> str:
     """Fold a class's case and spacing. Labels with equal keys are one class."""
-    text = unicodedata.normalize("NFKC", str(label)).casefold()
+    text = unicodedata.normalize("NFKC", str(label)).casefold().rstrip(". ")
     return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", text)
 
 

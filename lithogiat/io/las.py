@@ -14,7 +14,7 @@ import numpy as np
 from lasio.reader import read_header_line
 
 from common.errors import InputError
-from lithogiat.io.columns import Column, Log, name_key, parse_numbers, tidy, unit_key
+from lithogiat.io.columns import MAX_COLUMNS, Column, Log, name_key, parse_numbers, tidy, unit_key
 from lithogiat.io.depths import DEPTH_UNITS
 from lithogiat.io.well import HeaderItem
 
@@ -43,8 +43,10 @@ def read_las(path: Path, text: str) -> Log:
     header = _well_items(sections.get("well", ""), version.get("VERS", "").startswith("1"))
     well = _values(header)
     curves = _items(sections["curves"], "Curves")
-    if not curves:
-        raise InputError("the ~Curve section names no curve. Export the file again.")
+    if not 0 < len(curves) <= MAX_COLUMNS:
+        raise InputError(
+            f"~Curve names {len(curves):,} curves, where 1 to {MAX_COLUMNS:,} are read."
+        )
     if name_key(curves[0].mnemonic) in TIME_INDEXES or unit_key(curves[0].unit) in TIME_INDEXES:
         raise InputError(f"indexed by time ({curves[0].mnemonic}). Export the log against depth.")
     cells = _cells(sections.get("data", ""), len(curves), version)
@@ -122,6 +124,9 @@ def _well_items(section: str, is_version_1: bool) -> list[HeaderItem]:
         if is_version_1 and mnemonic.upper() not in RANGE_ITEMS:
             caption, colon, start = value.partition(":")  # lasio splits at the last colon.
             value, description = start.lstrip() + colon + description, caption
+        elif match := re.fullmatch(r"(.*?)(?:^| ): (.*)", value):
+            # The last colon should end the value, but Petrel writes `: Date {HH:mm:ss}`.
+            value, description = match[1], f"{match[2]}:{description}"
         if mnemonic.upper() in ("WELL", "UWI", "API"):
             if name_key(value) in CAPTIONS:  # Laid out as in the other version.
                 value, description = description, value

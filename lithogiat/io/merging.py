@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -32,11 +33,14 @@ def _stated(identity: str) -> str:
 def group_runs(runs: list[Run]) -> list[list[Run]]:
     """Group runs by UWI, then by name. A run with neither is named after its file."""
     known: dict[str, set[str]] = defaultdict(set)
+    folders: dict[str, set[Path]] = defaultdict(set)
+    for run in runs:
+        folders[run.source.path.stem].add(run.source.path.parent)
     for run in runs:
         run.uwi = _stated(run.uwi)
         # In a table's column, even X or 0 is a well's name.
         name = run.name if run.source.header is None else _stated(run.name)
-        run.name = name or run.uwi or _name_from_path(run, runs)
+        run.name = name or run.uwi or _name_from_path(run.source.path, folders)
         if run.uwi:
             known[well_key(run.name)].add(well_key(run.uwi))
     groups = defaultdict(list)
@@ -45,14 +49,15 @@ def group_runs(runs: list[Run]) -> list[list[Run]]:
         if not run.uwi and len(known[key]) == 1:
             [key] = known[key]
         groups[key].append(run)
+    for group in groups.values():
+        group.sort(key=_is_side_table)  # The first run names the well.
     _make_names_unique(list(groups.values()))
     return sorted(groups.values(), key=lambda group: group[0].name)
 
 
-def _name_from_path(run: Run, runs: list[Run]) -> str:
+def _name_from_path(path: Path, folders: dict[str, set[Path]]) -> str:
     """Return the file's stem, with its folders if need be: `A/logs.csv` is not `B/logs.csv`."""
-    path = run.source.path
-    namesakes = {r.source.path.parent for r in runs if r.source.path.stem == path.stem}
+    namesakes = folders[path.stem]
     shared = min(len(parent.parts) for parent in namesakes)
     while len({parent.parts[:shared] for parent in namesakes}) > 1:
         shared -= 1
@@ -112,6 +117,7 @@ class _Samples:
 
 def merge_runs(runs: list[Run], curves: list[str], zones: list[str]) -> Well:
     """Make one well of its runs. Where they overlap, the finer and then the longer one wins."""
+    runs = [run for run in runs if not _is_side_table(run)] or runs[:1]
     _check_depth_units(runs)
     parts = sorted(
         map(_Samples, runs),
@@ -143,6 +149,12 @@ def merge_runs(runs: list[Run], curves: list[str], zones: list[str]) -> Well:
     )
 
 
+def _is_side_table(run: Run) -> bool:
+    """Whether this is a table of something else by depth, such as tops or a deviation survey."""
+    is_empty = not run.curves and not run.zones and pd.isna(run.labels).all()
+    return bool(is_empty) and run.source.header is None
+
+
 def _check_depth_units(runs: list[Run]) -> None:
     paths = {bool(run.source.unit): run.source.path for run in runs}
     if len(paths) > 1:
@@ -158,8 +170,9 @@ def _merged_depth(parts: list[_Samples]) -> np.ndarray:
     for i, part in enumerate(parts[1:], 1):
         added = part.depth
         for earlier in parts[:i]:
-            added = added[earlier.distance(added) > max(0.75 * earlier.step, SAME_DEPTH)]
-        depth = np.union1d(depth, added)
+            if len(added):
+                added = added[earlier.distance(added) > max(0.75 * earlier.step, SAME_DEPTH)]
+        depth = np.union1d(depth, added) if len(added) else depth
     return depth
 
 

@@ -79,12 +79,13 @@ def read_wells(source: Path | pd.DataFrame, options: ReadOptions) -> WellSet:
     zones = _settle_zones(runs)
     found = zones | {name for run in runs for name in run.curves}
     used = [name for name in curves or families.by_name if name in found]
-    left_out = _distinct(name for run in runs for name in run.left_out)
+    taken = {name_key(name) for run in runs for name, is_used in run.is_used.items() if is_used}
+    left_out = _distinct(n for run in runs for n in run.is_used if name_key(n) not in taken)
     label_names = _settle_labels(runs, options, failures, left_out)
     wells = []
+    inputs = [n for n in used if n not in zones], [n for n in used if n in zones]
     for group in group_runs(runs):
         try:
-            inputs = [n for n in used if n not in zones], [n for n in used if n in zones]
             wells.append(merge_runs(group, *inputs))
         except InputError as error:
             failures.append(str(error))
@@ -92,8 +93,10 @@ def read_wells(source: Path | pd.DataFrame, options: ReadOptions) -> WellSet:
         raise InputError(failures[-1])
     if options.labels:
         label_wells(wells, Path(options.labels), options)
+    elif options.label and families.family_of(options.label):
+        # Rock types called RT must not pass for a resistivity when other wells are predicted.
+        mnemonics["label"] = [options.label]
     missing = [name for name in curves or [] if name not in found]
-    left_out = [name for name in left_out if name not in used]
     return WellSet(wells, failures, used, left_out, missing, label_names, mnemonics)
 
 

@@ -5,7 +5,6 @@ import io
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +12,16 @@ import pandas as pd
 
 from common.errors import InputError
 from common.text import read_text
-from lithogiat.io.columns import Column, parse_numbers, tidy
+from lithogiat.io.columns import MAX_COLUMNS, Column, name_key, parse_numbers, tidy
+from lithogiat.io.headings import UWI, WELL
 
 MAX_BYTES = 2**30
-MAX_COLUMNS = 5000
-MAX_WORKBOOK_CELLS = 20_000_000
+MAX_SHEET_CELLS = 20_000_000
+MAX_SHEET_ROWS = 2**20  # As in Excel.
 MAX_TITLE_ROWS = 100
 HEAD_ROWS = 1000  # The rows that tell a table's layout.
 DELIMITERS = "\t;,| "
+SUMMARY = re.compile(r"(grand )?total|sum|mean|average", re.IGNORECASE)
 
 HeaderTest = Callable[[list[Column]], bool]
 
@@ -29,6 +30,8 @@ def read_lines(path: Path) -> str:
     """Return a file's text with plain line ends, and without a DOS end-of-file byte."""
     _check_size(path.stat().st_size)
     text = read_text(path).lstrip("\ufeff").rstrip("\x1a\x00\r\n")
+    if not text or text.isspace():
+        raise InputError("the file is empty.")
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
@@ -56,24 +59,30 @@ def _workbook_sheets(path: Path) -> Iterator[tuple[str, str]]:
     """Yield each sheet as tab-separated text, so that one parser serves every table."""
     import openpyxl  # Slow to import, and seldom needed.
 
-    cells = 0
-    try:
-        with path.open("rb") as file:
+    with path.open("rb") as file:
+        try:
             _check_size(sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
             for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
                 sheet.reset_dimensions()  # Many programs state them wrongly.
-                text = io.StringIO()
-                writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-                for row in sheet.iter_rows(values_only=True):
-                    cells += len(row) + 1
-                    if cells > MAX_WORKBOOK_CELLS:
-                        raise InputError(f"over {MAX_WORKBOOK_CELLS:,} cells. Save it as CSV.")
-                    writer.writerow(row)
-                yield sheet.title, text.getvalue()
-    except InputError:
-        raise
-    except (zipfile.BadZipFile, KeyError, SyntaxError, TypeError, ValueError) as error:
-        raise InputError("not an xlsx workbook, or a damaged one. Save it again.") from error
+                yield sheet.title, _as_text(sheet.iter_rows(values_only=True))
+        except InputError:
+            raise
+        except Exception as error:  # Damage surfaces as any error of zip, zlib, XML or openpyxl.
+            raise InputError("not an xlsx workbook, or a damaged one. Save it again.") from error
+
+
+def _as_text(rows: Iterator[tuple]) -> str:
+    text, cells = io.StringIO(), 0
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    for number, row in enumerate(rows):
+        cells += len(row)
+        if cells > MAX_SHEET_CELLS or number >= MAX_SHEET_ROWS:
+            raise InputError(
+                f"a sheet has over {MAX_SHEET_CELLS:,} cells or {MAX_SHEET_ROWS:,} rows. "
+                "Save it as CSV."
+            )
+        writer.writerow(row)
+    return text.getvalue()
 
 
 def _column(heading: str, cells: np.ndarray, unit: str = "") -> Column:
@@ -96,6 +105,7 @@ def _parse(text: str, is_header: HeaderTest) -> list[Column]:
     if header is None:
         return []
     start, delimiter = header
+    lines[start] = lines[start].lstrip("# ")
     reader = csv.reader((line.strip(" ") for line in lines[start:]), **_dialect(delimiter))
     head = [(row, start + reader.line_num) for row in reader if "".join(row).strip()]
     headings, skip = head.pop(0)
@@ -107,14 +117,17 @@ def _parse(text: str, is_header: HeaderTest) -> list[Column]:
     width = max(len(headings), *(len(row) for row, _ in head))
     if width > MAX_COLUMNS:
         raise InputError(f"more than {MAX_COLUMNS:,} columns. Export only the logs.")
-    decimal = _decimal_mark([cell.strip() for row, _ in head for cell in row], delimiter)
-    frame = _read_rows(text, skip, width, delimiter, decimal, _padded_columns(head))
+    # Wells called 0012 or 1.10 are no numbers.
+    names = {
+        i for i, heading in enumerate(headings) if name_key(heading) in f"{WELL} {UWI}".split()
+    }
+    sample = [cell.strip() for row, _ in head for i, cell in enumerate(row) if i not in names]
+    decimal = _decimal_mark(sample, delimiter)
+    frame = _without_summary(_read_rows(text, skip, width, delimiter, decimal, names))
     _check_row_lengths(frame, len(headings), delimiter)
-    return [
-        _column(heading, _ungrouped(_cells(frame[i]), decimal), "".join(units[i : i + 1]))
-        for i, heading in enumerate(headings)
-        if heading.strip()
-    ]
+    cells = [_cells(c) if i in names else _ungrouped(_cells(c), decimal) for i, c in frame.items()]
+    columns = zip(headings, cells, units + [""] * width, strict=False)
+    return [_column(*column) for column in columns if column[0].strip()]
 
 
 def _dialect(delimiter: str) -> dict:
@@ -127,8 +140,8 @@ def _find_header(lines: list[str], is_header: HeaderTest) -> tuple[int, str] | N
     for number, line in enumerate(lines):
         for delimiter in DELIMITERS:
             if delimiter in line:
-                row = next(csv.reader([line], **_dialect(delimiter)))
-                headings = [_column(cell, np.empty(0)) for cell in islice(row, MAX_COLUMNS) if cell]
+                row = next(csv.reader([line[:2000]], **_dialect(delimiter)))
+                headings = [_column(cell, np.empty(0)) for cell in row if cell]
                 if len(headings) > 1 and is_header(headings):
                     found.append((delimiter == " ", -len(headings), number, delimiter))
     return min(found)[2:] if found else None
@@ -140,14 +153,20 @@ def _is_units_row(row: list[str]) -> bool:
     )
 
 
-def _padded_columns(head: list[tuple[list[str], int]]) -> set[int]:
-    """Find the columns to keep as text because they hold names such as 0012."""
-    return {i for row, _ in head for i, cell in enumerate(row) if re.fullmatch(r"0\d+", cell)}
+def _without_summary(frame: pd.DataFrame) -> pd.DataFrame:
+    """Drop last rows such as a total, which would become a well."""
+    while len(frame) and SUMMARY.fullmatch(str(frame.iloc[-1, 0]).strip(": ")):
+        frame = frame.iloc[:-1]
+    return frame
 
 
 def _decimal_mark(cells: list[str], delimiter: str) -> str:
     """Tell the decimal mark from the numbers that leave no doubt. Empty if both marks are used."""
-    numbers = [cell for cell in cells if re.fullmatch(r"-?[\d.,'\u2019\s]*[.,]\d+", cell)]
+    numbers = [
+        cell
+        for cell in cells
+        if len(cell) < 40 and re.fullmatch(r"-?[\d.,'\u2019\s]*[.,]\d+", cell)
+    ]
     doubtful = {cell for cell in numbers if re.fullmatch(r"-?[1-9]\d{0,2}([.,]\d{3})", cell)}
     last = [(max(".,", key=cell.rfind), cell) for cell in numbers if cell not in doubtful]
     marks = {mark for mark, cell in last if cell.count(mark) == 1}

@@ -58,8 +58,9 @@ def write_predictions(
 
     `label_names` gives the companions a legend where the classes are codes.
     """
-    write_csv(folder / "predictions.csv", _file_tables(predictions, classes))
-    write_csv(folder / "intervals.csv", (_intervals(p, classes) for p in predictions))
+    is_ascii = all(str(name).isascii() for name in [*classes, *(p.well.name for p in predictions)])
+    write_csv(folder / "predictions.csv", _file_tables(predictions, classes), is_ascii)
+    write_csv(folder / "intervals.csv", (_intervals(p, classes) for p in predictions), is_ascii)
     inputs = [(s, p) for p in predictions for s in p.well.sources if s.header is not None]
     inputs.sort(key=lambda pair: pair[0].path)
     stems = _unique_stems([source.path for source, _ in inputs])
