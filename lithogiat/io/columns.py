@@ -9,9 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from common.errors import InputError
 from lithogiat.io.well import HeaderItem
 
 MAX_COLUMNS = 5000
+MAX_CELLS = 100_000_000
 
 # Nulls that files use whatever their header says.
 SENTINELS = [-999.25, -999, -999.9, -999.99, -9999, -9999.25, -9999.9, -9999.99, -99999, -999999]
@@ -49,6 +51,15 @@ class Log:
     columns: list[Column]
     position: np.ndarray
     header: list[HeaderItem] | None = None
+
+
+def check_grid(rows: int, columns: int) -> None:
+    """Refuse a giant grid, which a small file with a wide header and short rows can imply."""
+    if columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+        raise InputError(
+            f"{rows:,} rows of {columns:,} columns exceed the limits of {MAX_COLUMNS:,} columns "
+            f"and {MAX_CELLS:,} cells. Export fewer curves, or fewer wells per file."
+        )
 
 
 def name_key(name: str) -> str:

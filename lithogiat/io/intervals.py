@@ -25,7 +25,7 @@ def label_wells(wells: list[Well], path: Path, options: ReadOptions) -> None:
     """Set the wells' labels from an interval table. An interval holds its top but not its base."""
     with files.naming(path):
         table = _read_intervals(path, options)
-        table["match"] = _match_wells(table["well"], wells, path)
+        table["match"] = _match_wells(table, wells, path)
         table = table[table["match"] >= 0]
         groups = [(wells[i], rows) for i, rows in table.groupby("match")]
         log_units = {source.unit for well, _ in groups for source in well.sources}
@@ -55,14 +55,13 @@ def _sheet(name: str, columns: list[Column], options: ReadOptions) -> pd.DataFra
             f"no column {options.label or 'of lithology'}. Give --data.label one of: "
             f"{files.listed([column.name for column in columns])}."
         )
-    well = find_role(columns, f"{UWI} {WELL}")
-    if well and pd.isna(well.cells).any():
-        well = find_role(columns, WELL) or well
+    well, uwi = find_role(columns, WELL), find_role(columns, UWI)
     shift = find_role(columns, SHIFT, DEPTH_UNITS)
     unit = _row_units(columns, [top, base, *filter(None, [shift])])
     table = pd.DataFrame(
         {
-            "well": files.well_names(well, len(top.cells)) if well else name,
+            "well": files.well_names(well or uwi, len(top.cells)) if well or uwi else name,
+            "uwi": np.where(pd.isna(uwi.cells), "", files.well_names(uwi, 0)) if uwi else "",
             "top": parse_numbers(top.cells),
             "base": parse_numbers(base.cells),
             "shift": options.labels_shift + (np.nan_to_num(numbers(shift.cells)) if shift else 0),
@@ -92,7 +91,7 @@ def _row_units(columns: list[Column], depths: list[Column]) -> str | list[str]:
     return [DEPTH_UNITS.get(str(cell).strip().casefold(), "") for cell in column.cells]
 
 
-def _match_wells(names: pd.Series, wells: list[Well], path: Path) -> pd.Series:
+def _match_wells(table: pd.DataFrame, wells: list[Well], path: Path) -> list[int]:
     """Return the index of each row's well, found by UWI, name or file name; -1 if none."""
     by_identity, by_file = defaultdict(set), defaultdict(set)
     for i, well in enumerate(wells):
@@ -100,11 +99,12 @@ def _match_wells(names: pd.Series, wells: list[Well], path: Path) -> pd.Series:
             by_identity[well_key(identity)].add(i)
         for source in well.sources:
             by_file[well_key(source.path.stem)].add(i)
+    rows = list(zip(table["well"], table["uwi"], strict=True))
     matches = {}
-    for name in names.unique():
-        found = by_identity[well_key(name)] or by_file[well_key(name)]
-        matches[name] = min(found) if len(found) == 1 else -1
-    unmatched = [name for name, match in matches.items() if match < 0]
+    for name, uwi in dict.fromkeys(rows):
+        found = by_identity[well_key(uwi)] or by_identity[well_key(name)] or by_file[well_key(name)]
+        matches[name, uwi] = min(found) if len(found) == 1 else -1
+    unmatched = [name or "no name" for (name, _), match in matches.items() if match < 0]
     if len(unmatched) == len(matches):
         raise InputError(
             f"none of its labelled wells ({files.listed(unmatched, 5)}) matches a log "
@@ -112,7 +112,7 @@ def _match_wells(names: pd.Series, wells: list[Well], path: Path) -> pd.Series:
         )
     if unmatched:
         logger.warning("%s: no log matches these wells: %s", path, files.listed(unmatched))
-    return names.map(matches)
+    return [matches[row] for row in rows]
 
 
 def _missing_unit(units: pd.Series, log_units: set[str], path: Path) -> str:

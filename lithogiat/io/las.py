@@ -14,7 +14,7 @@ import numpy as np
 from lasio.reader import read_header_line
 
 from common.errors import InputError
-from lithogiat.io.columns import MAX_COLUMNS, Column, Log, name_key, parse_numbers, tidy, unit_key
+from lithogiat.io.columns import Column, Log, check_grid, name_key, parse_numbers, tidy, unit_key
 from lithogiat.io.depths import DEPTH_UNITS
 from lithogiat.io.well import HeaderItem
 
@@ -43,10 +43,8 @@ def read_las(path: Path, text: str) -> Log:
     header = _well_items(sections.get("well", ""), version.get("VERS", "").startswith("1"))
     well = _values(header)
     curves = _items(sections["curves"], "Curves")
-    if not 0 < len(curves) <= MAX_COLUMNS:
-        raise InputError(
-            f"~Curve names {len(curves):,} curves, where 1 to {MAX_COLUMNS:,} are read."
-        )
+    if not curves:
+        raise InputError("the ~Curve section names no curve. Export the file again.")
     if name_key(curves[0].mnemonic) in TIME_INDEXES or unit_key(curves[0].unit) in TIME_INDEXES:
         raise InputError(f"indexed by time ({curves[0].mnemonic}). Export the log against depth.")
     cells = _cells(sections.get("data", ""), len(curves), version)
@@ -121,14 +119,19 @@ def _well_items(section: str, is_version_1: bool) -> list[HeaderItem]:
     """Read the ~Well section, where LAS 1.2 puts most values after the colon."""
     items = []
     for mnemonic, unit, value, description in _items(section, "Well"):
-        if is_version_1 and mnemonic.upper() not in RANGE_ITEMS:
+        # Files marked as one version are often laid out as the other.
+        if (
+            is_version_1
+            and mnemonic.upper() not in RANGE_ITEMS
+            and name_key(description) not in CAPTIONS
+        ):
             caption, colon, start = value.partition(":")  # lasio splits at the last colon.
             value, description = start.lstrip() + colon + description, caption
         elif match := re.fullmatch(r"(.*?)(?:^| ): (.*)", value):
             # The last colon should end the value, but Petrel writes `: Date {HH:mm:ss}`.
             value, description = match[1], f"{match[2]}:{description}"
         if mnemonic.upper() in ("WELL", "UWI", "API"):
-            if name_key(value) in CAPTIONS:  # Laid out as in the other version.
+            if name_key(value) in CAPTIONS:
                 value, description = description, value
             elif not is_version_1:  # A name that touches the dot is read as a unit.
                 unit, value = "", f"{unit.strip('_')} {value}".strip()
@@ -161,20 +164,22 @@ def _cells(section: str, width: int, version: dict[str, str]) -> list[np.ndarray
     lines = _lines(section)
     if not lines:
         raise InputError("no data: the ~ASCII section is empty or missing. Export the file again.")
+    is_wrapped = version.get("WRAP", "").upper() == "YES"
+    check_grid(1 if is_wrapped else len(lines), width)
     delimiter = {"COMMA": ",", "TAB": "\t"}.get(version.get("DLM", "").upper())
     with suppress(ValueError):  # Text, wrapped lines or a fault, which the tokens will tell.
         block = np.loadtxt(lines, delimiter=delimiter, comments=None, ndmin=2)
         if block.shape[1] == width:
             return list(np.ascontiguousarray(block.T))
-    is_wrapped = version.get("WRAP", "").upper() == "YES"
     rows = [_tokens(line, delimiter, width) for line in lines]
+    if delimiter == "\t" and not is_wrapped:  # Empty cells at a line's end were stripped.
+        rows = [row + [""] * (width - len(row)) for row in rows]
     return list(np.array(list(_records(rows, width, is_wrapped)), dtype=object).T)
 
 
 def _tokens(line: str, delimiter: str | None, width: int) -> list[str]:
     if delimiter:
-        tokens = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-        return tokens + [""] * (width - len(tokens) if delimiter == "\t" else 0)
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     if '"' in line or "'" in line:
         return ["".join(parts) for parts in re.findall(r""""([^"]*)"|'([^']*)'|(\S+)""", line)]
     tokens = line.split()

@@ -12,7 +12,7 @@ import pandas as pd
 
 from common.errors import InputError
 from common.text import read_text
-from lithogiat.io.columns import MAX_COLUMNS, Column, name_key, parse_numbers, tidy
+from lithogiat.io.columns import Column, check_grid, name_key, parse_numbers, tidy
 from lithogiat.io.headings import UWI, WELL
 
 MAX_BYTES = 2**30
@@ -115,8 +115,7 @@ def _parse(text: str, is_header: HeaderTest) -> list[Column]:
     if not head:
         raise InputError("no rows under the header.")
     width = max(len(headings), *(len(row) for row, _ in head))
-    if width > MAX_COLUMNS:
-        raise InputError(f"more than {MAX_COLUMNS:,} columns. Export only the logs.")
+    check_grid(text.count("\n"), width)
     # Wells called 0012 or 1.10 are no numbers.
     names = {
         i for i, heading in enumerate(headings) if name_key(heading) in f"{WELL} {UWI}".split()

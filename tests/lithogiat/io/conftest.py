@@ -1,0 +1,37 @@
+import pytest
+
+from lithogiat.io.options import ReadOptions
+from lithogiat.io.reading import read_wells
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write text into the folder of wells."""
+
+    def write(name, text, encoding="utf-8"):
+        path = tmp_path / "wells" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(encoding))
+        return path
+
+    return write
+
+
+@pytest.fixture
+def las(write):
+    """Write LAS 2.0 from curves such as `DEPT.M GR.API`, and rows of values."""
+
+    def las(curves, rows, name="a.las", well="A", uwi="", null=-999.25, wrap="NO", extra=""):
+        header = f"~V\nVERS. 2.0 :\nWRAP. {wrap} :\n~W\nNULL. {null} :\n"
+        header += f"WELL. {well} : WELL\nUWI. {uwi} : UWI\n~C\n"
+        header += "".join(f"{curve} :\n" for curve in curves.split())
+        data = "".join(" ".join(map(str, row)) + "\n" for row in rows)
+        return write(name, f"{header}{extra}~A\n{data}")
+
+    return las
+
+
+@pytest.fixture
+def read(tmp_path):
+    """Read a path, or by default the folder of wells."""
+    return lambda source=tmp_path / "wells", **options: read_wells(source, ReadOptions(**options))

@@ -1,0 +1,56 @@
+import pytest
+
+from common.errors import InputError
+
+LEGEND = "~P\nLITH_1. {} :\n"
+
+
+def test_codes_stay_integers_with_their_legend(las, read):
+    las("DEPT.M LITH.", [[1, "1.000"], [2, -999.25], [3, 65000]], extra=LEGEND.format("Sand"))
+    wells = read(label="lith")
+    assert repr(wells.wells[0].labels.tolist()) == "[1, None, 65000]"
+    assert wells.label_names == {1: "Sand"}
+
+
+def test_a_legend_in_the_curves_description(write, read):
+    write("a.las", "~C\nDEPT.M :\nLITH. : Facies (1=Sand, 2=Shaly sand)\n~A\n1 2\n")
+    assert read(label="LITH").label_names == {1: "Sand", 2: "Shaly sand"}
+
+
+def test_legends_that_disagree_turn_codes_into_names(las, read):
+    for well, rock in ("A", "Sand"), ("B", "Shale"):
+        las("DEPT.M LITH.", [[1, 1]], name=f"{well}.las", well=well, extra=LEGEND.format(rock))
+    assert [well.labels[0] for well in read(label="LITH").wells] == ["Sand", "Shale"]
+
+
+def test_case_and_spacing_variants_are_one_class(write, read):
+    names = ["Shaly sand", " SHALY  SAND", "shaly_sand", "Shaly-sand.", "Shaly sand", "-", "N/A"]
+    write("a.csv", "Depth,Rock\n" + "".join(f"{i},{name}\n" for i, name in enumerate(names)))
+    assert read(label="Rock").wells[0].labels.tolist() == ["Shaly sand"] * 5 + [None] * 2
+
+
+@pytest.mark.parametrize("values", [[0.25, 0.5, 1], range(200)])
+def test_a_continuous_curve_is_refused(las, read, values):
+    las("DEPT.M VSH.", enumerate(values))
+    with pytest.raises(InputError, match=r"VSH .* continuous curve"):
+        read(label="VSH")
+
+
+def test_a_code_blurred_by_resampling_is_unlabelled(las, read):
+    las("DEPT.M LITH.", enumerate([1] * 20 + [1.5] + [2] * 20))
+    assert read(label="LITH").wells[0].labels[19:22].tolist() == [1, None, 2]
+
+
+def test_a_misspelt_label_lists_the_candidates(las, read):
+    las("DEPT.M GR.API FACIES.", [[1, 10, 1]])
+    with pytest.raises(InputError, match=r"--data\.label one of: FACIES"):
+        read(label="LITH")
+
+
+def test_the_label_is_never_an_input(las, read):
+    las("DEPT.M GR.API RT. ILD.OHMM", [[1, 10, 1, 100]])
+    fit = read(label="RT")
+    predict = read(curves=fit.used, mnemonics=fit.mnemonics)
+    assert fit.wells[0].curves["RDEP"][0] == predict.wells[0].curves["RDEP"][0] == 2
+    with pytest.raises(InputError, match="rt is the label"):
+        read(label="RT", curves=["GR", "rt"])

@@ -1,0 +1,139 @@
+import lasio
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from common.errors import InputError
+
+nan = np.nan
+STANDARD = {"DT": 123.45 * 0.3048, "NPHI": 0.45, "RHOB": 2.55, "RDEP": np.log10(105.6)}
+STANDARD |= {"RMED": np.log10(110.2), "RSHA": np.log10(123.45)}
+
+
+@pytest.mark.parametrize(
+    ("name", "missing"),
+    [
+        ("sample_2.0", {}),
+        ("sample_3.0", {}),
+        ("mnemonic_duplicate", {}),
+        ("encodings_cp1252", {}),
+        ("encodings_utf8wbom", {"RHOB": [0, 1, 2]}),  # Its mnemonic is scrambled.
+        ("encodings_utf16lebom", {"RHOB": [0, 1, 2]}),
+        ("missing_null", {"DT": [1, 2]}),
+        ("null_policy_(null)", {"DT": [0, 1, 2], "RHOB": [0]}),
+        ("null_policy_ERR", {"DT": [0, 1, 2], "RHOB": [0]}),
+        ("null_policy_dashes", {"DT": [0, 1, 2], "RHOB": [0, 1, 2]}),
+    ],
+)
+def test_forms_of_the_standards_example(samples, read, name, missing):
+    [well] = read(samples / f"formats/las/{name}.las").wells
+    assert well.depth.tolist() == [1669.75, 1669.875, 1670]
+    for family, value in STANDARD.items():
+        expected = [nan if row in missing.get(family, []) else value for row in range(3)]
+        assert_allclose(well.curves.get(family, [nan] * 3), expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "curve", "depth", "value"),
+    [
+        ("comma_decimal_mark", "RSHA", 1669.875, np.log10(123.42)),
+        ("sample_wrapped", "RHOB", 909.5, 2.5862822),
+        ("sample_wrapped", "CALI", 910, 204.7177 / 25.4),
+        ("issue79", "GR", 1088.1737 * 0.3048, 35.2786),
+        ("6038187_v1.2_short", "GR", 12.1, 53.4612),
+        ("sample_str_in_data", "DT_STR", 1670, 123.45),
+    ],
+)
+def test_sample_values(samples, read, name, curve, depth, value):
+    [well] = read(samples / f"formats/las/{name}.las", curves=[curve]).wells
+    assert well.curves[curve][np.isclose(well.depth, depth)].item() == pytest.approx(value)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        ("header_only", "no data"),
+        ("not_a_las_file", "not a LAS file"),
+        ("sample_2.0_based", "indexed by time"),
+        ("sample_lastcolblanked", "1669.875 has 7 values for 8 curves"),
+    ],
+)
+def test_samples_that_are_refused(samples, read, name, cause):
+    with pytest.raises(InputError, match=f"{name}.las: .*{cause}"):
+        read(samples / f"formats/las/{name}.las")
+
+
+def test_undeclared_null_and_percent_porosity_agree_with_lasio(samples, read):
+    path = samples / "formats/las/F03-02.las"
+    expected = lasio.read(path).df().sort_index().replace(-9999, nan)
+    [well] = read(path).wells
+    assert_allclose(well.depth, expected.index)
+    assert_allclose(well.curves["NPHI"], expected["NPHI"] / 100)
+    assert_allclose(well.curves["DT"], expected["DT"])
+
+
+def test_wrapped_lines(las, read):
+    las("DEPT.M GR.API PE.", [[1], [10, 2], [2], [20], [3]], wrap="YES")
+    assert read().wells[0].curves.to_dict("list") == {"GR": [10, 20], "PE": [2, 3]}
+
+
+@pytest.mark.parametrize("wrap", ["NO", "YES"])
+def test_a_short_row_never_shifts_the_others(las, read, wrap):
+    las("DEPT.M GR.API PE.", [[1, 10, 2], [2, 20], [3, 30, 4], [4, 40, 5, 6]], wrap=wrap)
+    with pytest.raises(InputError, match=r"depth 2 has . values for 3 curves"):
+        read()
+
+
+def test_values_that_run_together(las, read):
+    las("DEPT.M GR.API SP.MV", [[1, "10.0-120.5"], [2, 20, -3]])
+    assert read().wells[0].curves["SP"].tolist() == [-120.5, -3]
+
+
+def test_nulls_of_the_header_sentinels_and_text(las, read):
+    las("DEPT.M GR.API", enumerate([7, -999.25, 999.25, "(null)", "--", "1e30", 50]), null=7)
+    assert_allclose(read().wells[0].curves["GR"], [nan] * 6 + [50])
+
+
+def test_999_25_is_a_depth_but_the_null_is_not(las, read):
+    las("DEPT.M GR.API", [[999, 1], [999.25, 2], [-999.25, 3], [999.5, 4]])
+    assert read().wells[0].depth.tolist() == [999, 999.25, 999.5]
+
+
+def test_depths_below_zero_still_run_downward(las, read):
+    las("DEPT.M GR.API", [[-998.5, 1], [-999, 2], [-999.5, 3]])
+    [well] = read().wells
+    assert (well.depth.tolist(), well.curves["GR"].tolist()) == ([998.5, 999, 999.5], [1, 2, 3])
+
+
+@pytest.mark.parametrize("name", ["0012", "1e3", "1,5", "A:1", "Скважина 12"])
+def test_the_name_stays_as_written(las, read, name):
+    las("DEPT.M GR.API", [[1, 10]], well=name)
+    assert read().wells[0].name == name
+
+
+@pytest.mark.parametrize("line", ["WELL. WELL : A:1", "WELL. A:1 : WELL"])
+def test_version_1_names_on_either_side_of_the_colon(write, read, line):
+    write("a.las", f"~V\nVERS. 1.2 :\n~W\n{line}\n~C\nDEPT.M :\nGR. :\n~A\n1 10\n")
+    assert read().wells[0].name == "A:1"
+
+
+@pytest.mark.parametrize(("newline", "encoding"), [("\r\n", "utf-16"), ("\r", "utf-8-sig")])
+def test_line_ends_encodings_and_a_dos_end_of_file(las, write, read, newline, encoding):
+    text = las("DEPT.M GR.API", [[1, 10], [], [2, 20]]).read_text()
+    write("a.las", text.lower().replace("\n", newline) + "\x1a", encoding)
+    assert read().wells[0].curves["GR"].tolist() == [10, 20]
+
+
+def test_depth_units_that_disagree_are_refused(write, read):
+    write("a.las", "~W\nSTRT.F 1 :\n~C\nDEPT.M :\nGR. :\n~A\n1 10\n")
+    with pytest.raises(InputError, match="DEPT is in M but STRT is in F"):
+        read()
+
+
+@pytest.mark.parametrize(
+    ("depths", "cause"), [([1, 2, 1e9], "20,000 m"), ([1, 1.000001, 1.000002, 3000], "step of")]
+)
+def test_depths_that_imply_billions_of_samples(las, read, depths, cause):
+    las("DEPT.M GR.API", [[depth, 10] for depth in depths])
+    with pytest.raises(InputError, match=cause):
+        read()
