@@ -74,7 +74,9 @@ def _call(package: str, command: Command, arguments: list[str]) -> Any:
     helps = {arg.arg_name: arg.description for arg in parse(inspect.getdoc(command) or "").params}
     positional = [key for key, value in parameters.items() if value.kind is not value.KEYWORD_ONLY]
     for key in positional:
-        several = {"nargs": "+"} if get_origin(parameters[key].annotation) is list else {}
+        several: dict[str, Any] = (
+            {"nargs": "+"} if get_origin(parameters[key].annotation) is list else {}
+        )
         parser.add_argument(key, type=Path, help=helps.get(key), **several)
     parser.add_function_arguments(command, skip={*positional, *groups})
     for key, kind in groups.items():

@@ -33,7 +33,10 @@ class Muon(torch.optim.AdamW):
     ) -> None:
         hidden = [weight for weight in network.parameters() if _is_hidden(weight)]
         others = [weight for weight in network.parameters() if not _is_hidden(weight)]
-        groups = [{"params": others}, {"params": hidden, "lr": learning_rate * RATE_OVER_ADAMW}]
+        groups: list[dict[str, Any]] = [
+            {"params": others},
+            {"params": hidden, "lr": learning_rate * RATE_OVER_ADAMW},
+        ]
         super().__init__(
             groups, learning_rate, (0.9, 0.99), weight_decay=weight_decay, foreach=True
         )

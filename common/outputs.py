@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all, and never replace anything."""
 
+import itertools
 import re
 import shutil
 from collections.abc import Iterator
@@ -68,3 +69,8 @@ def output_folder(folder: Path) -> Iterator[Path]:
 def file_name(name: str) -> str:
     """Make a well's or a class's name safe as part of a file name: `15/9-13` gives `15_9-13`."""
     return re.sub(r"[^\w.-]+", "_", name).strip(".")[:60] or "_"
+
+
+def numbered_folder(parent: Path) -> Path:
+    """The first of `parent/1`, `parent/2`... that does not exist yet."""
+    return next(parent / str(n) for n in itertools.count(1) if not (parent / str(n)).exists())

@@ -23,6 +23,8 @@ SCORE_NAMES = {
     "iou": "IoU",
     "f1": "F1",
     "ece": "ECE",
+    "pcc": "PCC",
+    "ssim": "SSIM",
     "accuracy_top50": "most confident 50%",
     "accuracy_top80": "most confident 80%",
 }
@@ -59,7 +61,7 @@ class Report:
         """Add a split's scores, how they were measured, and the `class_details` among them."""
         self.heading(heading)
         self.text(method)
-        self.table([_numbers(scores)])
+        self.table([numbers_of(scores)])
         self.table(scores["per_class"])
         self.figure(confusion_figure(scores), "Where each true class went, in percent.")
 
@@ -77,7 +79,7 @@ class Report:
 
 def score_line(scores: Mapping[str, Any]) -> str:
     """A split's scores on one line, for the terminal."""
-    return ", ".join(f"{_score_name(key)} {value:.3f}" for key, value in _numbers(scores).items())
+    return ", ".join(f"{_score_name(key)} {value:.3f}" for key, value in numbers_of(scores).items())
 
 
 def png(figure: Figure) -> io.BytesIO:
@@ -120,7 +122,7 @@ def curves_figure(rows: Sequence[Mapping[str, Any]]) -> Figure:
     return figure
 
 
-def _numbers(scores: Mapping[str, Any]) -> dict[str, float]:
+def numbers_of(scores: Mapping[str, Any]) -> dict[str, float]:
     return {key: value for key, value in scores.items() if isinstance(value, float)}
 
 

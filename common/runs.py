@@ -37,6 +37,7 @@ class Run:
         config: The settings of its `fit`, as plain data.
         preprocessing: What else prediction needs: classes, statistics, the graph.
         metrics: The content of metrics.json.
+        fingerprint: A hash of the inputs that it was trained on.
         checksum: The SHA-256 of its weights.
     """
 
@@ -44,6 +45,7 @@ class Run:
     config: dict[str, Any]
     preprocessing: dict[str, Any]
     metrics: dict[str, Any]
+    fingerprint: str
     checksum: str
 
     def weights(self) -> dict[str, Any]:
@@ -69,7 +71,8 @@ def open_run(folder: Path, package: str) -> Run:
             raise ValueError("weights.pt does not match its checksum")
         metrics = json.loads((folder / "metrics.json").read_bytes())
         config, preprocessing = manifest["config"], manifest["preprocessing"]
-        return Run(folder, config, preprocessing, metrics, manifest["weights_sha256"])
+        hashes = manifest["fingerprint"], manifest["weights_sha256"]
+        return Run(folder, config, preprocessing, metrics, *hashes)
 
 
 class RunDraft:
@@ -117,13 +120,13 @@ def start_run(
         folder: The user's --out.
         package: The package that trains.
         config: The arguments of `fit` by name, dataclasses included.
-        fingerprint: A hash of the content of every input. It stands in for their paths, so
+        fingerprint: Hashes of the content of every input. They stand in for their paths, so
             data that has moved is still the same data.
     """
     manifest = {
         "format": FORMAT_VERSION,
         "package": package,
-        "fingerprint": fingerprint,
+        "fingerprint": hashlib.sha256(fingerprint.encode()).hexdigest(),
         "config": plain(config),
     }
     draft = RunDraft(Path(folder), manifest)
@@ -155,15 +158,17 @@ def _require_same_run(draft: RunDraft) -> None:
     changed = [
         f"--{key} {old.get(key)}"
         for key, value in new.items()
-        if value != old.get(key) and not _is_path(value) and key != "trainer.enable_progress_bar"
+        if value != old.get(key) and is_result_setting(key, value)
     ]
     if changed or earlier["fingerprint"] != draft.manifest["fingerprint"]:
         cause = f"other settings ({', '.join(changed[:3])})" if changed else "other data"
         raise InputError(f"{draft.folder} holds a run with {cause}. Give a new --out.")
 
 
-def _is_path(value: Any) -> bool:
-    return isinstance(value, str) and Path(value).is_absolute()
+def is_result_setting(key: str, value: Any) -> bool:
+    """Whether a setting bears on the result. A path does not: the fingerprint has its content."""
+    is_path = isinstance(value, str) and Path(value).is_absolute()
+    return not is_path and key != "trainer.enable_progress_bar"
 
 
 def _read_manifest(folder: Path, package: str) -> dict[str, Any]:

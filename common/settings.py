@@ -94,3 +94,8 @@ def is_main_process() -> bool:
     """Whether this is DDP's rank 0, which is known from the environment before DDP starts."""
     ranks = ("RANK", "LOCAL_RANK", "NODE_RANK", "SLURM_PROCID")
     return all(os.environ.get(name, "0") == "0" for name in ranks)
+
+
+def as_path(value: Any) -> Any:
+    """Text or a `Run` as a Path, as a notebook may give either; anything else as it is."""
+    return Path(value) if isinstance(value, str | os.PathLike) else value

@@ -1,0 +1,48 @@
+"""A network as ONNX, for use without torch."""
+
+import importlib.util
+import logging
+import warnings
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from common.errors import InputError
+from common.outputs import output_folder
+from common.runs import write_json
+
+log = logging.getLogger(__name__)
+
+
+def export_onnx(
+    network: nn.Module,
+    inputs: dict[str, tuple[Tensor, dict[int, str]]],
+    description: dict[str, Any],
+    out: Path,
+) -> None:
+    """Write model.onnx, whose one output is `logits`, and model.json.
+
+    Args:
+        network: It is exported as it predicts, in fp32.
+        inputs: By name, an example of each input and the names of its free axes.
+        description: The preprocessing and the classes.
+        out: A new folder.
+    """
+    if importlib.util.find_spec("onnxscript") is None:
+        raise InputError("Export needs the onnx extra. In the checkout: pip install '.[onnx]'")
+    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+    with output_folder(out) as scratch, warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            network.eval(),
+            tuple(example for example, _ in inputs.values()),
+            scratch / "model.onnx",
+            input_names=list(inputs),
+            output_names=["logits"],
+            dynamic_shapes=tuple(axes for _, axes in inputs.values()),
+            external_data=False,
+            verbose=False,
+        )
+        write_json(scratch / "model.json", description)
+    log.info("Wrote %s and model.json beside it.", out / "model.onnx")
