@@ -40,6 +40,8 @@ def _read_intervals(path: Path, options: ReadOptions) -> pd.DataFrame:
     if not tables:
         raise InputError("no header row with the columns well, top, base and lithology.")
     table = pd.concat([_sheet(name, t, options) for name, t in tables.items()], ignore_index=True)
+    if table.empty:
+        raise InputError("its lithology column is empty. Name another with --data.label.")
     labels = table["label"].to_numpy(dtype=object, copy=True)
     unify_classes([labels], [{}], "the lithology column")
     return table.assign(label=pd.Series(labels, dtype=object))

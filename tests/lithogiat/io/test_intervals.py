@@ -44,6 +44,7 @@ def test_units_shifts_and_columns(labels, text, options):
     ("rows", "cause"),
     [
         ("a,100,102,Sand\na,101,103,Shale\n", "100–102 overlaps 101–103"),
+        ("a,100,102,\n", "lithology column is empty"),
         ("a,102,100,Sand\n", "deeper base"),
         ("a,100,?,Sand\n", r"to '\?'"),
         ("a,330,336,Sand\n", "outside the logs.*labels_unit"),
