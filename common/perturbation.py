@@ -1,4 +1,4 @@
-"""How a model's answers and explanations stand up to noise, and whether the explanations are true."""
+"""How answers and explanations stand up to noise, and whether the explanations are true."""
 
 import logging
 from collections.abc import Callable, Iterable
@@ -100,9 +100,9 @@ def write_perturbation(folder: Path, results: dict[str, Any], report: Report) ->
 
 def _likeness(clean: Tensor, noisy: Tensor) -> dict[str, float]:
     span = (clean.max() - clean.min()).float().clamp_min(1e-12)
-    maps = [((each - clean.min()) / span)[None, None].float() for each in (clean, noisy)]
-    ssim: Any = structural_similarity_index_measure(*maps, data_range=1.0)
-    pcc = pearson_corrcoef(maps[0].flatten(), maps[1].flatten())
+    before, after = (((each - clean.min()) / span)[None, None].float() for each in (clean, noisy))
+    ssim: Any = structural_similarity_index_measure(after, before, data_range=1.0)
+    pcc = pearson_corrcoef(after.flatten(), before.flatten())
     return {"pcc": float(pcc.nan_to_num()), "ssim": float(ssim)}
 
 

@@ -56,6 +56,17 @@ class TrainerSettings(Hardware):
         return min((limit for limit in limits if limit), default=default)
 
 
+@dataclass(kw_only=True)
+class NetworkName:
+    """A run folder never imports code, so a network of your own is named whenever it is loaded.
+
+    Args:
+        network: The class, as my_module.Net.
+    """
+
+    network: str | None = None
+
+
 def require_positive(group: str, settings: object, *names: str) -> None:
     """Refuse a setting that is given, but zero or negative."""
     for name in names:

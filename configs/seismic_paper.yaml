@@ -1,0 +1,17 @@
+# The recipe of the GAT-UKAN paper, on U-KAN's published widths. Give it after a data set's config.
+data:
+  validation: random
+  augmentation: paper
+  resize: 512
+model:
+  fusion: concat
+  widths: [16, 32, 128, 160, 256]
+  kan_rounds: 3
+  trace_stride: 1
+  optimizer: adam
+  learning_rate: 0.0001
+  loss: bce
+  ordered_decoding: false
+trainer:
+  max_steps: null
+  max_epochs: 50

@@ -1,0 +1,43 @@
+import hashlib
+import zipfile
+
+import pytest
+
+from common.downloads import Remote, cache_folder, download, unzip
+from common.errors import InputError
+
+CONTENT = b"seismic" * 1000
+
+
+@pytest.fixture
+def remote(server):
+    server.files["a.bin"] = CONTENT
+    return Remote("set/a.bin", f"{server.url}/a.bin", f"md5:{hashlib.md5(CONTENT).hexdigest()}")
+
+
+def test_a_file_is_downloaded_once(server, remote):
+    assert download(remote).read_bytes() == download(remote).read_bytes() == CONTENT
+    assert server.requests == ["a.bin"]
+
+
+def test_a_wrong_copy_in_the_cache_is_named_and_kept(remote):
+    download(remote).write_bytes(b"mine")
+    with pytest.raises(InputError, match="does not match its published checksum"):
+        download(remote)
+    assert (cache_folder() / remote.name).read_bytes() == b"mine"
+
+
+def test_a_missing_file_says_what_to_download_and_where_to_put_it(server, remote):
+    server.files.clear()
+    with pytest.raises(InputError, match="answered 404") as error:
+        download(remote)
+    assert f"Download {remote.url} and save it as {cache_folder() / remote.name}" in str(
+        error.value
+    )
+
+
+def test_an_archive_may_not_unpack_outside_its_folder(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("../outside.txt", "text")
+    with pytest.raises(InputError, match="outside its folder"):
+        unzip(tmp_path / "a.zip")

@@ -1,0 +1,26 @@
+import pytest
+
+from common.errors import InputError
+from common.text import read_yaml
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_yaml_reads_alike_in_any_unicode_encoding(tmp_path, encoding):
+    (tmp_path / "a.yaml").write_text("name: Åre 砂岩\r\n", encoding=encoding)
+    assert read_yaml(tmp_path / "a.yaml") == {"name": "Åre 砂岩"}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("a: &a [1, 1]\nb: [*a, *a]", "line 2.*aliases"),
+        ("[" * 5000 + "]" * 5000, "nests deeper"),
+        ("a:\n  b: 1\n  b: 2", "line 3.*'b' is given twice"),
+        ("a:\n\tb: 1", "line 2"),
+    ],
+    ids=["alias", "nesting", "repeated key", "tab"],
+)
+def test_bad_yaml_is_refused_by_cause(tmp_path, text, cause):
+    (tmp_path / "a.yaml").write_text(text)
+    with pytest.raises(InputError, match=cause):
+        read_yaml(tmp_path / "a.yaml")
