@@ -1,13 +1,20 @@
 import pytest
 
 from common.errors import InputError
-from common.text import read_yaml
+from common.text import read_text, read_yaml
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_yaml_reads_alike_in_any_unicode_encoding(tmp_path, encoding):
     (tmp_path / "a.yaml").write_text("name: Åre 砂岩\r\n", encoding=encoding)
     assert read_yaml(tmp_path / "a.yaml") == {"name": "Åre 砂岩"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_lone_accent_among_numbers_survives(tmp_path, encoding):
+    text = "1000.0,23.4,Shale\n" * 200 + "1000.5,25.0,Grès\n"
+    (tmp_path / "a.csv").write_bytes(text.encode(encoding))
+    assert read_text(tmp_path / "a.csv") == text
 
 
 @pytest.mark.parametrize(
