@@ -3,14 +3,20 @@
 Cubes are (inline, crossline, sample) and sections are (sample, trace), everywhere.
 """
 
+import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from common.errors import InputError
+
 Direction = Literal["inline", "crossline"]
 ALL = slice(None)
+PROBE_INLINES = 16
+PROBE_TRACES = 4096
 
 
 class Line(NamedTuple):
@@ -18,6 +24,12 @@ class Line(NamedTuple):
 
     direction: Direction
     position: int
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        """The line as a block of the grid."""
+        one = slice(self.position, self.position + 1)
+        return (one, ALL) if self.direction == "inline" else (ALL, one)
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,19 @@ class Geometry:
         """The number that the interpreter knows a line by."""
         return int((self.inlines if line.direction == "inline" else self.crosslines)[line.position])
 
+    @property
+    def interval(self) -> float:
+        """The step between samples, in `unit`."""
+        return round(float(self.samples[1] - self.samples[0]), 6)
+
+    @property
+    def extent(self) -> str:
+        """The three ranges, in words for a message."""
+        return (
+            f"inlines {span(self.inlines)}, crosslines {span(self.crosslines)}, "
+            f"{span(self.samples)} {self.unit or 'samples'}"
+        )
+
 
 class Survey(ABC):
     """Amplitudes on a grid, read from disk as they are asked for. Picklable."""
@@ -61,6 +86,44 @@ class Survey(ABC):
 
     def section(self, line: Line) -> np.ndarray:
         """One line as (sample, trace)."""
-        one = slice(line.position, line.position + 1)
-        block = self.read(one, ALL)[0] if line.direction == "inline" else self.read(ALL, one)[:, 0]
-        return block.T
+        return self.read(*line.slices).reshape(-1, len(self.geometry.samples)).T
+
+    @cached_property
+    def scale(self) -> float:
+        """The RMS amplitude, with mutes left out and the strongest 1% clipped."""
+        sizes = np.abs(self.probe[np.isfinite(self.probe) & (self.probe != 0)], dtype=np.float64)
+        return float(np.sqrt(np.mean(np.minimum(sizes, np.percentile(sizes, 99)) ** 2)))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the grid and of the probe's amplitudes."""
+        grid = self.geometry
+        return digest(grid.inlines, grid.crosslines, grid.samples, grid.present, self.probe)
+
+    @cached_property
+    def probe(self) -> np.ndarray:
+        """A few thousand live traces, evenly spread and always the same, as (trace, sample)."""
+        inlines, crosslines, samples = self.geometry.shape
+        inline_step = -(-inlines // max(PROBE_INLINES, PROBE_TRACES // crosslines))
+        crossline_step = -(-crosslines * min(inlines, PROBE_INLINES) // PROBE_TRACES)
+        spread = [(slice(inline_step // 2, None, inline_step), slice(None, None, crossline_step))]
+        # The spread can miss every live trace of a survey that is nearly all padding.
+        for block in spread + [Line("inline", position).slices for position in range(inlines)]:
+            traces = self.read(*block).reshape(-1, samples)
+            live = ~np.isnan(traces).all(axis=1)
+            if live.any():
+                return traces[live]
+        raise InputError(f"{self.name}: every trace is dead or constant ({self.geometry.extent}).")
+
+
+def span(values: np.ndarray) -> str:
+    """`300 to 700`."""
+    return f"{np.nanmin(values):.10g} to {np.nanmax(values):.10g}"
+
+
+def digest(*arrays: np.ndarray) -> str:
+    """A short hash of some arrays' shapes and values."""
+    hashed = hashlib.sha256()
+    for array in arrays:
+        hashed.update(str(array.shape).encode() + array.tobytes())
+    return hashed.hexdigest()[:16]

@@ -1,0 +1,36 @@
+"""What a file cannot say about itself, and which part of it to read."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+SampleFormat = Literal[
+    "ibm", "ieee", "float64", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32"
+]
+
+
+@dataclass(kw_only=True)
+class ReadOptions:
+    """How to read a survey. The defaults suit most files.
+
+    Args:
+        inline_byte: SEG-Y trace header byte of the inline number. Default: 189, or another
+            usual byte that holds a grid.
+        crossline_byte: SEG-Y trace header byte of the crossline number. Default: 193, or
+            another usual byte that holds a grid.
+        sample_format: SEG-Y sample format, for a file whose binary header is wrong.
+        vertical_unit: Unit of a SEG-Y's vertical axis. Default: ms, unless the text header
+            says that the survey is in depth.
+        axes: Axis order of 3D arrays. A 2D array is always (sample, trace).
+        inlines: First and last inline to read, as [300,500]. Arrays count from 0.
+        crosslines: First and last crossline to read.
+        samples: First and last time or depth to read, in the vertical unit.
+    """
+
+    inline_byte: int | None = None
+    crossline_byte: int | None = None
+    sample_format: SampleFormat | None = None
+    vertical_unit: Literal["ms", "m", "ft"] | None = None
+    axes: str = "inline,crossline,sample"
+    inlines: tuple[int, int] | None = None
+    crosslines: tuple[int, int] | None = None
+    samples: tuple[float, float] | None = None

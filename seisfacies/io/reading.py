@@ -1,0 +1,144 @@
+"""Open a survey and its labels, whatever their formats."""
+
+import logging
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from common.errors import InputError
+from seisfacies.io.arrays import ArrayCube, NpyCube, TiffCube, open_npz
+from seisfacies.io.cube import Cube, CubeSurvey
+from seisfacies.io.horizon_labels import open_horizons
+from seisfacies.io.label_cube import CubeLabels
+from seisfacies.io.labels import Labels
+from seisfacies.io.masks import open_line_masks, open_section_mask
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.segy import SegyCube
+from seisfacies.io.survey import Survey
+
+log = logging.getLogger(__name__)
+
+TIFFS = (".tif", ".tiff")
+CUBES = (".sgy", ".segy", ".seg", ".npy", ".npz")
+NOT_HORIZONS = (".html", ".xml", ".prj", ".md", ".pdf", ".jpg", ".json", ".ini", ".db", ".png")
+
+
+def open_seismic(source: Path | np.ndarray, options: ReadOptions) -> list[Survey]:
+    """Open a SEG-Y file or an array as one survey, or TIFF sections as one survey each."""
+    return list(_open_surveys(source, options))
+
+
+def open_labelled(
+    source: Path | np.ndarray, labels: Path | np.ndarray | None, options: ReadOptions
+) -> list[tuple[Survey, Labels]]:
+    """Open each survey of `source` that has labels.
+
+    Args:
+        source: As for `open_seismic`.
+        labels: A label cube, a folder of masks, or a horizon file or folder. None stands for
+            `NAME_mask.png` beside each section.
+        options: How to read both.
+    """
+    surveys = _open_surveys(source, options)
+    folder = labels if isinstance(labels, Path) and labels.is_dir() else None
+    if isinstance(surveys[0].cube, TiffCube) and (labels is None or folder):
+        pairs = _pair_with_masks(surveys, folder)
+    elif labels is None:
+        raise InputError(
+            f"{surveys[0].cube.origin}: has no labels. Give --data.labels a label cube, a folder "
+            "of masks, or horizons."
+        )
+    elif len(surveys) > 1:
+        raise InputError(f"{source}: for sections, give --data.labels a folder of NAME_mask.png.")
+    else:
+        pairs = [(surveys[0], _open_labels(labels, surveys[0], options))]
+    pairs = [(survey, found) for survey, found in pairs if found.lines]
+    if not pairs:
+        origin = labels if isinstance(labels, Path) else surveys[0].cube.origin
+        raise InputError(
+            f"{origin}: no sample is labelled within the survey ({surveys[0].geometry.extent})."
+        )
+    return pairs
+
+
+def _open_surveys(source: Path | np.ndarray, options: ReadOptions) -> list[CubeSurvey]:
+    if isinstance(source, np.ndarray):
+        return [CubeSurvey("array", ArrayCube(source, options.axes), options)]
+    paths = _files(source)
+    if source.is_dir():
+        paths = [path for path in paths if path.suffix.lower() in TIFFS]
+        if not paths:
+            raise InputError(
+                f"{source}: holds no .tiff sections. For a SEG-Y or an array, name the file itself."
+            )
+        if len({path.stem.casefold() for path in paths}) < len(paths):
+            raise InputError(f"{source}: two sections have the same name. Rename one.")
+    return [CubeSurvey(path.stem, _open_cube(path, options, "data"), options) for path in paths]
+
+
+def _open_cube(path: Path, options: ReadOptions, npz_key: str) -> Cube:
+    suffix = path.suffix.lower()
+    if suffix == ".npy":
+        return NpyCube(path, options.axes)
+    if suffix == ".npz":
+        return open_npz(path, options.axes, npz_key)
+    return TiffCube(path) if suffix in TIFFS else SegyCube(path, options)
+
+
+def _open_labels(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions) -> Labels:
+    if isinstance(labels, np.ndarray):
+        return CubeLabels(ArrayCube(labels, options.axes, "The label array"), survey)
+    paths = _files(labels)
+    if labels.is_file() and labels.suffix.lower() in CUBES + TIFFS:
+        return CubeLabels(_open_label_cube(labels, survey, options), survey)
+    pictures = [path for path in paths if path.suffix.lower() == ".png"]
+    masks = [path for path in pictures if path.stem.lower().endswith("mask")]
+    horizons = [
+        path
+        for path in paths
+        if path.suffix.lower() not in NOT_HORIZONS + CUBES + TIFFS and path.stem.lower() != "readme"
+    ]
+    if masks or (pictures and not horizons):
+        return open_line_masks(masks or pictures, survey, labels)
+    if not horizons:
+        raise InputError(
+            f"{labels}: holds no masks or horizons. For a label cube, name the file itself."
+        )
+    return open_horizons(horizons, survey, labels)
+
+
+def _open_label_cube(path: Path, survey: CubeSurvey, options: ReadOptions) -> Cube:
+    """The survey's options describe its own file, which another program may have written."""
+    options = replace(options, sample_format=None, vertical_unit=survey.geometry.unit)
+    if options.inline_byte or options.crossline_byte:
+        with suppress(InputError):
+            return _open_cube(path, options, "labels")
+    return _open_cube(path, replace(options, inline_byte=None, crossline_byte=None), "labels")
+
+
+def _pair_with_masks(surveys: list[CubeSurvey], folder: Path | None) -> list[tuple[Survey, Labels]]:
+    folder = folder or Path(surveys[0].cube.origin).parent
+    paths = {path.name.casefold(): path for path in _files(folder)}
+    pairs: list[tuple[Survey, Labels]] = []
+    bare = []
+    for survey in surveys:
+        if path := paths.get(f"{survey.name}_mask.png".casefold()):
+            pairs.append((survey, open_section_mask(path, survey)))
+        else:
+            bare.append(survey.name)
+    if not pairs:
+        raise InputError(f"{folder}: holds no masks. Add one such as {bare[0]}_mask.png.")
+    if bare:
+        log.warning("%s: left out, as they have no NAME_mask.png: %s.", folder, ", ".join(bare))
+    return pairs
+
+
+def _files(path: Path) -> list[Path]:
+    """A file itself, or a folder's files without the hidden ones."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder.")
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.iterdir() if file.is_file() and file.name[0] != ".")

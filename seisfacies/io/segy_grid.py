@@ -1,0 +1,223 @@
+"""Where a SEG-Y file's traces lie, worked out from their headers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from segyio import TraceField
+
+from common.errors import InputError
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.records import Records
+from seisfacies.io.survey import span
+
+HEADER_BYTES = 240
+STANDARD = (TraceField.INLINE_3D, TraceField.CROSSLINE_3D)
+USUAL = ((9, 21), (17, 13), (221, 225), (5, 21))
+COORDINATES = ((TraceField.CDP_X, TraceField.CDP_Y), (TraceField.SourceX, TraceField.SourceY))
+SHORT_FIELDS = (
+    TraceField.TraceIdentificationCode,
+    TraceField.SourceGroupScalar,
+    TraceField.DelayRecordingTime,
+    TraceField.TRACE_SAMPLE_INTERVAL,
+    TraceField.ScalarTraceHeader,
+)
+DEAD_CODES = (2, 3)  # "Dead" and "dummy".
+MAX_CELLS_PER_TRACE = 50
+ANY_GRID_CELLS = 1_000_000  # A grid this small costs nothing, however empty it is.
+GIVE_BYTES = "give --data.inline_byte and --data.crossline_byte"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A file's traces by inline and crossline.
+
+    Attributes:
+        traces: Each cell's trace number in the file, or -1.
+        live: True where there is a trace that is not flagged as dead.
+        line_bytes: Where the line numbers were found; None for a 2D line without any.
+    """
+
+    inlines: np.ndarray
+    crosslines: np.ndarray
+    traces: np.ndarray
+    live: np.ndarray
+    xy: np.ndarray | None
+    line_bytes: tuple[int, int] | None
+
+
+class Numbering:
+    """The grid that one inline and one crossline number per trace would make."""
+
+    def __init__(self, inlines: np.ndarray, crosslines: np.ndarray) -> None:
+        self.numbers = inlines, crosslines
+        distinct = [np.unique(numbers).astype(np.int64) for numbers in self.numbers]
+        self.axes = [
+            range(lines[0], lines[-1] + 1, np.gcd.reduce(np.diff(lines)) or 1) for lines in distinct
+        ]
+        self.size = len(self.axes[0]) * len(self.axes[1])
+        self.fill = len(inlines) / self.size
+        self.is_giant = self.size > max(ANY_GRID_CELLS, MAX_CELLS_PER_TRACE * len(inlines))
+        self.is_area = min(map(len, distinct)) > 1
+        # An arbitrary line, or a running count, brings a new number with almost every trace.
+        self.is_path = self.is_area and self.fill < 0.25 and sum(map(len, distinct)) > len(inlines)
+
+    def cells(self) -> np.ndarray:
+        """Each trace's place in the flattened grid."""
+        rows, columns = (
+            (numbers.astype(np.int64) - axis.start) // axis.step
+            for numbers, axis in zip(self.numbers, self.axes, strict=True)
+        )
+        return rows * len(self.axes[1]) + columns
+
+    def is_unique(self) -> bool:
+        return self.fill <= 1 and np.bincount(self.cells()).max() == 1
+
+    def is_convincing(self) -> bool:
+        """Whether chance header values are unlikely to have made this grid."""
+        return self.fill > 0.1 and not self.is_path and self.is_unique()
+
+
+def field(headers: np.ndarray, byte: int, dtype: str) -> np.ndarray:
+    """A view of one field of (header, byte) rows. Bytes count from 1, as in the standard."""
+    return headers[:, byte - 1 : byte - 1 + np.dtype(dtype).itemsize].view(dtype)[:, 0]
+
+
+def scaled(values: np.ndarray, scalars: np.ndarray) -> np.ndarray:
+    """Apply SEG-Y scalars: a negative one divides, and 0 stands for 1."""
+    size = np.maximum(np.abs(scalars.astype(float)), 1)
+    return np.where(scalars < 0, values / size, values * size)
+
+
+def scan_headers(traces: Records, count: int, byte_order: str, options: ReadOptions) -> np.ndarray:
+    """The fields that we need of every trace, in one pass. Each is named by its byte."""
+    for flag, byte in zip(("inline", "crossline"), _stated_bytes(options), strict=True):
+        if not 1 <= byte <= HEADER_BYTES - 3:
+            raise InputError(f"--data.{flag}_byte is {byte}. Give a byte from 1 to 237.")
+    pairs = (_stated_bytes(options), *USUAL, *COORDINATES)
+    types = {byte: "i4" for pair in pairs for byte in pair} | {TraceField.offset: "i4"}
+    types |= dict.fromkeys(SHORT_FIELDS, "i2")
+    headers = np.empty(count, [(str(byte), dtype) for byte, dtype in types.items()])
+    for places, mapped, _ in traces.visit(np.arange(count)):
+        piece, stored = headers[places[0] : places[-1] + 1], mapped["header"].copy()
+        for byte, dtype in types.items():
+            piece[str(byte)] = field(stored, byte, byte_order + dtype)
+    return headers
+
+
+def find_grid(headers: np.ndarray, options: ReadOptions, is_stack: bool, origin: str) -> Grid:
+    """Place every trace. `is_stack` is the binary header's word that the data is stacked."""
+    live = ~np.isin(headers[str(TraceField.TraceIdentificationCode)], DEAD_CODES)
+    if not live.any():
+        raise InputError(f"{origin}: every trace is flagged as dead in header byte 29.")
+    line_bytes, numbering = _find_numbering(headers, options, is_stack, origin)
+    inlines, crosslines = (np.arange(axis.start, axis.stop, axis.step) for axis in numbering.axes)
+    traces = np.full((len(inlines), len(crosslines)), -1)
+    traces.flat[numbering.cells()] = np.arange(len(headers))
+    xy = _coordinates(headers, line_bytes)
+    if xy is not None:
+        xy = xy[traces]
+        xy[traces < 0] = np.nan
+    return Grid(inlines, crosslines, traces, live[traces] & (traces >= 0), xy, line_bytes)
+
+
+def _stated_bytes(options: ReadOptions) -> tuple[int, int]:
+    inline, crossline = options.inline_byte, options.crossline_byte
+    return STANDARD[0] if inline is None else inline, STANDARD[
+        1
+    ] if crossline is None else crossline
+
+
+def _find_numbering(
+    headers: np.ndarray, options: ReadOptions, is_stack: bool, origin: str
+) -> tuple[tuple[int, int] | None, Numbering]:
+    def numbering_at(pair: tuple[int, int]) -> Numbering:
+        return Numbering(headers[str(pair[0])], headers[str(pair[1])])
+
+    pair = _stated_bytes(options)
+    stated = numbering_at(pair)
+    is_told = options.inline_byte is not None or options.crossline_byte is not None
+    is_usable = not stated.is_giant and not stated.is_path and stated.is_unique()
+    # Some programs put a running count in one standard field, and nothing in the other.
+    if is_usable and (is_told or stated.is_area):
+        return pair, stated
+    offsets = headers[str(TraceField.offset)]
+    if offsets.min() != offsets.max() and not is_stack:
+        raise InputError(
+            f"{origin}: holds pre-stack gathers, with offsets from {span(offsets)}. Give a stacked "
+            f"survey. If this is one, {GIVE_BYTES}."
+        )
+    if is_told and not stated.is_path:
+        raise _unusable(stated, pair, origin)
+
+    found = {usual: n for usual in USUAL if (n := numbering_at(usual)).is_convincing()}
+    areas = {usual: n for usual, n in found.items() if n.is_area}
+    # Gathers repeat their line numbers, and their shot and channel numbers can pass for a grid.
+    is_repeated = stated.size > 1 and stated.fill > 1 and stated.is_area
+    if areas and not is_repeated:
+        return _only_grid(areas, origin)
+    if is_usable:
+        return pair, stated
+    if stated.size > 1 and not stated.is_path:
+        raise _unusable(stated, pair, origin)
+    _check_is_a_line(headers, origin)
+    for usual, numbering in found.items():
+        if len(numbering.axes[0]) == 1 and numbering.axes[0].start:
+            return usual, numbering
+    ones = np.ones(len(headers), np.int32)
+    by_cdp = Numbering(ones, headers[str(TraceField.CDP)])
+    return None, by_cdp if by_cdp.is_convincing() else Numbering(ones, np.cumsum(ones))
+
+
+def _only_grid(
+    found: dict[tuple[int, int], Numbering], origin: str
+) -> tuple[tuple[int, int], Numbering]:
+    (pair, numbering), *others = found.items()
+    if any(not np.array_equal(other.numbers, numbering.numbers) for _, other in others):
+        pairs = " and ".join(f"{inline}/{crossline}" for inline, crossline in found)
+        raise InputError(
+            f"{origin}: ambiguous geometry, as bytes {pairs} hold different grids. To choose, "
+            f"{GIVE_BYTES}."
+        )
+    return pair, numbering
+
+
+def _unusable(numbering: Numbering, pair: tuple[int, int], origin: str) -> InputError:
+    inlines, crosslines = numbering.numbers
+    cause = (
+        f"a grid of {numbering.size:,} cells for {len(inlines):,} traces"
+        if numbering.is_giant
+        else "several traces at one position, as in pre-stack gathers"
+    )
+    return InputError(
+        f"{origin}: bytes {pair[0]}/{pair[1]} give inlines {span(inlines)} and crosslines "
+        f"{span(crosslines)}: {cause}. If the line numbers are elsewhere, {GIVE_BYTES}."
+    )
+
+
+def _check_is_a_line(headers: np.ndarray, origin: str) -> None:
+    """Refuse a 3D survey whose line numbers we did not find, and gathers without offsets."""
+    cdps = headers[str(TraceField.CDP)]
+    doubles_back = 1 < len(np.unique(cdps)) <= len(cdps) / 2
+    xy = _coordinates(headers, None)
+    if xy is not None and len(xy := xy[~np.isnan(xy[:, 0])]) > 2:
+        moves = np.diff(xy, axis=0)
+        lengths = np.hypot(*moves.T)
+        reverses = np.sum(moves[1:] * moves[:-1], axis=1) < 0
+        doubles_back |= bool(np.any(reverses & (lengths[1:] > 1.5 * np.percentile(lengths, 50))))
+    if doubles_back:
+        raise InputError(
+            f"{origin}: ambiguous geometry. No usual header bytes hold a grid, and its traces do "
+            f"not follow one line. Unless they are pre-stack gathers, {GIVE_BYTES}."
+        )
+
+
+def _coordinates(headers: np.ndarray, line_bytes: tuple[int, int] | None) -> np.ndarray | None:
+    for pair in COORDINATES:
+        stored = np.stack([headers[str(byte)] for byte in pair], axis=1)
+        if (stored != stored[0]).any() and not set(pair) & set(line_bytes or ()):
+            xy = scaled(stored, headers[str(TraceField.SourceGroupScalar)][:, None])
+            unset = ~stored.any(axis=1)
+            if unset.sum() > 1 or np.abs(xy).max() > 1e5:  # Else it is a local grid's origin.
+                xy[unset] = np.nan
+            return xy
+    return None

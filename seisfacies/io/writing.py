@@ -1,0 +1,153 @@
+"""Write a prediction, block by block, in the form that its survey came in."""
+
+import io
+import math
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+import numpy as np
+from filelock import SoftFileLock
+from PIL import Image
+
+from common.errors import InputError
+from seisfacies.io.arrays import ArrayCube
+from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.labels import NULL, UNLABELLED
+from seisfacies.io.records import create_file, write_rows
+from seisfacies.io.segy import SegyCube
+from seisfacies.io.segy_output import SegyOutput
+from seisfacies.io.survey import Survey
+
+
+class Writer(ABC):
+    """One process calls `create`. Then any may `write` blocks, which must tile the survey.
+
+    Attributes:
+        bytes_needed: The size of the finished files.
+    """
+
+    bytes_needed: int
+
+    @abstractmethod
+    def create(self) -> None:
+        """Start the files."""
+
+    def write(
+        self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray
+    ) -> None:
+        """Store a block. Where `facies` is `UNLABELLED`, it gets `NULL` and a confidence of 0."""
+        unanswered = facies == UNLABELLED
+        facies = np.where(unanswered, np.int32(NULL), facies)
+        self._store(inlines, crosslines, facies, np.where(unanswered, np.float32(0), confidence))
+
+    @abstractmethod
+    def _store(
+        self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray
+    ) -> None: ...
+
+
+def open_writer(survey: Survey, folder: Path, classes: dict[int, str]) -> Writer:
+    """The writer for a survey from `open_seismic`. Nothing is written yet."""
+    assert isinstance(survey, CubeSurvey)
+    if isinstance(survey.cube, SegyCube):
+        return SegyWriter(SegyOutput(survey.cube, survey.window), folder, classes)
+    if isinstance(survey.cube, ArrayCube):
+        return NpyWriter(survey.geometry.shape, survey.cube.axes, folder, classes)
+    return PngWriter(survey, folder, classes)
+
+
+class SegyWriter(Writer):
+    """`facies.sgy` and `confidence.sgy`."""
+
+    def __init__(self, output: SegyOutput, folder: Path, classes: dict[int, str]) -> None:
+        self._output = output
+        self._classes = classes
+        self._paths = folder / "facies.sgy", folder / "confidence.sgy"
+        self.bytes_needed = 2 * output.size
+
+    def create(self) -> None:
+        legend = [f"{value} = {name}" for value, name in self._classes.items()]
+        titles = f"FACIES. NULL (NO PREDICTION) = {NULL}", "CONFIDENCE, 0 TO 1. NO PREDICTION = 0"
+        for path, title in zip(self._paths, titles, strict=True):
+            create_file(path, self._output.file_header(title, legend), self._output.size)
+
+    def _store(
+        self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray
+    ) -> None:
+        offsets, cells, traces = self._output.blank_traces(inlines, crosslines)
+        for path, block in zip(self._paths, (facies, confidence), strict=True):
+            traces["samples"] = block.reshape(-1, block.shape[2])[cells]
+            write_rows(path, offsets, traces)
+
+
+class NpyWriter(Writer):
+    """`facies.npy` and `confidence.npy`, in the axis order of the user's array."""
+
+    def __init__(
+        self, shape: tuple[int, ...], axes: tuple[int, ...], folder: Path, classes: dict[int, str]
+    ) -> None:
+        self._shape = tuple(shape[axis] for axis in axes)
+        self._counts = shape
+        # Of the two memory orders, take the one in which a block has the longer unbroken rows.
+        self._is_fortran = axes[0] > axes[-1]
+        self._stored_axes = (0,) * (3 - len(axes)) + (axes[::-1] if self._is_fortran else axes)
+        fits_a_byte = all(0 <= value < NULL for value in classes)
+        self._dtypes = {
+            folder / "facies.npy": np.dtype("u1" if fits_a_byte else "<i4"),
+            folder / "confidence.npy": np.dtype("<f4"),
+        }
+        self.bytes_needed = sum(map(self._size, self._dtypes.values()))
+
+    def create(self) -> None:
+        for path, dtype in self._dtypes.items():
+            create_file(path, self._header(dtype), self._size(dtype))
+
+    def _header(self, dtype: np.dtype) -> bytes:
+        header = io.BytesIO()
+        layout = {"descr": dtype.str, "fortran_order": self._is_fortran, "shape": self._shape}
+        np.lib.format.write_array_header_1_0(header, layout)
+        return header.getvalue()
+
+    def _size(self, dtype: np.dtype) -> int:
+        return len(self._header(dtype)) + math.prod(self._shape) * dtype.itemsize
+
+    def _store(
+        self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray
+    ) -> None:
+        cuts = (inlines, crosslines, slice(None))
+        counts = [self._counts[axis] for axis in self._stored_axes]
+        slow, middle, fast = (np.arange(self._counts[a])[cuts[a]] for a in self._stored_axes)
+        starts = ((slow[:, None] * counts[1] + middle) * counts[2] + fast[0]).ravel()
+        for (path, dtype), block in zip(self._dtypes.items(), (facies, confidence), strict=True):
+            rows = block.transpose(self._stored_axes).astype(dtype, order="C")
+            offsets = len(self._header(dtype)) + starts * dtype.itemsize
+            write_rows(path, offsets, rows.reshape(len(starts), -1))
+
+
+class PngWriter(Writer):
+    """`<name>_facies.png`, which holds class values as a mask does."""
+
+    def __init__(self, survey: Survey, folder: Path, classes: dict[int, str]) -> None:
+        if min(classes) < 0 or max(classes) > np.iinfo(np.uint16).max:
+            raise InputError(
+                f"{survey.name}: a PNG holds 0 to 65,535, but the classes run from {min(classes)} "
+                f"to {max(classes)}. Save the section as .npy, and predict on that."
+            )
+        self._path = folder / f"{survey.name}_facies.png"
+        self._dtype = np.min_scalar_type(max(classes))
+        _, traces, samples = survey.geometry.shape
+        self._shape = samples, traces
+        self.bytes_needed = samples * traces * self._dtype.itemsize
+
+    def create(self) -> None:
+        Image.fromarray(np.full(self._shape, NULL, self._dtype)).save(self._path)
+
+    def _store(
+        self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray
+    ) -> None:
+        # A PNG can only be saved whole, so processes take turns.
+        with SoftFileLock(f"{self._path}.lock"):
+            with Image.open(self._path) as image:
+                section = np.array(image)
+            section[:, crosslines] = facies[0].T
+            Image.fromarray(section).save(self._path)
