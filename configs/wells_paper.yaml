@@ -1,0 +1,12 @@
+# The GIAT paper's recipe. Give it after a data set's config.
+data:
+  folds: 1
+  context: false
+  augmentation: false
+model:
+  members: 1
+  optimizer: adam
+  learning_rate: 1.0e-4
+  early_stopping: true
+trainer:
+  max_steps: 4000

@@ -1,0 +1,282 @@
+"""The commands, as functions. Each imports what it needs, so that --help and inspect are quick."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from pandas import DataFrame
+
+from common.errors import InputError
+from common.outputs import numbered_folder, require_empty
+from common.runs import Run, open_run
+from common.settings import Hardware, NetworkName, TrainerSettings, as_path
+from lithogiat.io.options import ReadOptions
+from lithogiat.settings import PACKAGE, DataSettings, Inputs, ModelSettings
+
+if TYPE_CHECKING:
+    from lithogiat.io.reading import WellSet
+    from lithogiat.model import LithologyModel
+
+DEMO_STEPS = 150
+
+log = logging.getLogger(__name__)
+
+
+def inspect(wells: Path | DataFrame, *, data: ReadOptions | None = None) -> str:
+    """Describe wells: each curve's coverage and unit, and the classes.
+
+    Args:
+        wells: A LAS, CSV, TSV or xlsx file, or a folder of them.
+        data: How to read them.
+    """
+    from lithogiat.inspection import inspect_wells
+
+    return inspect_wells(as_path(wells), data or ReadOptions())
+
+
+def fit(
+    *,
+    data: DataSettings,
+    out: Path,
+    from_run: Path | None = None,
+    seed_everything: int = 0,
+    model: ModelSettings | None = None,
+    trainer: TrainerSettings | None = None,
+) -> Run | None:
+    """Train a model on labelled wells. The same call resumes an interrupted run.
+
+    Args:
+        data: What to train on.
+        out: The run folder to make.
+        from_run: A run to fine-tune, on any classes. Its inputs and its step are kept.
+        seed_everything: The same seed gives the same result on a CPU.
+        model: The network, and how it learns.
+        trainer: Where to train, and for how long.
+
+    Returns:
+        The finished run; None in DDP's other processes.
+    """
+    from lithogiat.fitting import fit_run
+
+    settings = data, model or ModelSettings(), trainer or TrainerSettings()
+    return fit_run(Path(out), *settings, seed_everything, as_path(from_run), is_crossval=False)
+
+
+def crossval(
+    *,
+    data: DataSettings,
+    out: Path,
+    from_run: Path | None = None,
+    seed_everything: int = 0,
+    model: ModelSettings | None = None,
+    trainer: TrainerSettings | None = None,
+) -> Run | None:
+    """Score the whole recipe on each well, held out in turn; then train on all.
+
+    Args:
+        data: What to train on. Test wells are not scored.
+        out: The run folder to make.
+        from_run: A run to fine-tune in each fold.
+        seed_everything: The same seed gives the same result on a CPU.
+        model: The network, and how it learns.
+        trainer: Where to train, and for how long.
+
+    Returns:
+        The finished run, with the scores in `metrics["validation"]`.
+    """
+    from lithogiat.fitting import fit_run
+
+    settings = data, model or ModelSettings(), trainer or TrainerSettings()
+    return fit_run(Path(out), *settings, seed_everything, as_path(from_run), is_crossval=True)
+
+
+def test(
+    run: Path,
+    *,
+    out: Path | None = None,
+    data: Inputs | None = None,
+    model: NetworkName | None = None,
+    trainer: Hardware | None = None,
+) -> dict[str, dict[str, Any]]:
+    """Score a run on labelled wells that it has not seen.
+
+    Args:
+        run: The run folder.
+        out: A new folder for metrics.json and report.html.
+        data: The wells to score on. By default, the test wells that `fit` was given.
+        model: The run's network, if it is your own.
+        trainer: Where to compute.
+
+    Returns:
+        The scores, such as `scores["test"]["accuracy"]`.
+    """
+    from lithogiat.testing import score_run
+
+    opened = open_run(run, PACKAGE)
+    loaded = _load(opened, model)
+    return score_run(opened, loaded, data or Inputs(), trainer or Hardware(), as_path(out))
+
+
+def predict(
+    run: Path,
+    wells: Path | DataFrame,
+    *,
+    out: Path,
+    data: ReadOptions | None = None,
+    model: NetworkName | None = None,
+    trainer: Hardware | None = None,
+) -> Path:
+    """Write the lithology of wells as LAS files and tables, with a report.
+
+    Args:
+        run: The run folder.
+        wells: A LAS, CSV, TSV or xlsx file, or a folder of them.
+        out: A new folder for the results.
+        data: How to read the wells. Labels, if named, are drawn beside the prediction.
+        model: The run's network, if it is your own.
+        trainer: Where to compute.
+
+    Returns:
+        `out`.
+
+    Raises:
+        InputError: If a file cannot be read, once the other wells are written.
+    """
+    from lithogiat.prediction import write_lithology
+
+    require_empty(Path(out))
+    write_lithology(*_open(run, wells, data, model), Path(out), trainer or Hardware())
+    return Path(out)
+
+
+def lithology(
+    run: Path,
+    wells: Path | DataFrame,
+    *,
+    data: ReadOptions | None = None,
+    model: NetworkName | None = None,
+) -> DataFrame:
+    """Return what `predict` would write to predictions.csv, and write nothing."""
+    from lithogiat.io.writing import prediction_table
+    from lithogiat.prediction import predict_wells
+
+    loaded, found = _open(run, wells, data, model)
+    if found.failures:
+        raise InputError("\n".join(found.failures))
+    return prediction_table(predict_wells(loaded, found, Hardware()), loaded.classes)
+
+
+def perturb(
+    run: Path,
+    wells: Path | DataFrame,
+    *,
+    out: Path,
+    data: ReadOptions | None = None,
+    model: NetworkName | None = None,
+) -> dict[str, Any]:
+    """Measure how a run's answers and attention change under noise.
+
+    Args:
+        run: The run folder.
+        wells: The wells, of which up to ten are taken.
+        out: A new folder for perturbation.json and report.html.
+        data: How to read the wells.
+        model: The run's network, if it is your own.
+    """
+    from lithogiat.explanation import perturb_model
+    from lithogiat.prediction import require_all_read
+
+    loaded, found = _open(run, wells, data, model)
+    results = perturb_model(loaded, found.wells, Path(out))
+    require_all_read(found)
+    return results
+
+
+def explain(
+    run: Path,
+    wells: Path | DataFrame | None = None,
+    *,
+    out: Path,
+    well: str | None = None,
+    depth: float | None = None,
+    data: ReadOptions | None = None,
+    model: NetworkName | None = None,
+) -> None:
+    """Draw a run's CSC filters, and S and the attention over an interval of a well.
+
+    Args:
+        run: The run folder.
+        wells: The wells to take the interval from, if any.
+        out: A new folder for report.html.
+        well: The well's name; by default the first.
+        depth: The middle of the interval, in the file's unit; by default the well's middle.
+        data: How to read the wells.
+        model: The run's network, if it is your own.
+    """
+    from lithogiat.explanation import explain_model
+    from lithogiat.prediction import read_for
+
+    loaded = _load(open_run(run, PACKAGE), model)
+    found = [] if wells is None else read_for(loaded, as_path(wells), data or ReadOptions()).wells
+    explain_model(loaded, found, well, depth, Path(out))
+
+
+def compare(runs: list[Path], *, out: Path) -> DataFrame:
+    """Tabulate and plot runs that were scored on the same split.
+
+    Args:
+        runs: The run folders.
+        out: A new folder for comparison.json and report.html.
+    """
+    from common.comparison import compare_runs
+
+    return compare_runs([open_run(run, PACKAGE) for run in runs], Path(out))
+
+
+def export(run: Path, *, out: Path, model: NetworkName | None = None) -> None:
+    """Write a run's networks as ONNX, with its preprocessing and classes as JSON.
+
+    Args:
+        run: The run folder.
+        out: A new folder for model.onnx and model.json.
+        model: The run's network, if it is your own.
+    """
+    from lithogiat.export import export_model
+
+    export_model(_load(open_run(run, PACKAGE), model), Path(out))
+
+
+def demo(*, out: Path = Path("runs/demo/wells")) -> None:
+    """Train and predict on a few synthetic wells.
+
+    Args:
+        out: The folder for the wells, the run and the results.
+    """
+    from lithogiat.synthetic import write_synthetic_wells
+
+    folder = numbered_folder(Path(out))
+    wells = folder / "synthetic"
+    write_synthetic_wells(wells)
+    log.info("Wrote synthetic wells to %s. The scores below are on synthetic data.", wells)
+    fit(
+        data=DataSettings(wells=wells / "train", test_wells=wells / "test", label="LITH", folds=3),
+        out=folder / "run",
+        model=ModelSettings(members=2),
+        trainer=TrainerSettings(max_steps=DEMO_STEPS),
+    )
+    predict(folder / "run", wells / "test", out=folder / "prediction")
+
+
+def _load(run: Run, model: NetworkName | None) -> "LithologyModel":
+    from lithogiat.model import LithologyModel
+
+    return LithologyModel.load(run, model.network if model else None)
+
+
+def _open(
+    run: Path, wells: Path | DataFrame, options: ReadOptions | None, model: NetworkName | None
+) -> tuple["LithologyModel", "WellSet"]:
+    from lithogiat.prediction import read_for
+
+    loaded = _load(open_run(run, PACKAGE), model)
+    return loaded, read_for(loaded, as_path(wells), options or ReadOptions())

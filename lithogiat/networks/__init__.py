@@ -1,0 +1,1 @@
+"""Plain networks, from (batch, sample, feature) to (batch, sample, class) logits."""

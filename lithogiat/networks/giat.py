@@ -1,0 +1,117 @@
+"""GIAT: a transformer whose attention is biased toward geologically similar depths."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from lithogiat import csc
+
+WIDTH = 48
+LAYERS = 2
+# Each head's attention falls with distance at its own rate, which is all it knows of position.
+SLOPES = (0.5, 0.05)
+BIAS_SCALE = 4.0
+
+
+class Embedding(nn.Module):
+    """Each sample's features as a token, mixed with its two neighbours'."""
+
+    def __init__(self, in_features: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(in_features, WIDTH)
+        self.taps = nn.Parameter(torch.empty(3, WIDTH).uniform_(-0.5, 0.5))
+
+    def forward(self, features: Tensor) -> Tensor:
+        tokens = F.gelu(self.linear(features))
+        # A depthwise convolution, written out: torch's own is several times slower on a CPU.
+        padded = F.pad(tokens, (0, 0, 1, 1))
+        above, here, below = self.taps
+        return tokens + above * padded[:, :-2] + here * tokens + below * padded[:, 2:]
+
+
+class Block(nn.Module):
+    """A pre-norm transformer layer, whose attention takes a bias."""
+
+    def __init__(self, heads: int) -> None:
+        super().__init__()
+        self.heads = heads
+        self.qkv = nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 3 * WIDTH))
+        self.merge = nn.Linear(WIDTH, WIDTH)
+        self.mlp = nn.Sequential(
+            nn.LayerNorm(WIDTH), nn.Linear(WIDTH, 2 * WIDTH), nn.GELU(), nn.Linear(2 * WIDTH, WIDTH)
+        )
+
+    def forward(self, tokens: Tensor, bias: Tensor) -> Tensor:
+        query, key, value = self._project(tokens)
+        attended = F.scaled_dot_product_attention(query, key, value, bias.to(query.dtype))  # Eq. 2
+        tokens = tokens + self.merge(attended.transpose(1, 2).flatten(2))
+        return tokens + self.mlp(tokens)
+
+    def attention(self, tokens: Tensor, bias: Tensor) -> Tensor:
+        """The (batch, head, sample, sample) weights that `forward` applies."""
+        query, key, _ = self._project(tokens)
+        return (query @ key.mT / query.shape[-1] ** 0.5 + bias).softmax(dim=-1)
+
+    def _project(self, tokens: Tensor) -> tuple[Tensor, ...]:
+        return self.qkv(tokens).unflatten(-1, (3, self.heads, -1)).permute(2, 0, 3, 1, 4).unbind()
+
+
+class Transformer(nn.Module):
+    """GIAT without M: the paper's baseline, and its ablation."""
+
+    slopes: Tensor
+
+    def __init__(self, in_features: int, num_classes: int) -> None:
+        super().__init__()
+        self.embedding = Embedding(in_features)
+        self.blocks = nn.ModuleList(Block(len(SLOPES)) for _ in range(LAYERS))
+        self.head = classifier(num_classes)
+        self.register_buffer("slopes", torch.tensor(SLOPES)[:, None, None], persistent=False)
+
+    def forward(self, features: Tensor) -> Tensor:
+        tokens, bias = self.embed(features), self.bias(features)
+        for block in self.blocks:
+            tokens = block(tokens, bias)
+        return self.head(tokens)
+
+    def embed(self, features: Tensor) -> Tensor:
+        return self.embedding(features)
+
+    def bias(self, features: Tensor) -> Tensor:
+        """What is added to the attention scores, to broadcast to (batch, head, sample, sample)."""
+        return -self.slopes * distances(features)[None]
+
+    def attention(self, features: Tensor) -> Tensor:
+        """(batch, sample, sample) attention, averaged over heads and layers."""
+        tokens, bias = self.embed(features), self.bias(features)
+        maps = []
+        for block in self.blocks:
+            maps.append(block.attention(tokens, bias))  # type: ignore[operator]
+            tokens = block(tokens, bias)
+        return torch.cat(maps, dim=1).mean(dim=1)
+
+
+class GIAT(Transformer):
+    """The transformer with M. The first of its features are the curves that `filters` match."""
+
+    filters: Tensor
+
+    def __init__(self, in_features: int, num_classes: int, filters: Tensor) -> None:
+        super().__init__(in_features, num_classes)
+        self.register_buffer("filters", filters)
+
+    def similarity(self, features: Tensor) -> Tensor:
+        return csc.similarity(features[..., : len(self.filters)], self.filters)
+
+    def bias(self, features: Tensor) -> Tensor:
+        return super().bias(features) + BIAS_SCALE * self.similarity(features)[:, None]
+
+
+def classifier(num_classes: int) -> nn.Module:
+    return nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, num_classes))
+
+
+def distances(features: Tensor) -> Tensor:
+    """(sample, sample): how many samples apart any two of a window are."""
+    positions = torch.arange(features.shape[1], device=features.device)
+    return (positions[:, None] - positions).abs()

@@ -1,0 +1,84 @@
+"""The settings of each command. The defaults are the default recipe."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from pandas import DataFrame
+
+from common.errors import InputError
+from common.settings import as_path, require_positive
+from lithogiat.io.options import ReadOptions
+
+PACKAGE = "lithogiat"
+NETWORKS = ("giat", "transformer", "bilstm", "resgat", "reformer", "drsn_gaf")
+WINDOWS = range(16, 1025)
+
+
+@dataclass(kw_only=True)
+class Inputs(ReadOptions):
+    """Wells and their labels.
+
+    Args:
+        wells: A LAS, CSV, TSV or xlsx file, or a folder of them.
+    """
+
+    wells: Path | DataFrame | None = None
+
+    def __post_init__(self) -> None:
+        for name in vars(self).keys() & {"wells", "test_wells", "labels", "mnemonics"}:
+            setattr(self, name, as_path(getattr(self, name)))
+
+
+@dataclass(kw_only=True)
+class DataSettings(Inputs):
+    """What to train on.
+
+    Args:
+        dataset: A public data set, with its own test wells. It is downloaded, unless
+            --data.wells names a local copy.
+        test_wells: Other labelled wells, to score the finished run on.
+        folds: How many groups of wells are held out in turn; 1 holds out one well, once. By
+            default up to 5 in fit, and up to 10 in crossval.
+        window: Samples that the network sees at once.
+        batch_size: Windows in a step, on each device.
+        context: Give each curve also relative to its well and to the rock around it.
+        augmentation: Train on curves that are shifted or dropped at random.
+    """
+
+    dataset: Literal["kansas", "force"] | None = None
+    test_wells: Path | DataFrame | None = None
+    folds: int | None = None
+    window: int = 96
+    batch_size: int = 16
+    context: bool = True
+    augmentation: bool = True
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive("data", self, "folds", "batch_size")
+        if self.window not in WINDOWS:
+            raise InputError(f"--data.window must be from {WINDOWS[0]} to {WINDOWS[-1]} samples.")
+
+
+@dataclass(kw_only=True)
+class ModelSettings:
+    """The network, and how it learns.
+
+    Args:
+        network: giat, transformer, bilstm, resgat, reformer, drsn_gaf, or your own class as
+            my_module.Net.
+        members: How many networks are trained and averaged. --trainer.max_steps is for each.
+        optimizer: adamw runs one cycle, with weight decay. adam is the paper's, at a fixed rate.
+        learning_rate: The highest learning rate.
+        early_stopping: Keep one training well aside, and stop when its loss stops falling.
+    """
+
+    network: str = "giat"
+    members: int = 4
+    optimizer: Literal["adamw", "adam"] = "adamw"
+    learning_rate: float = 4e-3
+    early_stopping: bool = False
+
+    def __post_init__(self) -> None:
+        require_positive("model", self, "members", "learning_rate")

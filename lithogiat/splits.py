@@ -1,0 +1,94 @@
+"""Blind validation: whole wells held out in turn, or blocks of depth where wells are too few."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from lithogiat.io.merging import well_key
+from lithogiat.io.well import Well
+
+MIN_WELLS = 3
+NO_LABEL = np.array(None)
+BUFFER = 16  # Samples beside a held-out block whose labels are not trained on.
+
+Fold = dict[str, np.ndarray]
+"""For each well that a fold holds out, by name, which of its rows."""
+
+
+class Split(NamedTuple):
+    folds: list[Fold]
+    method: str
+
+
+class Identity(NamedTuple):
+    """What tells a well from others, in whatever file it comes."""
+
+    name: str
+    uwi: str
+
+    def matches(self, well: Well) -> bool:
+        if self.uwi and well.uwi:
+            return well_key(self.uwi) == well_key(well.uwi)
+        return well_key(well.name) in (well_key(self.name), well_key(self.uwi))
+
+
+def identities(wells: list[Well]) -> list[Identity]:
+    return [Identity(well.name, well.uwi) for well in wells]
+
+
+def unseen(wells: list[Well], seen: list[Identity]) -> list[Well]:
+    return [well for well in wells if not any(each.matches(well) for each in seen)]
+
+
+def blind_split(wells: list[Well], count: int, whole_wells: bool = False) -> Split:
+    """Hold out each of the labelled `wells` once, in up to `count` folds; for 1, one well only.
+
+    Fewer than three wells are cut into blocks, unless `whole_wells` is set.
+    """
+    if len(wells) < MIN_WELLS and not whole_wells:
+        blocks = [_blocks(well, max(count, 2)) for well in wells]
+        folds = [
+            {well.name: block == index for well, block in zip(wells, blocks, strict=True)}
+            for index in np.unique(np.concatenate(blocks))[:count]
+        ]
+        return Split(folds, "blocks of depth held out; with so few wells, expect less in a new one")
+    # Dealt in order of size, so that the folds are about equal.
+    by_size = sorted(wells, key=lambda well: pd.notna(well.labels).sum())
+    if count == 1:
+        groups = [[by_size[len(wells) // 2]]]
+        method = "one well held out"
+    else:
+        groups = [by_size[start::count] for start in range(min(count, len(wells)))]
+        method = "each well held out in turn" if count >= len(wells) else f"{count} folds of wells"
+    return Split([{w.name: np.ones(len(w.depth), bool) for w in each} for each in groups], method)
+
+
+def without(wells: list[Well], fold: Fold) -> list[Well]:
+    """The wells to train on: with no labels in or beside the fold's rows."""
+    kept = []
+    for well in wells:
+        if well.name in fold:
+            rows = np.flatnonzero(fold[well.name])
+            buffer = min(BUFFER, pd.notna(well.labels[rows]).sum() // 4)
+            hidden = np.convolve(fold[well.name], np.ones(2 * buffer + 1), "same") > 0
+            well = replace(well, labels=np.where(hidden, NO_LABEL, well.labels))
+        kept.append(well)
+    return labelled(kept)
+
+
+def within(wells: list[Well], fold: Fold) -> list[Well]:
+    """The wells to validate on: with labels in the fold's rows only."""
+    held = [well for well in wells if well.name in fold]
+    return [replace(w, labels=np.where(fold[w.name], w.labels, NO_LABEL)) for w in held]
+
+
+def labelled(wells: list[Well]) -> list[Well]:
+    return [well for well in wells if pd.notna(well.labels).any()]
+
+
+def _blocks(well: Well, count: int) -> np.ndarray:
+    """Each row's block, from the top down. The blocks hold equal numbers of labels."""
+    labels_so_far = np.cumsum(pd.notna(well.labels))
+    return (labels_so_far - 1).clip(0) * count // labels_so_far[-1]

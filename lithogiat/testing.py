@@ -1,0 +1,64 @@
+"""`test`: the scores of a run on wells that it has not seen."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from common.devices import choose_device
+from common.errors import InputError
+from common.outputs import output_folder, require_empty
+from common.runs import Run, write_json
+from common.settings import Hardware
+from lithogiat.contests import contest_of
+from lithogiat.datasets import is_copy_of_dataset, read_dataset
+from lithogiat.evaluation import score_wells
+from lithogiat.io.reading import WellSet
+from lithogiat.model import LithologyModel
+from lithogiat.prediction import options_for, read_for, require_all_read
+from lithogiat.predictor import Predictor
+from lithogiat.report import scores_report
+from lithogiat.settings import DataSettings, Inputs
+
+LABEL_OPTIONS = ("label", "labels", "labels_unit", "labels_shift")
+
+log = logging.getLogger(__name__)
+
+
+def score_run(
+    run: Run, model: LithologyModel, data: Inputs, hardware: Hardware, out: Path | None
+) -> dict[str, dict[str, Any]]:
+    if out:
+        require_empty(out)
+    # The model holds the mnemonics, so their file need not exist any more.
+    trained = DataSettings(**run.config["data"] | {"mnemonics": None, "curves": None})
+    found = _test_wells(model, data, trained)
+    result = score_wells(Predictor(model, choose_device(hardware)), found, contest_of(trained))
+    if out:
+        with output_folder(out) as scratch:
+            write_json(scratch / "metrics.json", {"test": result.scores})
+            title = f"Scores of {run.folder.resolve().name}"
+            scores_report(title, model, {"test": result}, found.failures).write(scratch)
+        log.info("Report: %s", out / "report.html")
+    require_all_read(found)
+    return {"test": result.scores}
+
+
+def _test_wells(model: LithologyModel, data: Inputs, trained: DataSettings) -> WellSet:
+    """The wells that `data` names, or else those of `fit`; labelled as in `fit` unless it says."""
+    if data.label or data.labels:
+        trained = replace(trained, **{name: getattr(Inputs(), name) for name in LABEL_OPTIONS})
+    given = {name: value for name, value in vars(data).items() if name == "wells" or value}
+    wells = given.pop("wells")
+    options = replace(trained, **given)
+    if wells is not None and not is_copy_of_dataset(wells, trained.dataset):
+        return read_for(model, wells, replace(options, depth_unit=data.depth_unit))
+    found = None
+    if wells is None and trained.test_wells is not None:
+        found = read_for(model, trained.test_wells, options)
+    elif trained.dataset:
+        copy = trained.wells if wells is None else wells
+        _, found = read_dataset(options_for(model, replace(options, wells=copy, test_wells=None)))
+    if found is None:
+        raise InputError("This run has no test wells. Name some with --data.wells.")
+    return found
