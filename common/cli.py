@@ -6,7 +6,8 @@ import io
 import json
 import logging
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin, get_type_hints
 
@@ -42,13 +43,13 @@ def run_commands(
     """
     for kind in in_memory:
         register_type(kind, deserializer=_refuse_text, fail_already_registered=False)
-    _show_messages(package)
     by_name = {command.__name__: command for command in commands}
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         if not arguments or arguments[0] not in by_name:
             _exit_with_usage(package, description, by_name, arguments)
-        result = _call(package, by_name[arguments[0]], arguments[1:])
+        with _showing_messages(package):
+            result = _call(package, by_name[arguments[0]], arguments[1:])
     except InputError as error:
         _fail(package, str(error))
     except OSError as error:
@@ -74,10 +75,7 @@ def _call(package: str, command: Command, arguments: list[str]) -> Any:
     helps = {arg.arg_name: arg.description for arg in parse(inspect.getdoc(command) or "").params}
     positional = [key for key, value in parameters.items() if value.kind is not value.KEYWORD_ONLY]
     for key in positional:
-        several: dict[str, Any] = (
-            {"nargs": "+"} if get_origin(parameters[key].annotation) is list else {}
-        )
-        parser.add_argument(key, type=Path, help=helps.get(key), **several)
+        parser.add_argument(key, type=Path, help=helps.get(key), **_count(parameters[key]))
     parser.add_function_arguments(command, skip={*positional, *groups})
     for key, kind in groups.items():
         parser.add_class_arguments(kind, key)
@@ -88,6 +86,12 @@ def _call(package: str, command: Command, arguments: list[str]) -> Any:
         raise InputError(f"{cause}\nSee `{name} --help`.") from error
     values = {key: given[key] for key in parameters}
     return command(**values | {key: kind(**values[key].as_dict()) for key, kind in groups.items()})
+
+
+def _count(positional: inspect.Parameter) -> dict[str, Any]:
+    if get_origin(positional.annotation) is list:
+        return {"nargs": "+"}
+    return {"nargs": "?"} if positional.default is None else {}
 
 
 def _inline_configs(arguments: list[str]) -> list[str]:
@@ -115,15 +119,21 @@ def _exit_with_usage(
     sys.exit(0 if arguments else 2)
 
 
-def _show_messages(package: str) -> None:
-    handler = logging.StreamHandler(sys.stdout)
-    for name in (package, "common"):
-        logger = logging.getLogger(name)
-        logger.handlers = [handler]
-        logger.setLevel(logging.INFO if is_main_process() else logging.ERROR)
+@contextmanager
+def _showing_messages(package: str) -> Iterator[None]:
     # A Windows console, or a pipe, may lack the letters of a well's name.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    handler = logging.StreamHandler(sys.stdout)
+    loggers = [logging.getLogger(name) for name in (package, "common")]
+    for logger in loggers:
+        logger.addHandler(handler)
+        logger.setLevel(logging.INFO if is_main_process() else logging.ERROR)
+    try:
+        yield
+    finally:
+        for logger in loggers:
+            logger.removeHandler(handler)
 
 
 def _refuse_text(text: str) -> NoReturn:
