@@ -1,6 +1,7 @@
 """Cubes held as NumPy arrays, in memory or on disk, and sections held as TIFF."""
 
 import math
+import struct
 import zipfile
 import zlib
 from pathlib import Path
@@ -17,7 +18,7 @@ from seisfacies.io.survey import Geometry
 AXES = ("inline", "crossline", "sample")
 MAX_UNPACKED_BYTES = 8 << 30
 MAX_SECTION_SAMPLES = 250_000_000
-DAMAGED = (ValueError, EOFError, TokenError, zipfile.BadZipFile, zlib.error)
+DAMAGED = (ValueError, EOFError, TokenError, struct.error, zipfile.BadZipFile, zlib.error)
 
 
 class ArrayCube(Cube):

@@ -14,6 +14,7 @@ from seisfacies.io.labels import MAX_CLASSES
 
 NULLS = (-999.25, -999.0, -999.99, -9999.0, -9999.25, -9999.99, 9999.0)
 MAX_Z = 99_998  # No pick is this deep, so 99999, 1e30 and their like are nulls.
+SUMMARY_ROWS = ("Total", "TOTAL", "total", "Sum", "Mean", "Average")
 UNITS = {
     "ms": r"ms|msec|milliseconds?",
     "s": r"s|sec|seconds?",
@@ -21,10 +22,9 @@ UNITS = {
     "ft": r"ft|feet",
     "samples": r"samples",
 }
-# The line with which our own files say that they are complete.
-UNIT_TOP = (
-    "Unit top {} of {}, with {} points. Between {} and {}, no point means the unit is absent."
-)
+# The lines with which our own files say what a missing point means.
+UNIT_TOP = "Unit top {} of {}, with {} points. From {} to {}, no point means the unit is absent."
+OUTCROPS = "It has no point either where the unit begins with the data, which hides its top."
 
 
 class UnitTop(NamedTuple):
@@ -35,6 +35,7 @@ class UnitTop(NamedTuple):
     points: int
     start: float
     end: float
+    outcrops: bool
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def read_horizons(path: Path, in_depth: bool = False) -> list[Picks]:
     preamble = table.preamble.replace(title[0], "") if title else table.preamble
     top = _unit_top(preamble)
     if table.cells.empty:
-        if top or not preamble.strip():  # The top of a unit that is nowhere.
+        if top:  # The top of a unit that is nowhere.
             none = np.empty(0)
             return [Picks(path, path.stem, none, None, None, None, None, title and title[1], top)]
         raise InputError(
@@ -77,13 +78,14 @@ def read_horizons(path: Path, in_depth: bool = False) -> list[Picks]:
     numbers = table.cells.apply(_to_numbers)
     columns, z_title = _titled_columns(table, numbers, in_depth, path)
     columns = columns or _untitled_columns(numbers, path)
-    _check_cells(table.cells, numbers, columns, path)
+    _check_cells(table, numbers, columns, path)
     z = numbers[columns["z"]].to_numpy()
     lines, xy = _pair(numbers, columns, "inline", "crossline"), _pair(numbers, columns, "x", "y")
     is_picked = (np.abs(z) <= MAX_Z) & ~np.isin(z, NULLS)
     names = pd.Series(path.stem, numbers.index)
     if "name" in columns:
         names = table.cells[columns["name"]].ffill().fillna(path.stem).astype(str).str.strip()
+        is_picked &= ~names.isin(SUMMARY_ROWS).to_numpy()
     groups = names.groupby(names.where(is_picked), sort=False).indices
     if not 0 < len(groups) < MAX_CLASSES:
         cause = "every Z is null" if not groups else f"its names give {len(groups):,} horizons"
@@ -105,7 +107,8 @@ def read_horizons(path: Path, in_depth: bool = False) -> list[Picks]:
 
 
 def _to_numbers(column: pd.Series) -> pd.Series:
-    return pd.to_numeric(column, errors="coerce").astype(float)
+    numbers = pd.to_numeric(column, errors="coerce").astype(float)
+    return numbers.where(np.isfinite(numbers))
 
 
 def _pair(numbers: pd.DataFrame, columns: dict[str, int], *roles: str) -> np.ndarray | None:
@@ -176,15 +179,20 @@ def _are_both_places(rows: np.ndarray) -> bool:
     return bool(misfit.std() < 0.02 * second.std() and same_shape)
 
 
-def _check_cells(
-    cells: pd.DataFrame, numbers: pd.DataFrame, columns: dict[str, int], path: Path
-) -> None:
+def _check_cells(table: Table, numbers: pd.DataFrame, columns: dict[str, int], path: Path) -> None:
     """Refuse a mistyped number. Words are nulls, and rows of words are titles or totals."""
     used = sorted({column for name, column in columns.items() if name != "name"})
     is_pick = numbers[used].notna().any(axis=1)
+    cells = table.cells
+    is_short = cells.iloc[:, -1].isna() & numbers[columns["z"]].notna()
+    if table.is_spaced and is_short.any():
+        raise InputError(
+            f"{path}: its rows differ, as pick {is_short.argmax() + 1} has fewer columns than the "
+            "first. Write a null, such as -999.25, in each gap."
+        )
     for column in used:
         odd = cells[column][is_pick & numbers[column].isna()].dropna().astype(str)
-        odd = odd[odd.str.contains(r"\d")]
+        odd = odd[odd.str.contains(r"\d") & ~odd.str.contains("#")]  # Not #DIV/0! or 1.#QNAN.
         if len(odd):
             raise InputError(
                 f"{path}: '{odd.iloc[0][:40]}' in column {column + 1} is not a number. Write plain "
@@ -214,6 +222,5 @@ def _unit_top(preamble: str) -> UnitTop | None:
     stated = re.search(UNIT_TOP.format(count, count, count, number, number), preamble)
     if not stated:
         return None
-    return UnitTop(
-        int(stated[1]), int(stated[2]), int(stated[3]), float(stated[4]), float(stated[5])
-    )
+    rank, set_size, points = map(int, stated.groups()[:3])
+    return UnitTop(rank, set_size, points, float(stated[4]), float(stated[5]), OUTCROPS in preamble)

@@ -92,7 +92,12 @@ def open_horizons(paths: list[Path], survey: CubeSurvey, origin: Path) -> Labels
     tops = [horizon.top for horizon in horizons if horizon.top]
     ranks = sorted((top.rank, top.set_size) for top in tops)
     is_whole_set = ranks == [(rank + 1, len(horizons)) for rank in range(len(horizons))]
-    horizons = sorted(horizons, key=lambda h: h.top or ()) if is_whole_set else _by_depth(horizons)
+    if is_whole_set:
+        horizons.sort(key=lambda horizon: horizon.top or ())
+    else:
+        horizons = [horizon for horizon in horizons if np.isfinite(horizon.first).any()]
+        horizons.sort(key=lambda horizon: np.nanmedian(horizon.first))
+    horizons = _by_overlap(horizons)
 
     inlines, crosslines, samples = survey.window
     firsts = np.stack([horizon.first[inlines, crosslines] for horizon in horizons]) - samples.start
@@ -104,7 +109,7 @@ def open_horizons(paths: list[Path], survey: CubeSurvey, origin: Path) -> Labels
         )
     known = range(len(survey.geometry.samples))
     if is_whole_set:
-        _pinch_out(firsts)
+        _pinch_out(firsts, [bool(h.top and h.top.outcrops) for h in horizons])
         start, end = max(top.start for top in tops), min(top.end for top in tops)
         axis = survey.geometry.samples
         known = range(axis.searchsorted(start), axis.searchsorted(end, "right"))
@@ -142,25 +147,25 @@ def _read(paths: list[Path], geometry: Geometry, origin: Path) -> list[Horizon]:
     return horizons
 
 
-def _by_depth(horizons: list[Horizon]) -> list[Horizon]:
-    """Order horizons by the traces that they share, and by typical depth where they share none."""
-    left = [horizon for horizon in horizons if np.isfinite(horizon.first).any()]
-    left.sort(key=lambda horizon: np.nanmedian(horizon.first))
-    is_below = np.array(
-        [
-            [np.sum(one.first > other.first) > np.sum(one.first < other.first) for other in left]
-            for one in left
-        ]
-    )
-    order, waiting = [], list(range(len(left)))
+def _by_overlap(horizons: list[Horizon]) -> list[Horizon]:
+    """Order horizons by the traces that they share. Those that share none keep their order."""
+    deeper = np.array([[np.sum(a.first > b.first) for b in horizons] for a in horizons])
+    is_below = deeper > deeper.T
+    order, waiting = [], list(range(len(horizons)))
     while waiting:
         order.append(waiting.pop(int(np.argmin(is_below[np.ix_(waiting, waiting)].sum(axis=1)))))
-    return [left[index] for index in order]
+    return [horizons[index] for index in order]
 
 
-def _pinch_out(firsts: np.ndarray) -> None:
-    """Give each absent unit no thickness. A trace with no pick at all was never predicted."""
-    below = np.where(np.isnan(firsts).all(axis=0), np.nan, np.inf)
-    for first in firsts[::-1]:
-        np.copyto(first, below, where=np.isnan(first))
-        below = first
+def _pinch_out(firsts: np.ndarray, outcrops: list[bool]) -> None:
+    """Give each absent unit no thickness, and leave unpicked what may be something else.
+
+    A trace with no pick at all may never have been predicted. Above a trace's first pick, a
+    unit that outcrops somewhere may be doing so here.
+    """
+    is_under_pick = np.logical_or.accumulate(~np.isnan(firsts))
+    below = np.where(is_under_pick[-1], np.inf, np.nan)
+    for index in reversed(range(len(firsts))):
+        is_absent = np.isnan(firsts[index]) & (is_under_pick[index] | (not outcrops[index]))
+        np.copyto(firsts[index], below, where=is_absent)
+        below = firsts[index]

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,8 +14,10 @@ from common.text import read_text
 
 MAX_BYTES = 1 << 30
 MAX_LINE_LENGTH = 10_000
+SPACES = r"\s+"
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 CELL = re.compile(r'"[^"]*"|[^\s;,"]+')
+NUMERIC_CELL = re.compile(rf'{NUMBER}|"[-+]?\d[\d.,eE+-]*"')
 COMMENT = re.compile(r"^[ \t]*[#!].*", re.MULTILINE)
 CHARISMA = re.compile(r"^[ \t]*INLINE\s*[:-]?\s*-?\d+\s*XLINE", re.MULTILINE | re.IGNORECASE)
 CHARISMA_WORD = re.compile(r"(?:INLINE|XLINE)(?:\s*:|-)?", re.IGNORECASE)
@@ -44,11 +47,13 @@ class Table:
         cells: The rows, in numbered columns.
         titles: The name of each column; empty where the file gives none.
         preamble: The text above the rows.
+        is_spaced: Whether spaces part the cells, so that an empty cell shifts the rest.
     """
 
     cells: pd.DataFrame
     titles: list[str]
     preamble: str
+    is_spaced: bool = False
 
 
 def role(title: str) -> str | None:
@@ -64,17 +69,18 @@ def read_table(path: Path) -> Table:
         raise InputError(
             f"{path}: a horizon file may be {MAX_BYTES >> 30} GB at most. Thin it out."
         )
-    text = read_text(path).replace("\r\n", "\n").replace("\r", "\n")
-    text = text.replace("\u2212", "-").replace("\xa0", " ").strip("\ufeff\x1a")
+    text = unicodedata.normalize("NFKC", read_text(path)).replace("\r\n", "\n")
+    text = text.translate(str.maketrans("\r\u2212", "\n-", "\0\x1a\ufeff"))
     if IESX_PROFILE.search(text):
         return _read_iesx(text)
     if first := CHARISMA.search(text):
-        cells = _parse(CHARISMA_WORD.sub(" ", text[first.start() :]), r"\s+", path)
+        cells = _parse(CHARISMA_WORD.sub(" ", text[first.start() :]), SPACES, path)
         return Table(cells, ["inline", "crossline", "x", "y", "z"], text[: first.start()])
     start, row = _first_row(text, path)
     separator = _separator(row)
+    start = _include_odd_rows(text, start, row, separator)
     cells = _parse(text[start:], separator, path) if row else pd.DataFrame()
-    return Table(cells, _titles(text[:start], separator), text[:start])
+    return Table(cells, _titles(text[:start], separator), text[:start], separator == SPACES)
 
 
 def _read_iesx(text: str) -> Table:
@@ -96,27 +102,44 @@ def _first_row(text: str, path: Path) -> tuple[int, str]:
             raise InputError(
                 f"{path}: not a horizon, as its lines are too long. Give one pick a row."
             )
-        kinds = "".join(
-            "n" if re.fullmatch(NUMBER, cell.strip('"')) else "t" for cell in CELL.findall(line[0])
-        )
+        cells = CELL.findall(line[0])
+        kinds = "".join("n" if NUMERIC_CELL.fullmatch(cell) else "t" for cell in cells)
         # A name may lead. Two numbers are enough only at the start, where Z may be empty.
         if "nnn" in kinds or kinds in ("nn", "nnt"):
             return line.start(), line[0]
     return len(text), ""
 
 
+def _include_odd_rows(text: str, start: int, row: str, separator: str) -> int:
+    """Move `start` up over picks that have a gap or a word, which must not pass for titles."""
+    width = len(re.split(separator, row.strip(" ")))
+    for line in reversed(text[:start].splitlines(keepends=True)):
+        cells = re.split(separator, line.strip(" \n"))
+        numbers = sum(bool(NUMERIC_CELL.fullmatch(cell.strip())) for cell in cells)
+        if len(cells) != width or numbers < 2 or COMMENT.match(line):
+            break
+        start -= len(line)
+    return start
+
+
 def _separator(row: str) -> str:
     row = re.sub(r'"[^"]*"', "0", row).strip(" ")
-    if ";" in row:
+    if row.count(";") > 1:
         return ";"
-    if "\t" in row and not re.search(r"\d +[-\d]|\t\t\d", row):
+    if row.count("\t") > 1 and not re.search(r"\d +[-\d]", row):
         return "\t"
     has_decimal_commas = len(re.findall(r"\d\s+[-\d]", row)) >= 2
-    return "," if "," in row and not has_decimal_commas else r"\s+"
+    return "," if "," in row and not has_decimal_commas else SPACES
 
 
 def _parse(rows: str, separator: str, path: Path) -> pd.DataFrame:
     rows = COMMENT.sub("", rows) if "#" in rows or "!" in rows else rows
+    grouped = separator != "," and "," in rows and re.search(r"\b\d+,\d{3}\b", rows)
+    if grouped and not re.search(r"\d{3},\d|\b0,\d|,(?!\d{3}\b)\d", rows):
+        raise InputError(
+            f"{path}: '{grouped[0]}' may have a decimal or a thousands comma. Write plain numbers, "
+            "such as 1234.5."
+        )
     try:
         return pd.read_csv(
             io.StringIO(rows if separator == "," else rows.replace(",", ".")),
@@ -142,7 +165,7 @@ def _titles(preamble: str, separator: str) -> list[str]:
         return [title.strip() for title in opendtect]
     for line in reversed(preamble.split("\n")):
         line = line.strip("#! ")[:MAX_LINE_LENGTH]
-        if separator != r"\s+" and separator in line:
+        if separator != SPACES and separator in line:
             titles = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
         else:
             titles = CELL.findall(re.sub(r" (?=[(\[])", "", line))

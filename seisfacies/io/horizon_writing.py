@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from common.outputs import file_name
-from seisfacies.io.horizon_files import UNIT_TOP
+from seisfacies.io.horizon_files import OUTCROPS, UNIT_TOP
 from seisfacies.io.survey import Geometry
 
 ROWS_AT_ONCE = 200_000
@@ -22,7 +22,8 @@ def write_horizons(folder: Path, geometry: Geometry, tops: dict[str, np.ndarray]
         folder: Where to write. It is created if need be.
         geometry: The grid of the maps.
         tops: From the top down, (inline, crossline) maps of fractional sample positions, NaN
-            where the unit is absent. Sample `i` is in the unit if `i` is at least the position.
+            where the unit is absent, and `-inf` where it begins with the data. Sample `i` is in
+            the unit if `i` is at least the position.
     """
     folder.mkdir(parents=True, exist_ok=True)
     # Coordinates that the survey lacks are written as 0, and then XYZ needs line numbers.
@@ -40,14 +41,15 @@ def write_horizons(folder: Path, geometry: Geometry, tops: dict[str, np.ndarray]
         comments = (
             f"Horizon: {' '.join(name.split())}",
             UNIT_TOP.format(rank, len(tops), len(rows), start, end),
+            *([OUTCROPS] if np.isneginf(top).any() else []),
             "Z is positive down.",
             titles,
         )
         header = "".join(f"# {comment}\n" for comment in comments)
         _write(folder / f"{stem}.xyz", header, [x, y, z] if has_xy else [inline, crossline, z])
-        _write(
-            folder / f"{stem}.charisma", "", ["INLINE :", inline, " XLINE :", crossline, x, y, z]
-        )
+        if len(rows):
+            charisma: list[Column] = ["INLINE :", inline, " XLINE :", crossline, x, y, z]
+            _write(folder / f"{stem}.charisma", "", charisma)
 
 
 def _stems(tops: dict[str, np.ndarray]) -> Iterator[str]:

@@ -63,6 +63,14 @@ def open_labelled(
     return pairs
 
 
+def has_masks(source: Path | np.ndarray) -> bool:
+    """Whether `source` is sections with their masks beside them."""
+    if isinstance(source, np.ndarray):
+        return False
+    sections = [path for path in _files(source) if path.suffix.lower() in TIFFS]
+    return any(path.with_name(f"{path.stem}_mask.png").exists() for path in sections)
+
+
 def _open_surveys(source: Path | np.ndarray, options: ReadOptions) -> list[CubeSurvey]:
     if isinstance(source, np.ndarray):
         return [CubeSurvey("array", ArrayCube(source, options.axes), options)]

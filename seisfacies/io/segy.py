@@ -18,7 +18,15 @@ from common.errors import InputError
 from seisfacies.io.cube import Cube
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.records import Records
-from seisfacies.io.segy_grid import HEADER_BYTES, field, find_grid, scaled, scan_headers
+from seisfacies.io.segy_grid import (
+    GIVE_BYTES,
+    HEADER_BYTES,
+    field,
+    find_grid,
+    find_unusual_bytes,
+    scaled,
+    scan_headers,
+)
 from seisfacies.io.survey import Geometry, span
 
 log = logging.getLogger(__name__)
@@ -79,6 +87,8 @@ class SegyCube(Cube):
         headers = scan_headers(self.traces, count, self.byte_order, options)
         is_stack = self._binary(BinField.SortingCode) == 4
         self.grid = find_grid(headers, options, is_stack, self.origin)
+        if self.grid.line_bytes is None and self.grid.xy is None:
+            self._check_has_no_grid(count)
         if options.sample_format is None:
             self._check_floats(count)
 
@@ -156,6 +166,15 @@ class SegyCube(Cube):
                 "samples. Check --data.sample_format, or export it again."
             )
         return Records(path.resolve(), offset, record), count
+
+    def _check_has_no_grid(self, count: int) -> None:
+        """Without coordinates, only the other header fields can tell a 3D survey from a line."""
+        first = self.traces.read(np.arange(min(count, 10_000)), "header")
+        if pair := find_unusual_bytes(first, self.byte_order):
+            raise InputError(
+                f"{self.origin}: ambiguous geometry. No usual header bytes hold a grid, but "
+                f"{pair[0]} and {pair[1]} may. To read it, {GIVE_BYTES}."
+            )
 
     def _check_floats(self, count: int) -> None:
         """Refuse IEEE floats that the header calls IBM, and the reverse: both look like seismic.

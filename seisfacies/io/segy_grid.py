@@ -59,7 +59,9 @@ class Numbering:
         self.is_giant = self.size > max(ANY_GRID_CELLS, MAX_CELLS_PER_TRACE * len(inlines))
         self.is_area = min(map(len, distinct)) > 1
         # An arbitrary line, or a running count, brings a new number with almost every trace.
-        self.is_path = self.is_area and self.fill < 0.25 and sum(map(len, distinct)) > len(inlines)
+        counts = [len(lines) for lines in distinct]
+        is_thin = self.fill < 0.25 and sum(counts) > len(inlines)
+        self.is_path = self.is_area and (is_thin or len(inlines) in counts)
 
     def cells(self) -> np.ndarray:
         """Each trace's place in the flattened grid."""
@@ -86,6 +88,17 @@ def scaled(values: np.ndarray, scalars: np.ndarray) -> np.ndarray:
     """Apply SEG-Y scalars: a negative one divides, and 0 stands for 1."""
     size = np.maximum(np.abs(scalars.astype(float)), 1)
     return np.where(scalars < 0, values / size, values * size)
+
+
+def find_unusual_bytes(headers: np.ndarray, byte_order: str) -> tuple[int, int] | None:
+    """Two fields that run like a grid's: one steps exactly where the other starts again."""
+    steps = np.diff(headers.view(byte_order + "i4").astype(np.int64), axis=0).T
+    for fast, step in enumerate(steps if steps.size else []):
+        restarts = step * np.sign(np.median(step)) < 0
+        slow = np.flatnonzero(((steps != 0) == restarts).all(axis=1))
+        if restarts.any() and len(slow):
+            return 4 * int(slow[0]) + 1, 4 * fast + 1
+    return None
 
 
 def scan_headers(traces: Records, count: int, byte_order: str, options: ReadOptions) -> np.ndarray:
