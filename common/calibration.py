@@ -29,7 +29,7 @@ class Reliability(Metric):
     histogram: Tensor
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(sync_on_compute=False)
         self.add_state("histogram", torch.zeros(3, LEVELS, dtype=torch.float64), "sum")
 
     def update(self, confidence: Tensor, is_right: Tensor) -> None:

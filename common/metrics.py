@@ -24,8 +24,8 @@ class Confusion(Metric):
     full_state_update = False
     counts: Tensor
 
-    def __init__(self, num_classes: int) -> None:
-        super().__init__()
+    def __init__(self, num_classes: int, sync_on_compute: bool = True) -> None:
+        super().__init__(sync_on_compute=sync_on_compute)
         zeros = torch.zeros(num_classes, num_classes + 1, dtype=torch.long)
         self.add_state("counts", zeros, dist_reduce_fx="sum")
 

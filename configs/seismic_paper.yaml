@@ -2,12 +2,14 @@
 data:
   validation: random
   augmentation: paper
+  batch_size: 4
   resize: 512
 model:
   fusion: concat
   widths: [16, 32, 128, 160, 256]
   kan_rounds: 3
   trace_stride: 1
+  trace_context: false
   optimizer: adam
   learning_rate: 0.0001
   loss: bce

@@ -1,0 +1,249 @@
+"""The commands, as functions. Each imports what it needs, so that --help and inspect are quick."""
+
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from common.outputs import numbered_folder, output_folder, require_empty
+from common.runs import Run, open_run, write_json
+from common.settings import Hardware, NetworkName, TrainerSettings, as_path, is_main_process
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.survey import Survey
+from seisfacies.settings import (
+    PACKAGE,
+    DataSettings,
+    Inputs,
+    LabelOptions,
+    LoadSettings,
+    ModelSettings,
+    as_in_training,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from seisfacies.model import FaciesModel
+
+DEMO_STEPS = 300
+
+log = logging.getLogger(__name__)
+
+
+def inspect(
+    seismic: Path | np.ndarray, *, data: LabelOptions | None = None, figure: Path | None = None
+) -> str:
+    """Describe a survey: its geometry, sampling, amplitudes and labels.
+
+    Args:
+        seismic: A SEG-Y, .npy or .npz file, or a folder of TIFF sections.
+        data: Its labels, and how to read both.
+        figure: A new PNG file to draw a base map and a section in.
+    """
+    from seisfacies.inspection import inspect_survey
+
+    data = data or LabelOptions()
+    return inspect_survey(as_path(seismic), data.labels, data, as_path(figure))
+
+
+def fit(
+    *,
+    data: DataSettings,
+    out: Path,
+    from_run: Path | None = None,
+    seed_everything: int = 0,
+    model: ModelSettings | None = None,
+    trainer: TrainerSettings | None = None,
+) -> Run | None:
+    """Train a model on a survey's labels. The same call resumes an interrupted run.
+
+    Args:
+        data: What to train on.
+        out: The run folder to make.
+        from_run: A run to fine-tune, on any survey and any classes.
+        seed_everything: The same seed gives the same result on a CPU.
+        model: The network, and how it learns.
+        trainer: Where to train, and for how long.
+
+    Returns:
+        The finished run; None in DDP's other processes.
+    """
+    from seisfacies.fitting import fit_run
+
+    model, trainer = model or ModelSettings(), trainer or TrainerSettings()
+    return fit_run(Path(out), data, model, trainer, seed_everything, as_path(from_run))
+
+
+def test(
+    run: Path,
+    *,
+    out: Path | None = None,
+    data: Inputs | None = None,
+    model: LoadSettings | None = None,
+    trainer: Hardware | None = None,
+) -> dict[str, dict[str, Any]]:
+    """Score a run on labels that it has not seen.
+
+    Args:
+        run: The run folder.
+        out: A new folder for metrics.json and report.html.
+        data: The labels to score on. By default, the test data that `fit` was given.
+        model: How to use the run.
+        trainer: Where to compute.
+
+    Returns:
+        The scores of each split, such as `scores["test"]["miou"]`.
+    """
+    from common.processes import Processes
+    from seisfacies.datasets import find_tests
+    from seisfacies.model import FaciesModel
+    from seisfacies.predictor import Predictor
+    from seisfacies.report import scores_report
+    from seisfacies.testing import score_tests
+
+    opened, model, trainer = open_run(run, PACKAGE), model or LoadSettings(), trainer or Hardware()
+    tests = find_tests(data or Inputs(), DataSettings(**opened.config["data"]))
+    loaded = FaciesModel.load(opened, model.network)
+    if out:
+        require_empty(Path(out))
+    processes = Processes(trainer)
+    predictor = Predictor(loaded, trainer, processes.device, model.flip_averaging)
+    results = score_tests(predictor, tests, processes)
+    if out and is_main_process():
+        with output_folder(Path(out)) as scratch:
+            write_json(scratch / "metrics.json", results.scores)
+            scores_report(f"Scores of {opened.folder.name}", loaded, results).write(scratch)
+    return results.scores
+
+
+def predict(
+    run: Path,
+    seismic: Path | np.ndarray,
+    *,
+    out: Path,
+    data: ReadOptions | None = None,
+    model: LoadSettings | None = None,
+    trainer: Hardware | None = None,
+) -> Path:
+    """Write a survey's facies, confidence and horizons, with a report.
+
+    Args:
+        run: The run folder.
+        seismic: A SEG-Y, .npy or .npz file, or a folder of TIFF sections.
+        out: A new folder for the results.
+        data: How to read the survey, and which part.
+        model: How to use the run.
+        trainer: Where to compute.
+
+    Returns:
+        `out`.
+    """
+    from seisfacies.prediction import predict_surveys
+
+    model = model or LoadSettings()
+    loaded, surveys = _load(run, seismic, data, model)
+    predict_surveys(loaded, surveys, Path(out), trainer or Hardware(), model.flip_averaging)
+    return Path(out)
+
+
+def perturb(
+    run: Path,
+    seismic: Path | np.ndarray,
+    *,
+    out: Path,
+    data: ReadOptions | None = None,
+    model: NetworkName | None = None,
+) -> dict[str, Any]:
+    """Measure how a run's answers and saliency change under noise.
+
+    Args:
+        run: The run folder.
+        seismic: The survey or sections to take a few lines from.
+        out: A new folder for perturbation.json and report.html.
+        data: How to read the survey.
+        model: The run's network, if it is your own.
+    """
+    from seisfacies.explanation import perturb_model
+
+    return perturb_model(*_load(run, seismic, data, model), Path(out))
+
+
+def explain(
+    run: Path,
+    seismic: Path | np.ndarray | None = None,
+    *,
+    out: Path,
+    data: ReadOptions | None = None,
+    model: NetworkName | None = None,
+) -> None:
+    """Draw a run's graph with its learned attention, and its saliency on a survey.
+
+    Args:
+        run: The run folder.
+        seismic: The survey or sections to draw saliency on, if any.
+        out: A new folder for report.html.
+        data: How to read the survey.
+        model: The run's network, if it is your own.
+    """
+    from seisfacies.explanation import explain_model
+
+    explain_model(*_load(run, seismic, data, model), Path(out))
+
+
+def compare(runs: list[Path], *, out: Path) -> "pd.DataFrame":
+    """Tabulate and plot runs that were scored on the same split.
+
+    Args:
+        runs: The run folders.
+        out: A new folder for comparison.json and report.html.
+    """
+    from common.comparison import compare_runs
+
+    return compare_runs([open_run(run, PACKAGE) for run in runs], Path(out))
+
+
+def export(run: Path, *, out: Path, model: NetworkName | None = None) -> None:
+    """Write a run's network as ONNX, with its preprocessing and classes as JSON.
+
+    Args:
+        run: The run folder.
+        out: A new folder for model.onnx and model.json.
+        model: The run's network, if it is your own.
+    """
+    from seisfacies.export import export_model
+
+    export_model(_load(run, None, None, model)[0], Path(out))
+
+
+def demo(*, out: Path = Path("runs/demo/seismic")) -> None:
+    """Train and predict on a small synthetic survey.
+
+    Args:
+        out: The folder for the survey, the run and the results.
+    """
+    from seisfacies.synthetic import write_synthetic_survey
+
+    folder = numbered_folder(Path(out))
+    write_synthetic_survey(folder / "synthetic")
+    survey, training, blind = (
+        folder / "synthetic" / name for name in ("survey.sgy", "train", "test")
+    )
+    log.info("Wrote a synthetic survey to %s. The scores below are on synthetic data.", survey)
+    data = DataSettings(seismic=survey, labels=training, test_labels=blind)
+    fit(data=data, out=folder / "run", trainer=TrainerSettings(max_steps=DEMO_STEPS))
+    predict(folder / "run", survey, out=folder / "prediction")
+
+
+def _load(
+    run: Path, seismic: Any, options: ReadOptions | None, model: NetworkName | None
+) -> tuple["FaciesModel", list[Survey]]:
+    from seisfacies.io.reading import open_seismic
+    from seisfacies.model import FaciesModel
+
+    opened, seismic = open_run(run, PACKAGE), as_path(seismic)
+    options = as_in_training(
+        options or ReadOptions(), seismic, DataSettings(**opened.config["data"])
+    )
+    surveys = [] if seismic is None else open_seismic(seismic, options)
+    return FaciesModel.load(opened, model.network if model else None), surveys

@@ -1,0 +1,127 @@
+"""`explain` and `perturb`: what a model attends to, and how steady that is."""
+
+import logging
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from matplotlib.figure import Figure
+from torch import Tensor
+from torch.nn import functional as F
+
+from common.errors import InputError
+from common.outputs import output_folder
+from common.perturbation import Subject, perturbation_test, saliency, write_perturbation
+from common.report import Report
+from seisfacies.decoding import decode
+from seisfacies.graph import KnowledgeGraph
+from seisfacies.io.survey import Line, Survey
+from seisfacies.lines import line_name
+from seisfacies.model import FaciesModel
+from seisfacies.networks.knowledge import FaciesGAT
+from seisfacies.predictor import directions_of
+from seisfacies.sections import normalised, resized
+
+MAX_SECTIONS = 6
+MAX_TRACES = 512
+# Saliency flickers with the wavelet's phase, so it is averaged over about one period.
+SMOOTHING = 9
+
+log = logging.getLogger(__name__)
+
+
+def perturb_model(model: FaciesModel, surveys: list[Survey], out: Path) -> dict[str, Any]:
+    with output_folder(out) as scratch:
+        results = perturbation_test(_subject(model), (case for _, case in _cases(model, surveys)))
+        report = Report("Perturbation test")
+        report.text("The explanation is saliency: |gradient × amplitude|, smoothed.")
+        write_perturbation(scratch, results, report)
+    log.info("Report: %s", out / "report.html")
+    return results
+
+
+def explain_model(model: FaciesModel, surveys: list[Survey], out: Path) -> None:
+    report = Report("What the model attends to")
+    embedder = model.module.embedder
+    if isinstance(embedder, FaciesGAT) and model.module.settings.embeddings == "graph":
+        _add_graph(report, model.graph, embedder)
+    elif not surveys:
+        raise InputError("This run uses no graph. Name a survey, to draw its saliency instead.")
+    subject = _subject(model)
+    for name, section in _cases(model, surveys):
+        figure = Figure((11, 4), layout="constrained")
+        left, right = figure.subplots(1, 2, sharey=True, subplot_kw={"xlabel": "Trace"})
+        left.imshow(section, cmap="gray", aspect="auto", vmin=-2.5, vmax=2.5)
+        left.set(title=name, ylabel="Sample")
+        right.imshow(subject.explain(section)[0], cmap="magma", aspect="auto")
+        right.set_title("Saliency")
+        report.figure(figure, "Bright where the answers depend most on the amplitudes.")
+    with output_folder(out) as scratch:
+        report.write(scratch)
+    log.info("Report: %s", out / "report.html")
+
+
+def _subject(model: FaciesModel) -> Subject:
+    module = model.module.eval().requires_grad_(False)
+
+    def logits(section: Tensor) -> Tensor:
+        return module(section[None])[0].transpose(1, 2)
+
+    def explain(section: Tensor) -> tuple[Tensor, Tensor]:
+        smooth = F.avg_pool2d(saliency(logits, section)[None], SMOOTHING, 1, SMOOTHING // 2)[0]
+        return smooth, smooth
+
+    return Subject(logits, explain, blank=0, decode=lambda values: decode(values, model.tiers))
+
+
+def _cases(model: FaciesModel, surveys: list[Survey]) -> Iterator[tuple[str, Tensor]]:
+    """The middle of each survey's middle line, in each direction."""
+    for survey in surveys[:: max(1, len(surveys) // MAX_SECTIONS)][:MAX_SECTIONS]:
+        model.require_same_sampling(survey)
+        for direction in directions_of(survey):
+            line = Line(direction, survey.geometry.shape[direction == "crossline"] // 2)
+            section = normalised(survey.section(line), survey.scale)
+            if model.resize:
+                section = resized(section[None, None], (model.resize, model.resize))[0, 0]
+            first = max(0, section.shape[1] - MAX_TRACES) // 2
+            yield line_name(survey, line), section[:, first : first + MAX_TRACES]
+
+
+def _add_graph(report: Report, graph: KnowledgeGraph, gat: FaciesGAT) -> None:
+    with torch.no_grad():
+        # The second half of the edges run from each relation's object to its subject.
+        attention = gat.attend()[1][len(graph.relations) :].numpy()
+    caption = "The darker and wider a relation, the more its subject attends to its object."
+    report.figure(_graph_figure(graph, attention), caption)
+    report.table(
+        {**relation._asdict(), "attention": float(weight)}
+        for relation, weight in zip(graph.relations, attention, strict=True)
+    )
+
+
+def _graph_figure(graph: KnowledgeGraph, attention: np.ndarray) -> Figure:
+    """Facies down the middle, and the other entities on both sides, grouped by type."""
+    facies = list(graph.facies.values())
+    others = [entity for entity in graph.entities if entity.label is None]
+    types = list(dict.fromkeys(entity.type for entity in graph.entities))
+    names = [entity.name for entity in sorted(others, key=lambda entity: types.index(entity.type))]
+    columns = {-1: names[: len(names) // 2], 0: facies, 1: names[len(names) // 2 :]}
+    places = {
+        name: (x, -(row + 0.5) / len(column))
+        for x, column in columns.items()
+        for row, name in enumerate(column)
+    }
+    figure = Figure((11, 2 + 0.35 * max(map(len, columns.values()))), layout="constrained")
+    axes = figure.add_subplot(xlim=(-1.4, 1.4), ylim=(-1, 0))
+    axes.set_axis_off()
+    for (subject, _, target), weight in zip(graph.relations, attention, strict=True):
+        bend = 0.5 if places[subject][0] == places[target][0] else 0
+        style = {"arrowstyle": "-", "connectionstyle": f"arc3,rad={bend}", "lw": 0.5 + 4 * weight}
+        style |= {"alpha": min(1, 0.15 + 2 * float(weight)), "color": "#30475e"}
+        axes.annotate("", places[target], places[subject], arrowprops=style)
+    for entity in graph.entities:
+        box = {"boxstyle": "round", "fc": "white", "ec": f"C{types.index(entity.type) % 10}"}
+        axes.text(*places[entity.name], entity.name, ha="center", va="center", size=9, bbox=box)
+    return figure

@@ -1,0 +1,210 @@
+"""`fit`: from labelled lines to a finished run folder."""
+
+import json
+import logging
+import zlib
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from common.devices import choose_device
+from common.errors import InputError
+from common.networks import network_to_load
+from common.processes import Processes
+from common.report import png, score_line
+from common.runs import Run, RunDraft, open_run, start_run
+from common.settings import TrainerSettings, is_main_process, plain
+from common.tracking import Tracker
+from common.training import Training
+from seisfacies.datamodule import SeismicDataModule
+from seisfacies.datasets import Dataset, find_dataset
+from seisfacies.evaluation import Tally, calibrate, draw_lines, score_lines
+from seisfacies.figures import section_figure
+from seisfacies.graph_data import GraphDataModule, graph_tensors
+from seisfacies.lines import (
+    Labelled,
+    LabelledLine,
+    blind_split,
+    classes_of,
+    evenly_spread,
+    fingerprint_of,
+    lines_of,
+    random_split,
+)
+from seisfacies.model import FaciesModel, sampling_of
+from seisfacies.module import FaciesModule
+from seisfacies.predictor import Predictor
+from seisfacies.report import scores_report
+from seisfacies.settings import (
+    ARCHITECTURE,
+    DEFAULT_STEPS,
+    NETWORKS,
+    PACKAGE,
+    DataSettings,
+    ModelSettings,
+)
+from seisfacies.stratigraphy import Successions
+from seisfacies.testing import Results, score_tests
+
+# The share of the steps during which the validation lines are held out.
+BLIND_SHARE = 0.4
+VALIDATIONS = 4
+MAX_VALIDATION_LINES = 12
+MAX_GRAPH_LINES = 100
+
+log = logging.getLogger(__name__)
+
+
+def fit_run(
+    out: Path,
+    data: DataSettings,
+    settings: ModelSettings,
+    trainer: TrainerSettings,
+    seed: int,
+    from_run: Path | None,
+) -> Run | None:
+    source = open_run(from_run, PACKAGE) if from_run else None
+    if source:
+        settings = _with_architecture_of(source, settings)
+    dataset = find_dataset(data)
+    labelled = dataset.training()
+    # A user's test data is opened now, so that a mistake in it does not wait for the training.
+    tested = [] if data.dataset else [fingerprint_of(test()) for test in dataset.tests.values()]
+    lines = lines_of(labelled)[:: data.line_step]
+    torch.manual_seed(seed)
+    model = _new_model(labelled, lines, data, settings)
+    if source:
+        _inherit_weights(model.module, source)
+
+    config: dict[str, object] = {"seed_everything": seed, "from_run": from_run}
+    config |= {"data": data, "model": settings, "trainer": trainer}
+    graph = zlib.crc32(json.dumps(model.graph.to_plain()).encode())
+    fingerprint = f"{fingerprint_of(labelled)} {tested} {graph} {source.checksum if source else ''}"
+    with start_run(out, PACKAGE, config, fingerprint) as draft:
+        if not draft.is_finished:
+            with Tracker(draft, dataset.name, settings.network) as tracker:
+                training = Training(draft, trainer, seed, tracker)
+                results = _train(model, lines, data, training)
+                _finish(draft, model, dataset, training, results)
+    return open_run(out, PACKAGE) if is_main_process() else None
+
+
+def _new_model(
+    labelled: Labelled, lines: list[LabelledLine], data: DataSettings, settings: ModelSettings
+) -> FaciesModel:
+    classes = classes_of(labelled)
+    if len(classes) < 2:
+        raise InputError(f"The labels hold only {', '.join(classes.values())}. Label two classes.")
+    successions = Successions(i.read([*classes])[1] for i in evenly_spread(lines, MAX_GRAPH_LINES))
+    if not successions.counts:
+        raise InputError("Every label lies on a dead or missing trace. Check the line numbers.")
+    knowledge = GraphDataModule(data.graph, classes, successions)
+    tiers = knowledge.tiers if settings.ordered_decoding else [list(range(len(classes)))]
+    log.info(
+        "%d labelled lines, %d classes, %s.",
+        len(lines),
+        len(classes),
+        "in age order" if len(tiers) > 1 else "with no age order",
+    )
+    module = FaciesModule(settings, graph_tensors(knowledge.graph, [*classes]))
+    survey, labels = labelled[0]
+    return FaciesModel(
+        module,
+        knowledge.classes,
+        knowledge.graph,
+        tiers,
+        labels.tops,
+        sampling_of(survey),
+        data.resize,
+    )
+
+
+def _train(
+    model: FaciesModel, lines: list[LabelledLine], data: DataSettings, training: Training
+) -> Results:
+    """Train with some lines held out, calibrate and score on those, then train on all."""
+    is_blind = data.validation == "blind"
+    split = blind_split(lines) if is_blind else random_split(lines, training.seed)
+    validation = evenly_spread(split.validation, MAX_VALIDATION_LINES)
+
+    def datamodule(chosen: list[LabelledLine]) -> SeismicDataModule:
+        return SeismicDataModule(
+            chosen, validation, [*model.classes], data, model.module.trace_multiple
+        )
+
+    held_out = datamodule(split.training)
+    steps = training.settings.steps(DEFAULT_STEPS, held_out.steps_per_epoch)
+    if model.module.settings.compile:
+        model.module.compile_training()
+    first_steps = max(1, round(BLIND_SHARE * steps)) if is_blind else steps
+    validations = training.settings.max_epochs or VALIDATIONS
+    training.fit(model.module, held_out, data.validation, first_steps, validations)
+
+    predictor = Predictor(model, training.settings, choose_device(training.settings))
+    model.temperature = calibrate(predictor, validation)
+    tally = Tally(model, [])
+    score_lines(predictor, validation, tally)
+    scores = tally.scores() | {"method": f"{split.method}, after {first_steps} of {steps} steps"}
+    log.info("validation (%s): %s", scores["method"], score_line(scores))
+    results = Results({"validation": scores}, {"validation": draw_lines(predictor, validation)})
+
+    if steps > first_steps:
+        training.fit(model.module, datamodule(lines), "refit", steps - first_steps)
+    return results
+
+
+def _finish(
+    draft: RunDraft, model: FaciesModel, dataset: Dataset, training: Training, results: Results
+) -> None:
+    if dataset.tests:
+        processes = Processes(training.settings)
+        tested = score_tests(
+            Predictor(model, training.settings, processes.device), dataset.tests, processes
+        )
+        results = Results(tested.scores | results.scores, tested.pictures | results.pictures)
+    if not is_main_process():
+        return
+    for split, scores in results.scores.items():
+        training.tracker.log_scores(split, scores)
+    for split, (picture, *_) in results.pictures.items():
+        masks = {"prediction": picture.predicted, "labels": np.asarray(picture.true)}
+        training.tracker.log_masks(
+            f"{split}/section", picture.grey(), masks, [*model.classes.values()]
+        )
+    report = scores_report(f"Seismic facies: {draft.folder.resolve().name}", model, results)
+    report.curves(training.curves)
+    metrics = {"steps": training.steps_done, "resumed_from_step": training.resumed_from_step}
+    with draft.finish(metrics | results.scores) as scratch:
+        draft.save_model(scratch, model.module.state_dict(), model.preprocessing())
+        training.write_curves(scratch)
+        report.write(scratch)
+        example = section_figure(
+            next(iter(results.pictures.values()))[0], [*model.classes.values()]
+        )
+        (scratch / "example.png").write_bytes(png(example).getvalue())
+    log.info("Report: %s", draft.folder / "report.html")
+
+
+def _with_architecture_of(source: Run, settings: ModelSettings) -> ModelSettings:
+    """Fine-tuning keeps the network. A user's own must be named again, as a run imports nothing."""
+    given, default, saved = plain(settings), plain(ModelSettings()), source.config["model"]
+    named = settings.network if given["network"] != default["network"] else None
+    network_to_load(saved["network"], named, NETWORKS, source.folder)
+    for key in ARCHITECTURE:
+        if given[key] not in (default[key], saved[key]):
+            raise InputError(
+                f"{source.folder} has --model.{key} {saved[key]}, and fine-tuning keeps it. "
+                "Leave that setting out."
+            )
+    return replace(settings, **{key: saved[key] for key in ARCHITECTURE})
+
+
+def _inherit_weights(module: FaciesModule, source: Run) -> None:
+    """Take every weight that fits. Those sized by the number of classes may not."""
+    weights = module.state_dict()
+    fitting = {
+        k: v for k, v in source.weights().items() if k in weights and v.shape == weights[k].shape
+    }
+    module.load_state_dict(weights | fitting)

@@ -1,0 +1,94 @@
+"""A trained model: its module, and all else that a run folder keeps for prediction."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from common.errors import InputError
+from common.networks import network_to_load
+from common.runs import Run
+from seisfacies.graph import KnowledgeGraph
+from seisfacies.graph_data import graph_tensors
+from seisfacies.io.survey import Survey
+from seisfacies.module import FaciesModule
+from seisfacies.settings import NETWORKS, ModelSettings
+
+
+@dataclass
+class FaciesModel:
+    """A network and its setting.
+
+    Attributes:
+        module: The network.
+        classes: Label values and their names, in the order of the network's outputs.
+        graph: The knowledge graph.
+        tiers: Class indices from youngest to oldest; one tier where no order is imposed.
+        tops: The names of the horizons that the labels were made from, by class value.
+        sampling: The training survey's sample interval and its unit, if it stated them.
+        resize: The size that sections are resampled to, if any.
+        temperature: The divisor of the logits that calibrates confidence.
+    """
+
+    module: FaciesModule
+    classes: dict[int, str]
+    graph: KnowledgeGraph
+    tiers: list[list[int]]
+    tops: dict[int, str]
+    sampling: tuple[float, str] | None
+    resize: int | None
+    temperature: float = 1.0
+
+    def preprocessing(self) -> dict[str, Any]:
+        """Everything but the weights, as plain data."""
+        return {
+            "classes": [
+                {"value": value, "name": name, "top": self.tops.get(value)}
+                for value, name in self.classes.items()
+            ],
+            "graph": self.graph.to_plain(),
+            "tiers": self.tiers,
+            "sampling": self.sampling,
+            "resize": self.resize,
+            "temperature": self.temperature,
+        }
+
+    @classmethod
+    def load(cls, run: Run, network: str | None = None) -> Self:
+        """Rebuild a run's model. `network` names the class again, if it was the user's own."""
+        saved, settings = run.preprocessing, ModelSettings(**run.config["model"])
+        network = network_to_load(settings.network, network, NETWORKS, run.folder)
+        classes = {entry["value"]: entry["name"] for entry in saved["classes"]}
+        graph = KnowledgeGraph.from_plain(saved["graph"], run.folder)
+        module = FaciesModule(replace(settings, network=network), graph_tensors(graph, [*classes]))
+        try:
+            module.load_state_dict(run.weights())
+        except RuntimeError as error:
+            raise InputError(f"{run.folder}: its weights do not fit {network}.") from error
+        tops = {entry["value"]: entry["top"] for entry in saved["classes"] if entry["top"]}
+        sampling = saved["sampling"] and tuple(saved["sampling"])
+        tiers, resize, temperature = saved["tiers"], saved["resize"], saved["temperature"]
+        return cls(module, classes, graph, tiers, tops, sampling, resize, temperature)
+
+    def horizons(self, tops: np.ndarray) -> dict[str, np.ndarray]:
+        """Name those of the (class, inline, crossline) `tops` that have any points."""
+        return {
+            self.tops.get(value, f"Top {name}"): top
+            for (value, name), top in zip(self.classes.items(), tops, strict=True)
+            if np.isfinite(top).any()
+        }
+
+    def require_same_sampling(self, survey: Survey) -> None:
+        """Refuse a survey in which the same wavelet would span another number of samples."""
+        given = sampling_of(survey)
+        if given and self.sampling and given != self.sampling:
+            raise InputError(
+                f"{survey.name} is sampled every {given[0]:g} {given[1]}, and this run was trained "
+                f"at {self.sampling[0]:g} {self.sampling[1]}. Resample it, or label a few of its "
+                "lines and train with --from_run."
+            )
+
+
+def sampling_of(survey: Survey) -> tuple[float, str] | None:
+    geometry = survey.geometry
+    return (geometry.interval, geometry.unit) if geometry.unit else None

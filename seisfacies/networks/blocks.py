@@ -1,0 +1,80 @@
+"""The layers that U-Net and U-KAN are built from. Maps are (batch, channel, sample, trace)."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from common.kan import KANLinear
+
+
+class ConvNormReLU(nn.Sequential):
+    """Eq. 1. With a `trace_stride`, the kernel widens so that no trace is skipped."""
+
+    def __init__(
+        self, inputs: int, outputs: int, size: int = 3, groups: int = 1, trace_stride: int = 1
+    ) -> None:
+        kernel, stride = (size, size + trace_stride - 1), (1, trace_stride)
+        super().__init__(
+            nn.Conv2d(inputs, outputs, kernel, stride, size // 2, groups=groups, bias=False),
+            nn.BatchNorm2d(outputs),
+            nn.ReLU(inplace=True),
+        )
+
+
+def conv_block(inputs: int, outputs: int, trace_stride: int = 1) -> nn.Module:
+    """The paper's convolutional block: two rounds of Eq. 1."""
+    first = ConvNormReLU(inputs, outputs, trace_stride=trace_stride)
+    return nn.Sequential(first, ConvNormReLU(outputs, outputs))
+
+
+class KANBlock(nn.Module):
+    """The tokenised KAN block (Eq. 5), after the convolution that makes its tokens."""
+
+    def __init__(self, tokenise: nn.Conv2d, rounds: int) -> None:
+        super().__init__()
+        width = tokenise.out_channels
+        self.tokenise = tokenise
+        self.token_norm = nn.LayerNorm(width)
+        self.kans = nn.ModuleList(KANLinear(width, width) for _ in range(rounds))
+        self.depthwise = nn.ModuleList(ConvNormReLU(width, width, groups=width) for _ in self.kans)
+        self.norm = nn.LayerNorm(width)
+
+    def forward(self, x: Tensor) -> Tensor:
+        tokens = mixed = self.token_norm(to_tokens(self.tokenise(x)))
+        for kan, depthwise in zip(self.kans, self.depthwise, strict=True):
+            mixed = to_tokens(depthwise(to_map(kan(mixed))))
+        return to_map(self.norm(tokens + mixed))
+
+
+class TraceContext(nn.Module):
+    """Tells each sample which learned markers lie anywhere above it, and which below.
+
+    Units that look alike are told apart by their place in the succession, which is often beyond
+    the convolutions' reach. Running sums do that with no recurrence, so they compile and export.
+    """
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.markers = nn.Linear(width, width // 2 * 2)
+        self.mix = nn.Linear(width // 2 * 2, width)
+        nn.init.constant_(self.markers.bias, -3)  # Markers start rare, or every sum saturates.
+
+    def forward(self, x: Tensor) -> Tensor:
+        tokens = to_tokens(x)
+        above, down = F.softplus(self.markers(tokens).float()).cumsum(dim=1).chunk(2, dim=-1)
+        below = down[:, -1:] - down
+        unseen = torch.cat([above, below], dim=-1).neg().exp()
+        return to_map(tokens + self.mix(2 * unseen - 1))
+
+
+def to_tokens(x: Tensor) -> Tensor:
+    """Channels last. Maps are stored that way, so nothing is copied."""
+    return x.permute(0, 2, 3, 1)
+
+
+def to_map(tokens: Tensor) -> Tensor:
+    return tokens.permute(0, 3, 1, 2)
+
+
+def upsample(x: Tensor) -> Tensor:
+    return F.interpolate(x, scale_factor=2.0, mode="bilinear")

@@ -1,0 +1,95 @@
+"""`predict`: from a survey to facies, confidence, horizons and a report."""
+
+import logging
+import shutil
+from contextlib import nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from common.errors import InputError
+from common.outputs import SCRATCH, output_folder
+from common.processes import Processes
+from common.settings import Hardware, is_main_process
+from seisfacies.evaluation import progress
+from seisfacies.io.horizon_writing import write_horizons
+from seisfacies.io.labels import UNLABELLED
+from seisfacies.io.survey import Survey
+from seisfacies.io.writing import Writer, open_writer
+from seisfacies.maps import Maps
+from seisfacies.model import FaciesModel
+from seisfacies.predictor import Predictor
+from seisfacies.report import prediction_report
+
+MAX_REPORTED_SECTIONS = 8
+HORIZON_BYTES_PER_POINT = 120
+
+log = logging.getLogger(__name__)
+
+
+def predict_surveys(
+    model: FaciesModel, surveys: list[Survey], out: Path, hardware: Hardware, flip_averaging: bool
+) -> None:
+    for survey in surveys:
+        model.require_same_sampling(survey)
+    with output_folder(out) if is_main_process() else nullcontext(out / SCRATCH) as scratch:
+        writers = [open_writer(survey, scratch, model.classes) for survey in surveys]
+        processes = Processes(hardware)
+        predictor = Predictor(model, hardware, processes.device, flip_averaging)
+        if is_main_process():
+            _state_needs(predictor, surveys, writers, out, processes.count)
+            for writer in writers:
+                writer.create()
+        processes.wait()
+
+        reported = [Maps(survey, len(model.classes)) for survey in surveys[:MAX_REPORTED_SECTIONS]]
+        _write_blocks(predictor, surveys, writers, reported, processes.share)
+        processes.add_up(state for maps in reported for state in maps.states)
+        if not is_main_process():
+            return
+        if _has_horizons(surveys[0]):
+            horizons = model.horizons(reported[0].tops.numpy())
+            write_horizons(scratch / "horizons", surveys[0].geometry, horizons)
+        title = surveys[0].name if len(surveys) == 1 else f"{len(surveys)} sections"
+        prediction_report(f"Seismic facies: {title}", model, reported).write(scratch)
+    log.info("Report: %s", out / "report.html")
+
+
+def _write_blocks(
+    predictor: Predictor,
+    surveys: list[Survey],
+    writers: list[Writer],
+    reported: list[Maps],
+    share: slice,
+) -> None:
+    # A class index of -1 takes the last value.
+    values = np.array([*predictor.model.classes, UNLABELLED], dtype=np.int32)
+    jobs = [(i, block) for i, survey in enumerate(surveys) for block in predictor.blocks(survey)]
+    for index, block in progress(jobs[share], "predict", predictor):
+        for part, answer in predictor.fuse(surveys[index], block):
+            facies = values[answer.classes.cpu().numpy()]
+            writers[index].write(*part.slices, facies, answer.confidence.cpu().numpy())
+            if index < len(reported):
+                reported[index].add(part, answer)
+
+
+def _state_needs(
+    predictor: Predictor, surveys: list[Survey], writers: list[Writer], out: Path, processes: int
+) -> None:
+    needed = sum(writer.bytes_needed for writer in writers)
+    if _has_horizons(surveys[0]):
+        points = int(surveys[0].geometry.present.sum()) * (len(predictor.model.classes) - 1)
+        needed += points * HORIZON_BYTES_PER_POINT
+    if needed > (free := shutil.disk_usage(out).free):
+        raise InputError(
+            f"{out}: the results need {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free. "
+            "Choose another disk, or a part of the survey with --data.inlines."
+        )
+    seconds = predictor.estimate_seconds(surveys) / processes
+    duration = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+    log.info("This takes about %s, and %s MB of disk.", duration, f"{-(-needed // 10**6):,}")
+
+
+def _has_horizons(survey: Survey) -> bool:
+    """A horizon needs a time or a depth, which only SEG-Y states."""
+    return survey.geometry.unit is not None

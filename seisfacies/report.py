@@ -1,0 +1,75 @@
+"""The reports of `fit`, `test` and `predict`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from common.report import Report
+from seisfacies.figures import maps_figure, section_figure, vertical_label
+from seisfacies.maps import Maps
+from seisfacies.model import FaciesModel
+from seisfacies.testing import Results
+
+
+def scores_report(title: str, model: FaciesModel, results: Results) -> Report:
+    report = _start(title, model)
+    for split, scores in results.scores.items():
+        report.scores(
+            split.replace("_", ", ").capitalize(), scores, f"Scored on {scores['method']}."
+        )
+        for picture in results.pictures.get(split, []):
+            report.figure(section_figure(picture, [*model.classes.values()]), picture.name)
+    return report
+
+
+def prediction_report(title: str, model: FaciesModel, surveys: Sequence[Maps]) -> Report:
+    report = _start(title, model)
+    report.heading("Sections")
+    for maps in surveys:
+        for picture in maps.pictures():
+            report.figure(section_figure(picture, [*model.classes.values()]), picture.name)
+    if min(surveys[0].survey.geometry.shape[:2]) > 1:
+        _add_maps(report, model, surveys[0])
+    return report
+
+
+def _start(title: str, model: FaciesModel) -> Report:
+    report = Report(title)
+    report.table({"value": value, "class": name} for value, name in model.classes.items())
+    names = list(model.classes.values())
+    order = " → ".join(" or ".join(names[index] for index in tier) for tier in model.tiers)
+    is_ordered = len(model.tiers) > 1
+    report.text(
+        f"Each trace is decoded in this order: {order}."
+        if is_ordered
+        else "No age order is imposed."
+    )
+    return report
+
+
+def _add_maps(report: Report, model: FaciesModel, maps: Maps) -> None:
+    geometry = maps.survey.geometry
+    tops = {
+        name: geometry.samples[0] + geometry.interval * top
+        for name, top in model.horizons(maps.tops.numpy()).items()
+    }
+    if tops:
+        report.heading("Horizons")
+        figure = maps_figure(geometry, tops, vertical_label(geometry), "viridis_r")
+        report.figure(figure, "Each unit's shallowest top. Blank where the unit is absent.")
+
+    report.heading("Thickness")
+    thickness = np.where(
+        maps.confidence.isnan(), np.nan, maps.thickness.numpy() * geometry.interval
+    )
+    by_name = dict(zip(model.classes.values(), thickness, strict=True))
+    figure = maps_figure(geometry, by_name, f"Thickness ({geometry.unit or 'samples'})", "YlGnBu")
+    report.figure(figure, "Thickness within the predicted window, which may cut a unit off.")
+
+    report.heading("Where to interpret next")
+    figure = maps_figure(geometry, {"Mean confidence": maps.confidence.numpy()}, "", "cividis")
+    report.figure(figure, "The lines below hold the most doubt, and lie well apart.")
+    report.table(
+        {"direction": line.direction, "line": geometry.number(line), "mean confidence": confidence}
+        for line, confidence in maps.doubtful_lines()
+    )
