@@ -88,8 +88,8 @@ def _sections(surveys: list[Survey]) -> dict[str, str]:
 
 def _amplitudes(surveys: list[Survey]) -> str:
     probed = _spread(surveys)
-    traces = sum(len(survey.probe) for survey in probed)
-    limits = [(np.nanmin(survey.probe), np.nanmax(survey.probe)) for survey in probed]
+    probes = [survey.probe for survey in probed]
+    traces, limits = sum(map(len, probes)), [(np.nanmin(p), np.nanmax(p)) for p in probes]
     scale = np.median([survey.scale for survey in probed])
     return (
         f"{np.min(limits):.6g} to {np.max(limits):.6g}, clipped RMS {scale:.4g}, "

@@ -77,18 +77,23 @@ def read_horizons(path: Path, in_depth: bool = False) -> list[Picks]:
 
     numbers = table.cells.apply(_to_numbers)
     columns, z_title = _titled_columns(table, numbers, in_depth, path)
-    columns = columns or _untitled_columns(numbers, path)
+    columns = columns or _untitled_columns(table, numbers, path)
     _check_cells(table, numbers, columns, path)
     z = numbers[columns["z"]].to_numpy()
     lines, xy = _pair(numbers, columns, "inline", "crossline"), _pair(numbers, columns, "x", "y")
-    is_picked = (np.abs(z) <= MAX_Z) & ~np.isin(z, NULLS)
+    is_placed = [~np.isnan(pair).any(axis=1) for pair in (lines, xy) if pair is not None]
+    is_picked = (np.abs(z) <= MAX_Z) & ~np.isin(z, NULLS) & np.any(is_placed, axis=0)
     names = pd.Series(path.stem, numbers.index)
     if "name" in columns:
-        names = table.cells[columns["name"]].ffill().fillna(path.stem).astype(str).str.strip()
+        names = table.cells[columns["name"]].astype("string").ffill().fillna(path.stem).str.strip()
         is_picked &= ~names.isin(SUMMARY_ROWS).to_numpy()
     groups = names.groupby(names.where(is_picked), sort=False).indices
     if not 0 < len(groups) < MAX_CLASSES:
-        cause = "every Z is null" if not groups else f"its names give {len(groups):,} horizons"
+        cause = (
+            "every Z is null or has no position"
+            if not groups
+            else f"its names give {len(groups):,} horizons"
+        )
         raise InputError(f"{path}: {cause}. Check its columns, and title them in a first row.")
     return [
         Picks(
@@ -142,9 +147,10 @@ def _titled_columns(
     return columns | {"z": choices[0]}, titles[choices[0]]
 
 
-def _untitled_columns(numbers: pd.DataFrame, path: Path) -> dict[str, int]:
+def _untitled_columns(table: Table, numbers: pd.DataFrame, path: Path) -> dict[str, int]:
     """An optional name, then one or two pairs that place the pick, then Z and any attributes."""
-    filled = numbers.columns[numbers.notna().any()].tolist()
+    is_past_name = numbers.notna().any().cummax()
+    filled = numbers.columns[is_past_name & table.cells.notna().any()].tolist()
     if len(filled) < 3:
         raise InputError(f"{path}: a row needs inline, crossline and Z, or X, Y and Z.")
     columns = {"name": 0} if filled[0] else {}

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -69,8 +68,8 @@ def read_table(path: Path) -> Table:
         raise InputError(
             f"{path}: a horizon file may be {MAX_BYTES >> 30} GB at most. Thin it out."
         )
-    text = unicodedata.normalize("NFKC", read_text(path)).replace("\r\n", "\n")
-    text = text.translate(str.maketrans("\r\u2212", "\n-", "\0\x1a\ufeff"))
+    text = read_text(path).replace("\r\n", "\n")
+    text = text.translate(str.maketrans("\r\u2212\xa0", "\n- ", "\0\x1a\ufeff"))
     if IESX_PROFILE.search(text):
         return _read_iesx(text)
     if first := CHARISMA.search(text):

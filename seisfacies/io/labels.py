@@ -80,7 +80,9 @@ def interpreted_lines(coverage: np.ndarray, geometry: Geometry) -> list[Line]:
 
 
 def _fills_an_area(coverage: np.ndarray, present: np.ndarray) -> bool:
-    """Whether most labelled traces have no unlabelled neighbour."""
-    gaps = np.pad(present & ~coverage, 1)
+    """Whether nearly every trace is labelled, or most labelled traces lie amid others."""
+    if coverage.sum() >= 0.9 * present.sum():
+        return True
+    gaps = np.pad(~coverage, 1, constant_values=True)
     beside_gap = gaps[:-2, 1:-1] | gaps[2:, 1:-1] | gaps[1:-1, :-2] | gaps[1:-1, 2:]
     return bool(3 * np.sum(coverage & beside_gap) < coverage.sum())

@@ -91,7 +91,8 @@ class Survey(ABC):
     @cached_property
     def scale(self) -> float:
         """The RMS amplitude, with mutes left out and the strongest 1% clipped."""
-        sizes = np.abs(self.probe[np.isfinite(self.probe) & (self.probe != 0)], dtype=np.float64)
+        sizes = np.abs(self.probe, dtype=np.float64)
+        sizes = sizes[sizes > 0]
         return float(np.sqrt(np.mean(np.minimum(sizes, np.percentile(sizes, 99)) ** 2)))
 
     @cached_property
@@ -100,7 +101,7 @@ class Survey(ABC):
         grid = self.geometry
         return digest(grid.inlines, grid.crosslines, grid.samples, grid.present, self.probe)
 
-    @cached_property
+    @property
     def probe(self) -> np.ndarray:
         """A few thousand live traces, evenly spread and always the same, as (trace, sample)."""
         inlines, crosslines, samples = self.geometry.shape

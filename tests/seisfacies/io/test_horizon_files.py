@@ -49,9 +49,9 @@ def test_layouts_give_the_same_picks(read, text):
 
 
 def test_a_column_of_names_gives_several_horizons(read):
-    text = table('"Верх мела"\t{il}\t{xl}\t{z}') + "# Again\n" + table('"B"\t{il}\t{xl}\t900')
+    text = table('"白垩 顶"\t{il}\t{xl}\t{z}') + "# Again\n" + table('"B"\t{il}\t{xl}\t900')
     found = [(picks.name, len(picks.z)) for picks in read(text, "utf-16")]
-    assert found == [("Верх мела", 3), ("B", 4)]
+    assert found == [("白垩 顶", 3), ("B", 4)]
 
 
 @pytest.mark.parametrize(
@@ -63,6 +63,7 @@ def test_a_column_of_names_gives_several_horizons(read):
         ('10,20,"1,004.5"\n', "'1,004.5' in column 3"),
         ("a,10,2O,812\na,10,21,813\n", "'2O' in column 3"),
         ("10 20\n10 21\n", "a row needs"),
+        ("10 20 null 5 6 7\n10 21 null 5 6 7\n", "every Z is null"),
         ("10 20 -999.25\n", "every Z is null"),
         ("10 20 812\n10 21 8l3\n", "'8l3' in column 3"),
         ("10 20 812\n10 21 813 5\n", "rows differ"),

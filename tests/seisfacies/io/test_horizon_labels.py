@@ -91,6 +91,25 @@ def test_horizons_of_another_survey_are_refused(picked, text, cause):
         picked(top=text)
 
 
+WORDS = ["10", "20", "110", "-110.5", "600500", "6000250", "1e30", "nan", "", "a", '"', "#", "1,5"]
+TITLES = ["", "X Y Z", "IL,XL,Z,Name", "INLINE : 1 XLINE :", "PROFILE a TYPE 1", "# 1: X\n# 2: Y"]
+
+
+@given(
+    st.sampled_from(TITLES),
+    st.sampled_from(" ,;\t"),
+    st.lists(st.lists(st.sampled_from(WORDS), min_size=2, max_size=6), max_size=3),
+)
+def test_any_text_is_read_or_refused(tmp_path_factory, write_segy, labels_of, title, gap, rows):
+    path = tmp_path_factory.mktemp("horizons") / "top.txt"
+    path.write_text("\n".join([title, *map(gap.join, rows)]), encoding="utf-8")
+    try:
+        labels = labels_of(write_segy(start=100), path)
+    except InputError:
+        return
+    assert labels.lines
+
+
 def export(folder, geometry, facies, names, shift=0.5):
     """Write the tops of units 1 and on, each `shift` above its first sample."""
     tops = {
@@ -172,4 +191,4 @@ def test_a_cropped_prediction_labels_only_its_window(write_segy, survey_of, labe
 def test_written_layouts(exported, tmp_path):
     charisma, xyz = ((tmp_path / name).read_text("utf-8") for name in ("a.charisma", "a.xyz"))
     assert " ".join(charisma.split()[:9]) == "INLINE : 10 XLINE : 20 600500.50 6000250.00 6.000"
-    assert "# Z is positive down.\n# X Y Z (ms)\n  600500.50  6000250.00  6.000\n" in xyz
+    assert "# Z is positive down.\n# X Y Z (ms)\n    600500.50   6000250.00      6.000\n" in xyz
