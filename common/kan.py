@@ -1,6 +1,7 @@
 """The efficient-KAN layer, with cubic B-splines in closed form."""
 
 import math
+from collections.abc import Callable
 
 import torch
 from torch import Tensor, nn
@@ -33,6 +34,7 @@ class KANLinear(nn.Module):
 
     def __init__(self, in_features: int, out_features: int) -> None:
         super().__init__()
+        self.expand: Callable[[Tensor, torch.dtype], Tensor] = kan_features
         self.base_weight = nn.Parameter(torch.empty(out_features, in_features))
         self.spline_weight = nn.Parameter(torch.empty(out_features, BASIS_COUNT, in_features))
         self.spline_scale = nn.Parameter(torch.empty(out_features, in_features))
@@ -45,4 +47,5 @@ class KANLinear(nn.Module):
         dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else x.dtype
         splines = self.spline_weight * self.spline_scale[:, None]
         weight = torch.cat([splines, self.base_weight[:, None]], dim=1)
-        return F.linear(kan_features(x, dtype).flatten(-2), weight.flatten(1))
+        features = self.expand(x.reshape(-1, x.shape[-1]), dtype)
+        return F.linear(features.flatten(1), weight.flatten(1)).view(*x.shape[:-1], -1)

@@ -109,6 +109,8 @@ def test(
         require_empty(Path(out))
     processes = Processes(trainer)
     predictor = Predictor(loaded, trainer, processes.device, model.flip_averaging)
+    if model.compile:
+        predictor.compile()
     results = score_tests(predictor, tests, processes)
     if out and is_main_process():
         with output_folder(Path(out)) as scratch:
@@ -143,7 +145,7 @@ def predict(
 
     model = model or LoadSettings()
     loaded, surveys = _load(run, seismic, data, model)
-    predict_surveys(loaded, surveys, Path(out), trainer or Hardware(), model.flip_averaging)
+    predict_surveys(loaded, surveys, Path(out), trainer or Hardware(), model)
     return Path(out)
 
 

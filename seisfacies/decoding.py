@@ -50,11 +50,11 @@ def unit_tops(logits: Tensor, classes: Tensor) -> Tensor:
     """(class, ...) fractional sample positions of each class's shallowest top.
 
     A top lies where the class's logit overtakes that of the class above. It is NaN where the
-    class is absent, or begins with the data, since its true top is then unseen.
+    class is absent, and -inf where it begins with the data, so that its true top is unseen.
     """
     indices = torch.arange(len(logits), device=logits.device, dtype=torch.int8)
     is_class = classes.to(torch.int8) == indices.view(-1, *[1] * classes.ndim)
-    first = is_class.view(torch.uint8).max(dim=-1, keepdim=True).indices
+    present, first = is_class.view(torch.uint8).max(dim=-1, keepdim=True)
     before = (first - 1).clamp_min(0)
     above = classes.expand_as(logits).gather(-1, before)
     traces = torch.arange(classes[..., 0].numel(), device=logits.device).view(*first.shape[1:])
@@ -65,7 +65,8 @@ def unit_tops(logits: Tensor, classes: Tensor) -> Tensor:
 
     behind, ahead = (-lead(before)).clamp_min(1e-6), lead(first).clamp_min(1e-6)
     tops = before + (behind / (behind + ahead)).clamp(0.01, 0.99)
-    return tops.where((first > 0) & (above != IGNORED), torch.nan)[..., 0]
+    tops = tops.where((first > 0) & (above != IGNORED), -torch.inf)
+    return tops.where(present.bool(), torch.nan)[..., 0]
 
 
 def count_inversions(classes: Tensor, tiers: Tiers) -> int:

@@ -50,6 +50,7 @@ from seisfacies.testing import Results, score_tests
 
 # The share of the steps during which the validation lines are held out.
 BLIND_SHARE = 0.4
+STEPS_WORTH_COMPILING = 10_000
 VALIDATIONS = 4
 MAX_VALIDATION_LINES = 12
 MAX_GRAPH_LINES = 100
@@ -136,7 +137,8 @@ def _train(
 
     held_out = datamodule(split.training)
     steps = training.settings.steps(DEFAULT_STEPS, held_out.steps_per_epoch)
-    if model.module.settings.compile:
+    wanted = model.module.settings.compile
+    if steps >= STEPS_WORTH_COMPILING if wanted is None else wanted:
         model.module.compile_training()
     first_steps = max(1, round(BLIND_SHARE * steps)) if is_blind else steps
     validations = training.settings.max_epochs or VALIDATIONS

@@ -17,7 +17,7 @@ class Maps:
     """Maps are (..., inline, crossline). All start at zero, so that those of processes add up.
 
     Attributes:
-        tops: Each class's top, in fractional samples; NaN where it has none.
+        tops: Each class's top, as `unit_tops` gives it.
         thickness: Each class's count of samples.
         confidence: Each trace's mean confidence; NaN where it has no data.
     """

@@ -71,12 +71,13 @@ class FaciesModel:
         return cls(module, classes, graph, tiers, tops, sampling, resize, temperature)
 
     def horizons(self, tops: np.ndarray) -> dict[str, np.ndarray]:
-        """Name those of the (class, inline, crossline) `tops` that have any points."""
-        return {
-            self.tops.get(value, f"Top {name}"): top
-            for (value, name), top in zip(self.classes.items(), tops, strict=True)
-            if np.isfinite(top).any()
-        }
+        """Those of the (class, inline, crossline) `tops` that are horizons, named, top down.
+
+        Classes with no age order may repeat down a trace, so their tops are no surfaces.
+        """
+        names = [self.tops.get(value, f"Top {name}") for value, name in self.classes.items()]
+        ordered = [index for tier in self.tiers for index in tier] if len(self.tiers) > 1 else []
+        return {names[index]: tops[index] for index in ordered if np.isfinite(tops[index]).any()}
 
     def require_same_sampling(self, survey: Survey) -> None:
         """Refuse a survey in which the same wavelet would span another number of samples."""

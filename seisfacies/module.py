@@ -1,5 +1,6 @@
 """The LightningModule that trains every seismic network."""
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -8,10 +9,12 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from common.compiling import compiled
+from common.kan import KANLinear, kan_features
 from common.metrics import IGNORED, segmentation_scores
 from common.module import Classifier
 from common.muon import Muon
 from common.networks import import_network
+from seisfacies.networks.blocks import ConvNormReLU
 from seisfacies.networks.knowledge import FaciesGAT, FreeVectors, GraphTensors
 from seisfacies.networks.ukan import UKAN
 from seisfacies.networks.unet import UNet
@@ -47,6 +50,20 @@ class FaciesModule(Classifier):
     def encode_graph(self) -> tuple[Tensor, ...]:
         """What the network takes after the amplitudes: the facies embeddings, if it has a graph."""
         return () if self.embedder is None else (self.embedder(),)
+
+    def network_for_inference(self, compile: bool) -> nn.Module:
+        """A copy of the network with its batch norms folded away.
+
+        Only the KAN basis is compiled. It is most of the gain, takes seconds, and serves any size.
+        """
+        network = copy.deepcopy(self.network).eval().requires_grad_(False)
+        expand = compiled(kan_features, dynamic=True) if compile else kan_features
+        for layer in list(network.modules()):
+            if isinstance(layer, ConvNormReLU):
+                layer.fold_norm()
+            elif isinstance(layer, KANLinear):
+                layer.expand = expand
+        return network
 
     def freeze_graph(self) -> None:
         """Replace the GAT with the embeddings that it gives, which no input changes."""

@@ -20,7 +20,9 @@ from seisfacies.maps import Maps
 from seisfacies.model import FaciesModel
 from seisfacies.predictor import Predictor
 from seisfacies.report import prediction_report
+from seisfacies.settings import LoadSettings
 
+SECONDS_WORTH_COMPILING = 120
 MAX_REPORTED_SECTIONS = 8
 HORIZON_BYTES_PER_POINT = 120
 
@@ -28,16 +30,19 @@ log = logging.getLogger(__name__)
 
 
 def predict_surveys(
-    model: FaciesModel, surveys: list[Survey], out: Path, hardware: Hardware, flip_averaging: bool
+    model: FaciesModel, surveys: list[Survey], out: Path, hardware: Hardware, use: LoadSettings
 ) -> None:
     for survey in surveys:
         model.require_same_sampling(survey)
     with output_folder(out) if is_main_process() else nullcontext(out / SCRATCH) as scratch:
         writers = [open_writer(survey, scratch, model.classes) for survey in surveys]
         processes = Processes(hardware)
-        predictor = Predictor(model, hardware, processes.device, flip_averaging)
+        predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
+        seconds = predictor.estimate_seconds(surveys) / processes.count
+        if seconds > SECONDS_WORTH_COMPILING if use.compile is None else use.compile:
+            predictor.compile()
         if is_main_process():
-            _state_needs(predictor, surveys, writers, out, processes.count)
+            _state_needs(model, surveys, writers, out, seconds)
             for writer in writers:
                 writer.create()
         processes.wait()
@@ -48,6 +53,8 @@ def predict_surveys(
         if not is_main_process():
             return
         if _has_horizons(surveys[0]):
+            if len(model.tiers) == 1:
+                log.info("No horizons: these classes have no age order, so no single top each.")
             horizons = model.horizons(reported[0].tops.numpy())
             write_horizons(scratch / "horizons", surveys[0].geometry, horizons)
         title = surveys[0].name if len(surveys) == 1 else f"{len(surveys)} sections"
@@ -74,18 +81,17 @@ def _write_blocks(
 
 
 def _state_needs(
-    predictor: Predictor, surveys: list[Survey], writers: list[Writer], out: Path, processes: int
+    model: FaciesModel, surveys: list[Survey], writers: list[Writer], out: Path, seconds: float
 ) -> None:
     needed = sum(writer.bytes_needed for writer in writers)
     if _has_horizons(surveys[0]):
-        points = int(surveys[0].geometry.present.sum()) * (len(predictor.model.classes) - 1)
+        points = int(surveys[0].geometry.present.sum()) * (len(model.classes) - 1)
         needed += points * HORIZON_BYTES_PER_POINT
     if needed > (free := shutil.disk_usage(out).free):
         raise InputError(
             f"{out}: the results need {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free. "
             "Choose another disk, or a part of the survey with --data.inlines."
         )
-    seconds = predictor.estimate_seconds(surveys) / processes
     duration = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
     log.info("This takes about %s, and %s MB of disk.", duration, f"{-(-needed // 10**6):,}")
 

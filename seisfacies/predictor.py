@@ -91,8 +91,12 @@ class Predictor:
         self.device = device
         self.flip_averaging = flip_averaging
         self.module = model.module.to(device).eval()
+        self.network = self.module.network_for_inference(compile=False)
         with torch.no_grad():
             self.embeddings = self.module.encode_graph()
+
+    def compile(self) -> None:
+        self.network = self.module.network_for_inference(compile=True)
 
     def section(self, amplitudes: np.ndarray, scale: float) -> Answer:
         """The answer for one (sample, trace) section alone, as (trace, sample)."""
@@ -172,9 +176,9 @@ class Predictor:
             inputs = self.module.padded(sections).contiguous()
             samples, traces = inputs.shape[2:]
         with autocast(self.hardware):
-            logits = self.module.network(inputs, *self.embeddings).float()
+            logits = self.network(inputs, *self.embeddings).float()
             if self.flip_averaging:
-                mirrored = self.module.network(inputs.flip(3), *self.embeddings)
+                mirrored = self.network(inputs.flip(3), *self.embeddings)
                 logits = logits.lerp_(mirrored.flip(3).float(), 0.5)
         logits = logits.permute(1, 0, 3, 2).contiguous()
         return _Coarse(logits, range(first_trace, first_trace + traces), samples)
@@ -204,7 +208,7 @@ class Predictor:
     def _coarseness(self) -> float:
         """How many samples one logit stands for."""
         inputs = self.module.padded(torch.zeros(1, 64, 64, device=self.device))
-        return inputs.numel() / self.module.network(inputs, *self.embeddings)[0, 0].numel()
+        return inputs.numel() / self.network(inputs, *self.embeddings)[0, 0].numel()
 
 
 def _trimmed(coarse: _Coarse, traces: range) -> _Coarse:

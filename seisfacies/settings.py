@@ -108,7 +108,7 @@ class ModelSettings:
         learning_rate: The highest learning rate.
         loss: Cross-entropy with a Dice term, or the paper's binary cross-entropy.
         ordered_decoding: Decode each trace under the graph's age order, where it has one.
-        compile: Use torch.compile. By default, where the job is long enough to repay it.
+        compile: Use torch.compile. By default, for 10,000 steps or more.
     """
 
     network: str = "gat_ukan"
@@ -136,9 +136,11 @@ class LoadSettings(NetworkName):
 
     Args:
         flip_averaging: Average each section's logits with its mirror image's, in twice the time.
+        compile: Use torch.compile. By default, for a prediction of 2 minutes or more.
     """
 
     flip_averaging: bool = True
+    compile: bool | None = None
 
 
 def as_in_training(options: ReadOptions, seismic: object, trained: DataSettings) -> ReadOptions:

@@ -1,5 +1,7 @@
 """The layers that U-Net and U-KAN are built from. Maps are (batch, channel, sample, trace)."""
 
+from typing import cast
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -19,6 +21,11 @@ class ConvNormReLU(nn.Sequential):
             nn.BatchNorm2d(outputs),
             nn.ReLU(inplace=True),
         )
+
+    def fold_norm(self) -> None:
+        """Merge the batch norm into the convolution, for inference."""
+        convolution, norm = cast(nn.Conv2d, self[0]), cast(nn.BatchNorm2d, self[1])
+        self[0], self[1] = nn.utils.fuse_conv_bn_eval(convolution, norm), nn.Identity()
 
 
 def conv_block(inputs: int, outputs: int, trace_stride: int = 1) -> nn.Module:

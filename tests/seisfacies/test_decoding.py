@@ -24,7 +24,7 @@ def test_a_top_lies_where_the_logits_cross_and_nowhere_for_an_absent_unit():
     depth = torch.arange(6.0)
     logits = torch.stack([2.25 - depth, torch.full((6,), -9.0), depth - 2.25])[:, None]
     tops = unit_tops(logits, decode(logits, ORDERS[0]))[:, 0]
-    assert tops.tolist() == pytest.approx([torch.nan, torch.nan, 2.25], nan_ok=True)
+    assert tops.tolist() == pytest.approx([-torch.inf, torch.nan, 2.25], nan_ok=True)
 
 
 def test_inversions_are_counted_across_missing_samples():
