@@ -21,9 +21,17 @@ def kan_features(x: Tensor, dtype: torch.dtype) -> Tensor:
     """
     x = x.to(torch.promote_types(x.dtype, torch.float32)).unsqueeze(-2)
     centres = torch.arange(BASIS_COUNT, device=x.device, dtype=x.dtype) - (BASIS_COUNT - 1) / 2
-    distance = (x * (1 / KNOT_STEP) - centres[:, None]).abs()
-    splines = F.relu(2 - distance) ** 3 * (1 / 6) - F.relu(1 - distance) ** 3 * (4 / 6)
-    return torch.cat([splines.to(dtype), F.silu(x).to(dtype)], dim=-2)
+    # One spline at a time stays in a CPU's cache. A compiler or a GPU does better with all.
+    at_once = 1 if x.is_cpu and not torch.compiler.is_compiling() else BASIS_COUNT
+    steps = x * (1 / KNOT_STEP)
+    splines = [_cubic_spline(steps - some).to(dtype) for some in centres[:, None].split(at_once)]
+    return torch.cat([*splines, F.silu(x).to(dtype)], dim=-2)
+
+
+def _cubic_spline(offset: Tensor) -> Tensor:
+    outer = (2 - offset.abs()).relu_()
+    inner = (outer - 1).relu_()
+    return (outer**3).sub_(inner**3, alpha=4).mul_(1 / 6)
 
 
 class KANLinear(nn.Module):

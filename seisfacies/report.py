@@ -56,7 +56,7 @@ def _add_maps(report: Report, model: FaciesModel, maps: Maps) -> None:
     if tops:
         report.heading("Horizons")
         figure = maps_figure(geometry, tops, vertical_label(geometry), "viridis_r")
-        report.figure(figure, "Each unit's shallowest top. Blank where the unit is absent.")
+        report.figure(figure, "Each unit's top. Blank where the unit is absent.")
 
     report.heading("Thickness")
     thickness = np.where(

@@ -57,7 +57,7 @@ def score_tests(predictor: Predictor, tests: Tests, processes: Processes) -> Res
 def _described(tally: Tally, labelled: Labelled, method: str) -> dict[str, Any]:
     lines = sum(len(labels.lines) for _, labels in labelled)
     return tally.scores() | {
-        "method": f"{lines} lines, {method}",
+        "method": f"{lines} line{'s' * (lines > 1)}, {method}",
         "split": fingerprint_of(labelled),
     }
 
