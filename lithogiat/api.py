@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from lithogiat.io.reading import WellSet
     from lithogiat.model import LithologyModel
 
-DEMO_STEPS = 150
+DEMO_STEPS = 300
 
 log = logging.getLogger(__name__)
 

@@ -16,14 +16,13 @@ from lithogiat import csc
 from lithogiat.io.labels import Label
 from lithogiat.io.well import Well
 from lithogiat.novelty import Novelty
-from lithogiat.preprocessing import PLAIN_VIEWS, Preprocessing, class_indices
+from lithogiat.preprocessing import Preprocessing, class_indices
 from lithogiat.settings import DataSettings
 from lithogiat.windows import Track
 
 # Wells differ by their tools, fluids and burial. These stand in for wells that are not there.
-VALUE_SHIFT = 0.6
-CONTEXT_SHIFT = 0.5
-CURVE_DROPOUT = 0.35
+SHIFT = 0.4
+CURVE_DROPOUT = 0.4
 ZONE_DROPOUT = 0.5
 
 
@@ -110,8 +109,9 @@ class WellDataModule(L.LightningDataModule):
         batch, samples, _ = features.shape
         views, curves = len(self.preprocessing.views), len(self.preprocessing.curves)
         by_view = features[..., : views * curves].reshape(batch, samples, views, curves)
-        sizes = np.array([VALUE_SHIFT, 0] + [CONTEXT_SHIFT] * (views - len(PLAIN_VIEWS)))
-        shifts = sizes[:, None] * rng.normal(size=(batch, 1, views, curves))
-        by_view += shifts.astype(np.float32) * by_view[:, :, 1:2]
+        shifts = SHIFT * rng.standard_normal((batch, 1, views, curves), np.float32)
+        present = self.preprocessing.views.index("present")
+        shifts[:, :, present] = 0
+        by_view += shifts * by_view[:, :, [present]]
         by_view *= rng.random((batch, 1, 1, curves)) > CURVE_DROPOUT
         features[..., views * curves :] *= rng.random((batch, 1, 1)) > ZONE_DROPOUT

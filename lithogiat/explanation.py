@@ -72,7 +72,8 @@ def _subject(predictor: Predictor, logs: list[Logs]) -> Subject:
         return [replace(each, values=part.numpy()) for each, part in zip(logs, parts, strict=True)]
 
     def logits(values: Tensor) -> Tensor:
-        return torch.cat([predictor.probabilities(each) for each in by_well(values)]).log().T
+        probabilities = np.vstack([predictor.probabilities(each) for each in by_well(values)])
+        return torch.from_numpy(probabilities).log().T
 
     def explain(values: Tensor) -> tuple[Tensor, Tensor]:
         maps, importance = [], []
@@ -80,7 +81,9 @@ def _subject(predictor: Predictor, logs: list[Logs]) -> Subject:
             windows, _, inside = track.windows(track.tiles(model.window), model.window)
             maps.append(torch.cat([_maps(model, batch) for batch in windows.split(BATCH)])[inside])
             importance.append(track.blend(lambda batch: _importance(model, batch), model.window))
-        return torch.cat(maps), torch.cat(importance)
+        # Saliency over a few curves would be narrower than SSIM's kernel.
+        picture = torch.cat(maps)
+        return picture.repeat_interleave(-(-16 // picture.shape[1]), dim=1), torch.cat(importance)
 
     return Subject(logits, explain, blank=float("nan"))
 
@@ -155,7 +158,9 @@ def _interval_figure(model: LithologyModel, well: Well, centre: float | None) ->
         axes.set_title(title)
     for axes, (title, square) in zip(panels[len(by_curve) :], squares.items(), strict=True):
         extent = (top, base, base, top)
-        figure.colorbar(axes.imshow(square[:, inside], "magma", extent=extent, aspect="auto"))
+        figure.colorbar(
+            axes.imshow(square[:, inside].numpy(), "magma", extent=extent, aspect="auto")
+        )
         axes.set(title=title, xlabel=label)
     panels[0].set_ylabel(label)
     return figure

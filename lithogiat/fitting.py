@@ -33,7 +33,7 @@ from lithogiat.report import describe_inputs, example_figure, scores_report
 from lithogiat.settings import NETWORKS, PACKAGE, DataSettings, ModelSettings
 from lithogiat.splits import Split, blind_split, identities, labelled, unseen, within, without
 
-MIN_STEPS = 400
+MIN_STEPS = 600
 EPOCHS = 3
 FIT_FOLDS = 5
 CROSSVAL_FOLDS = 10

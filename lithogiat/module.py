@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -12,7 +13,9 @@ from lithogiat.networks.baselines import DRSNGAF, BiLSTM, ReFormer, ResGAT
 from lithogiat.networks.giat import GIAT, Transformer
 from lithogiat.settings import NETWORKS, ModelSettings
 
-WEIGHT_DECAY = 0.05
+# Weight decay is this over the number of labels, within limits: few labels need a firm prior.
+DECAY_LABELS = 5000
+DECAY_LIMITS = (0.1, 1.0)
 BASELINES: dict[str, type[nn.Module]] = {
     "transformer": Transformer,
     "bilstm": BiLSTM,
@@ -42,7 +45,9 @@ class LithologyModule(Classifier):
         rate = self.settings.learning_rate
         if self.settings.optimizer == "adam":
             return torch.optim.Adam(self.parameters(), rate, fused=True)
-        adamw = torch.optim.AdamW(self.parameters(), rate, weight_decay=WEIGHT_DECAY, fused=True)
+        labels = len(self.trainer.datamodule.labelled)  # type: ignore[attr-defined]
+        decay = float(np.clip(DECAY_LABELS / labels, *DECAY_LIMITS))
+        adamw = torch.optim.AdamW(self.parameters(), rate, weight_decay=decay, fused=True)
         return self.scheduled(adamw)
 
 

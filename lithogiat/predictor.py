@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter1d
 from scipy.special import softmax
 from torch import Tensor
 
@@ -16,6 +17,8 @@ from lithogiat.model import LithologyModel
 from lithogiat.novelty import FAR
 from lithogiat.preprocessing import Logs
 from lithogiat.windows import Track
+
+SMOOTHING = 1  # Samples. No tool resolves a bed of one sample.
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +66,7 @@ class Predictor:
         logs, notes = self.checked_logs(well)
         for note in notes:
             log.warning("%s: %s", well.name, note)
-        logits = np.log(logs.grid.back(self.probabilities(logs).numpy()))
+        logits = np.log(logs.grid.back(self.probabilities(logs)))
         radii = self.model.novelty.radii(logs.values)[nearest(logs.grid.depth, well.depth)]
         logits[~self._is_usable(well, logs)] = np.nan
         return Evidence(replace(well, notes=[*well.notes, *notes]), logits, radii)
@@ -91,13 +94,15 @@ class Predictor:
         return Track(features, logs.grid.stretches)
 
     @torch.no_grad()
-    def probabilities(self, logs: Logs) -> Tensor:
+    def probabilities(self, logs: Logs) -> np.ndarray:
         """(sample, class), uncalibrated, at the model's step."""
 
         def classify(windows: Tensor) -> Tensor:
             return self.model.ensemble(windows.to(self.device)).exp().cpu()
 
-        return self.track(logs).blend(classify, self.model.window)
+        blended = self.track(logs).blend(classify, self.model.window).numpy()
+        parts = [gaussian_filter1d(blended[rows], SMOOTHING, 0) for rows in logs.grid.stretches]
+        return np.vstack(parts)
 
     def _is_usable(self, well: Well, logs: Logs) -> np.ndarray:
         """Whether each depth has a curve that was used. A caliper alone says nothing of rock."""

@@ -1,6 +1,7 @@
 """From a well to the features that a network takes."""
 
 from dataclasses import asdict, dataclass, replace
+from statistics import median_low
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from lithogiat.resampling import Grid, Sampling
 SURROUNDINGS = (5, 19, 157)  # Samples: about a thin bed, a bed and a formation.
 PLAIN_VIEWS = ("value", "present")
 CONTEXT_VIEWS = ("in_well", "gradient", *(f"contrast_{n}" for n in SURROUNDINGS), "roughness")
+PRIOR_SHARE = 0.2
 MAX_SPREADS = 50
 ZONE_VALUE = 0.3  # Small, so that a zone hints at the rock and does not stand in for the logs.
 
@@ -47,6 +49,7 @@ class Preprocessing:
         spread: Its standard deviation there, estimated from percentiles.
         zones: For each text input, its labelled values.
         sampling: The model's depth step.
+        well_length: The usual number of samples in a training well.
         context: Whether the features include `CONTEXT_VIEWS`.
     """
 
@@ -55,6 +58,7 @@ class Preprocessing:
     spread: list[float]
     zones: dict[str, list[str]]
     sampling: Sampling
+    well_length: int
     context: bool
 
     @classmethod
@@ -71,7 +75,8 @@ class Preprocessing:
         spread = np.where(high > low, (high - low) / 3.3, curves.std())
         zones = {name: _zone_names(wells, name) for name in wells[0].zones}
         sampling = Sampling.of(wells)
-        return cls([*curves], centre.tolist(), spread.tolist(), zones, sampling, context)
+        length = median_low(len(Grid(well.depth, sampling.step_in(well)).depth) for well in wells)
+        return cls([*curves], centre.tolist(), spread.tolist(), zones, sampling, length, context)
 
     @classmethod
     def from_plain(cls, saved: dict[str, Any]) -> Self:
@@ -111,8 +116,11 @@ class Preprocessing:
         values = 2 * np.arcsinh(np.nan_to_num(logs.values).astype(np.float32) / 2)
         views = [values, present]
         if self.context:
-            local = [_local_views(values[rows], present[rows]) for rows in logs.grid.stretches]
-            views += [_in_well(values, present), np.vstack(local)]
+            # With its gaps as missing values, each sample is at its true distance from the others.
+            rows = logs.grid.positions
+            spaced = np.zeros((2, rows[-1] + 1, len(self.curves)), np.float32)
+            spaced[:, rows] = views
+            views += [_in_well(values, present, self.well_length), _local_views(*spaced)[rows]]
         return np.hstack([*views, logs.zones], dtype=np.float32)
 
 
@@ -139,15 +147,19 @@ def _zone_of(well: Well, name: str) -> np.ndarray:
     return well.zones[name].to_numpy() if name in well.zones else np.full(len(well.depth), None)
 
 
-def _in_well(values: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """Values standardised within the well, which a tool's calibration does not change."""
-    count = np.maximum(present.sum(0), 1)
+def _in_well(values: np.ndarray, present: np.ndarray, usual_length: int) -> np.ndarray:
+    """Values standardised within the well, which takes out much of a tool's calibration.
+
+    A short log may hold one rock only, so its mean and variance lean on the training wells'.
+    """
+    prior = PRIOR_SHARE * usual_length
+    count = present.sum(0) + prior
     centred = (values - values.sum(0, dtype=float) / count) * present
-    return centred / (np.sqrt((centred**2).sum(0) / count) + 0.1)
+    return centred / (np.sqrt(((centred**2).sum(0) + prior) / count) + 0.1)
 
 
 def _local_views(values: np.ndarray, present: np.ndarray) -> np.ndarray:
-    """The gradient, contrasts and roughness of one unbroken stretch, each about 1 in size."""
+    """The gradient, contrasts and roughness of evenly spaced curves, each about 1 in size."""
 
     def average(series: np.ndarray, width: int) -> np.ndarray:
         both = np.hstack([series, present])

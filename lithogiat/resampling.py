@@ -54,6 +54,7 @@ class Grid:
     Attributes:
         depth: All the stretches' depths, in the units of the well's.
         stretches: The rows of `depth` that each stretch takes.
+        positions: Each depth's number of steps from the top, gaps included.
     """
 
     def __init__(self, well_depth: np.ndarray, step: float) -> None:
@@ -66,6 +67,7 @@ class Grid:
         parts = [_even(well_depth[rows], step) for rows in self._well_rows]
         self.depth = np.concatenate(parts)
         self.stretches = [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, parts)]))]
+        self.positions = np.r_[0, (np.diff(self.depth) / step).round().clip(1).cumsum()].astype(int)
 
     def curves(self, values: np.ndarray) -> np.ndarray:
         """Resample (well depth, curve) values, with NaN for missing. Finer logs are averaged."""

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 BATCH = 32
+STRIDE = 0.75  # Windows.
 
 
 class Track:
@@ -47,7 +48,7 @@ class Track:
         """
         taper = torch.hann_window(length + 2, periodic=False)[1:-1]
         total = torch.empty(0)
-        for centres in self.tiles(3 * length // 4).split(BATCH):
+        for centres in self.tiles(int(STRIDE * length)).split(BATCH):
             features, rows, inside = self.windows(centres, length)
             results, weights = function(features), (taper * inside)[..., None]
             weighted = torch.cat([results * weights, weights], dim=-1).flatten(0, 1)

@@ -1,20 +1,22 @@
 """The networks that the GIAT paper compares with, as we read its short descriptions of them.
 
-All have GIAT's width and depth, and take the same features.
+All have GIAT's width, and take the same features.
 """
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lithogiat.networks.giat import LAYERS, WIDTH, Embedding, Transformer, classifier, distances
+from lithogiat.networks.giat import WIDTH, Embedding, Transformer, classifier, distances
+
+LAYERS = 2
 
 
 class BiLSTM(nn.Module):
     def __init__(self, in_features: int, num_classes: int) -> None:
         super().__init__()
         self.embedding = Embedding(in_features)
-        self.lstm = _bilstm(LAYERS)
+        self.lstm = _bilstm()
         self.head = classifier(num_classes)
 
     def forward(self, features: Tensor) -> Tensor:
@@ -56,7 +58,7 @@ class ReFormer(Transformer):
 
     def __init__(self, in_features: int, num_classes: int) -> None:
         super().__init__(in_features, num_classes)
-        self.lstm = _bilstm(1)
+        self.lstm = _bilstm()
 
     def embed(self, features: Tensor) -> Tensor:
         tokens = self.embedding(features)
@@ -119,5 +121,5 @@ def angular_field(cosines: Tensor) -> Tensor:
     return cosines[:, :, None] * cosines[:, None] - sines[:, :, None] * sines[:, None]
 
 
-def _bilstm(layers: int) -> nn.LSTM:
-    return nn.LSTM(WIDTH, WIDTH // 2, layers, batch_first=True, bidirectional=True)
+def _bilstm() -> nn.LSTM:
+    return nn.LSTM(WIDTH, WIDTH // 2, batch_first=True, bidirectional=True)

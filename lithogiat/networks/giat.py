@@ -6,8 +6,7 @@ from torch.nn import functional as F
 
 from lithogiat import csc
 
-WIDTH = 48
-LAYERS = 2
+WIDTH = 64
 # Each head's attention falls with distance at its own rate, which is all it knows of position.
 SLOPES = (0.5, 0.05)
 BIAS_SCALE = 4.0
@@ -57,22 +56,19 @@ class Block(nn.Module):
 
 
 class Transformer(nn.Module):
-    """GIAT without M: the paper's baseline, and its ablation."""
+    """GIAT without M: the paper's baseline, and its ablation. A second layer validated worse."""
 
     slopes: Tensor
 
     def __init__(self, in_features: int, num_classes: int) -> None:
         super().__init__()
         self.embedding = Embedding(in_features)
-        self.blocks = nn.ModuleList(Block(len(SLOPES)) for _ in range(LAYERS))
+        self.block = Block(len(SLOPES))
         self.head = classifier(num_classes)
         self.register_buffer("slopes", torch.tensor(SLOPES)[:, None, None], persistent=False)
 
     def forward(self, features: Tensor) -> Tensor:
-        tokens, bias = self.embed(features), self.bias(features)
-        for block in self.blocks:
-            tokens = block(tokens, bias)
-        return self.head(tokens)
+        return self.head(self.block(self.embed(features), self.bias(features)))
 
     def embed(self, features: Tensor) -> Tensor:
         return self.embedding(features)
@@ -82,13 +78,8 @@ class Transformer(nn.Module):
         return -self.slopes * distances(features)[None]
 
     def attention(self, features: Tensor) -> Tensor:
-        """(batch, sample, sample) attention, averaged over heads and layers."""
-        tokens, bias = self.embed(features), self.bias(features)
-        maps = []
-        for block in self.blocks:
-            maps.append(block.attention(tokens, bias))  # type: ignore[operator]
-            tokens = block(tokens, bias)
-        return torch.cat(maps, dim=1).mean(dim=1)
+        """(batch, sample, sample) attention, averaged over the heads."""
+        return self.block.attention(self.embed(features), self.bias(features)).mean(dim=1)
 
 
 class GIAT(Transformer):
