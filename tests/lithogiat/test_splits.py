@@ -1,0 +1,29 @@
+import numpy as np
+import pandas as pd
+
+from lithogiat.splits import BUFFER, Identity, blind_split, unseen, within, without
+
+
+def test_each_well_is_held_out_once_and_whole(make_well):
+    wells = [make_well(name) for name in "ABCDE"]
+    folds = blind_split(wells, 3).folds
+    assert sorted(name for fold in folds for name in fold) == list("ABCDE")
+    for fold in folds:
+        assert {well.name for well in without(wells, fold)} == set("ABCDE") - set(fold)
+
+
+def test_one_well_is_cut_into_blocks_with_a_buffer_and_says_so(make_well):
+    wells = [make_well(depth=range(500), labels=[None] * 100 + [1] * 400)]
+    folds, method = blind_split(wells, 4)
+    [held], [kept] = within(wells, folds[1]), without(wells, folds[1])
+    assert np.flatnonzero(pd.notna(held.labels)).tolist() == list(range(200, 300))
+    expected = [*range(100, 200 - BUFFER), *range(300 + BUFFER, 500)]
+    assert np.flatnonzero(pd.notna(kept.labels)).tolist() == expected
+    assert "blocks of depth" in method
+
+
+def test_a_well_is_known_by_its_uwi_and_then_by_its_name(make_well):
+    seen = [Identity("15/9-1 Sleipner", "15/9-1"), Identity("Smith 1", "42-1")]
+    renamed, respelled = make_well("Other", uwi="15_9-1"), make_well("SMITH-1")
+    namesake = make_well("Smith 1", uwi="42-2")
+    assert [well.uwi for well in unseen([renamed, respelled, namesake], seen)] == ["42-2"]
