@@ -36,9 +36,11 @@ class Result(NamedTuple):
 def score_wells(predictor: Predictor, found: WellSet, contest: Contest | None) -> Result:
     """Score the labelled wells that the model has not learned from."""
     model = predictor.model
-    wells = in_terms_of(model, found)
+    wells = in_terms_of(model.classes, model.label_names, found)
     blind = unseen(wells, model.wells)
-    method = f"{len(blind)} blind wells" if blind else "wells that were trained on, so NOT BLIND"
+    method = f"{len(blind)} blind {'wells' if len(blind) > 1 else 'well'}"
+    if not blind:
+        method = "wells that were trained on, so NOT BLIND"
     if 0 < len(blind) < len(wells):
         method += f"; {len(wells) - len(blind)} that were trained on are left out"
     if found.failures:
@@ -46,24 +48,24 @@ def score_wells(predictor: Predictor, found: WellSet, contest: Contest | None) -
     return score("test", [predictor.predict(w) for w in blind or wells], model, method, contest)
 
 
-def in_terms_of(model: LithologyModel, found: WellSet) -> list[Well]:
-    """The labelled wells, with each class as the model has it: by its name first, then its code."""
-    by_name = {class_key(model.label_names.get(label, label)): label for label in model.classes}
-    by_code = {class_key(label): label for label in model.classes}
+def in_terms_of(classes: list[Label], names: dict[Label, str], found: WellSet) -> list[Well]:
+    """The labelled wells, each class as in `classes`: matched by its name, or else its code."""
+    by_name = {class_key(names.get(label, label)): label for label in classes}
+    by_code = {class_key(label): label for label in classes}
 
     def translated(label: Label) -> Label:
         name = found.label_names.get(label)
         if name is None:
             return (by_name | by_code).get(class_key(label), label)
         # A code that the two legends name differently is another class.
-        return by_name.get(class_key(name), name if label in model.label_names else label)
+        return by_name.get(class_key(name), name if label in names else label)
 
     wells = labelled(found.wells)
     for well in wells:
         codes, labels = pd.factorize(well.labels)
         well.labels = np.array([*map(translated, labels), None], dtype=object)[codes]
-    if set(classes := classes_of(wells)).isdisjoint(model.classes):
-        given, known = (listed([*map(str, each)]) for each in (classes, model.classes))
+    if set(own := classes_of(wells)).isdisjoint(classes):
+        given, known = (listed([*map(str, each)]) for each in (own, classes))
         raise InputError(f"These wells' classes ({given}) are not the run's ({known}).")
     return wells
 

@@ -19,7 +19,7 @@ from common.training import Training
 from lithogiat.contests import contest_of
 from lithogiat.datamodule import WellDataModule
 from lithogiat.datasets import read_dataset
-from lithogiat.evaluation import Result, calibrate, classes_of, score, score_wells
+from lithogiat.evaluation import Result, calibrate, classes_of, in_terms_of, score, score_wells
 from lithogiat.io.files import listed
 from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
@@ -51,6 +51,7 @@ class Recipe:
     data: DataSettings
     settings: ModelSettings
     classes: list[Label]
+    label_names: dict[Label, str]
     source: LithologyModel | None
 
     def train(self, wells: list[Well], members: int, stage: str, run: Training) -> LithologyModel:
@@ -114,12 +115,16 @@ def fit_run(
     if parent:
         settings = _with_network_of(parent, settings)
         source = LithologyModel.load(parent, settings.network)
+        data = replace(data, context=source.preprocessing.context)
     found, test = read_dataset(options_for(source, data) if source else data)
     test = None if is_crossval else test
     wells = labelled(found.wells)
-    recipe = Recipe(data, settings, classes_of(wells), source)
+    contest = contest_of(data)
+    names = found.label_names or (contest.names if contest else {})
+    recipe = Recipe(data, settings, classes_of(wells), names, source)
     _check_wells(wells, test, recipe)
     inputs = describe_inputs(found, recipe.preprocessing(wells))
+    inputs += [f"Not read: {line}" for line in found.failures + (test.failures if test else [])]
     log.info("%s", "\n".join(inputs))
 
     config: dict[str, object] = {"seed_everything": seed, "from_run": from_run}
@@ -132,7 +137,7 @@ def fit_run(
                 model, results = _train(recipe, found, training, is_crossval)
                 if test:
                     predictor = Predictor(model, choose_device(trainer))
-                    results = {"test": score_wells(predictor, test, contest_of(data)), **results}
+                    results = {"test": score_wells(predictor, test, contest), **results}
                 if is_main_process():
                     _finish(draft, model, results, training, inputs)
     return open_run(out, PACKAGE) if is_main_process() else None
@@ -153,7 +158,7 @@ def _train(
 
     model = recipe.train(wells, recipe.settings.members, "final", training)
     model.temperature, predictions = calibrate(split.folds, evidence, recipe.classes)
-    model.label_names = found.label_names or (contest.names if contest else {})
+    model.label_names = recipe.label_names
     model.mnemonics = found.mnemonics
     model.wells = inherited + identities(unseen(wells, inherited))
     if not predictions:
@@ -178,7 +183,7 @@ def _check_wells(wells: list[Well], test: WellSet | None, recipe: Recipe) -> Non
         raise InputError("The labels hold fewer than two classes. See `lithogiat inspect`.")
     if sum(pd.notna(well.labels).sum() for well in wells) < MIN_LABELS:
         raise InputError(f"Fewer than {MIN_LABELS} depths are labelled. Label more.")
-    tested = labelled(test.wells) if test else []
+    tested = in_terms_of(recipe.classes, recipe.label_names, test) if test else []
     blind = {well.name for well in unseen(tested, identities(wells))}
     if shared := [well.name for well in tested if well.name not in blind]:
         raise InputError(f"{listed(shared)}: in both the training and the test wells. Choose one.")

@@ -68,7 +68,7 @@ def predict_wells(model: LithologyModel, found: WellSet, hardware: Hardware) -> 
 def write_lithology(model: LithologyModel, found: WellSet, out: Path, hardware: Hardware) -> None:
     """Write every well that can be predicted, and only then refuse those that cannot."""
     if any(pd.notna(well.labels).any() for well in found.wells):
-        in_terms_of(model, found)
+        in_terms_of(model.classes, model.label_names, found)
     with output_folder(out) as scratch:
         predictions = predict_wells(model, found, hardware)
         write_predictions(scratch, predictions, model.classes, model.label_names)

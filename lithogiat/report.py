@@ -32,7 +32,6 @@ def describe_inputs(found: WellSet, preprocessing: Preprocessing) -> list[str]:
         f"{len(wells)} labelled wells, {samples:,} labelled depths, "
         f"at a step of {preprocessing.sampling.step:.4g}{unit}.",
         *(f"{title}: {listed(names, 60)}." for title, names in lists.items() if names),
-        *(f"Not read: {failure}" for failure in found.failures),
     ]
 
 

@@ -107,6 +107,7 @@ def test_a_run_holds_what_prediction_needs_as_plain_data(run):
         (lambda wells: {"wells": wells.assign(rock="sand")}, "fewer than two classes"),
         (lambda wells: {"wells": wells[15:25]}, "Fewer than 20 depths"),
         (lambda wells: {"wells": wells, "test_wells": wells[:200]}, "A: in both the training"),
+        (lambda wells: {"wells": wells, "test_wells": wells.assign(rock=1)}, "are not the run's"),
     ],
 )
 def test_mistakes_are_refused_before_training(train, logs, tmp_path, change, message):
