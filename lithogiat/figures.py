@@ -133,7 +133,7 @@ def log_figure(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -
     keys = [*zip(names, colours, strict=False), *FLAGS.values()]
     handles = [Patch(label=f" {name:.30}", color=colour) for name, colour in keys]
     figure.legend(handles=handles, loc="upper left", bbox_to_anchor=(0.8, 0.87), fontsize=8)
-    figure.text(0.805, 0.9, f"{well.name:.28}", size=11, weight="bold")
+    figure.text(0.805, 0.9, f"{well.name:.26}", size=9, weight="bold")
     return figure
 
 

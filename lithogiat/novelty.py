@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
 # These read the hole and the mud as much as the rock, and differ between wells for that reason.
 BOREHOLE_CURVES = ("CALI", "SP")
@@ -15,7 +16,9 @@ REFERENCES = 1024
 MAX_PROBES = 20_000
 BLOCKS = 4
 FAMILIAR_SHARE = 0.99
-MIN_RADIUS = 1.5  # Spreads. One or two wells understate how much wells differ.
+# A few wells may understate, or overstate, how much wells differ.
+RADIUS_LIMITS = (1.5, 3.0)
+RIDGE = 0.1  # Keeps curves that nearly agree, such as two resistivities, from deciding alone.
 FAR = 2  # Radii.
 RANGE_MARGIN = 1  # Spreads.
 OUT_OF_RANGE_SHARE = 0.9
@@ -29,8 +32,8 @@ class Novelty:
     Attributes:
         references: (reference, curve), with no missing values.
         measured: Whether each curve counts in the distance.
-        radius: The distance to the nearest reference within which labelled rock of another
-            well nearly always lies.
+        radius: The distance to the nearest reference within which the labelled rock of a
+            usual other well nearly always lies.
         limits: (2, curve): the range of the labelled values, without their extremes.
     """
 
@@ -51,14 +54,16 @@ class Novelty:
 
         group = well if len(np.unique(well)) > 2 else np.arange(len(well)) * BLOCKS // len(well)
         probes = _evenly(np.arange(len(true)), MAX_PROBES)
-        distances = [np.zeros(1)]
+        radii = []
         for each in np.unique(group):
             others = group[rows] != each
             # A class that only this well has is rightly far from the others' rock.
             own = probes[(group[probes] == each) & np.isin(true[probes], true[rows][others])]
-            distances.append(novelty._distance(values[own], references[others]))
-        radius = np.quantile(np.concatenate(distances), FAMILIAR_SHARE)
-        novelty.radius = np.array(max(radius, MIN_RADIUS))
+            if len(own):
+                distances = novelty._distance(values[own], references[others])
+                radii.append(np.quantile(distances, FAMILIAR_SHARE))
+        # The median, so that one odd well does not make everything familiar.
+        novelty.radius = np.array(np.clip(np.median(radii or [0]), *RADIUS_LIMITS))
         return novelty
 
     def radii(self, values: np.ndarray) -> np.ndarray:
@@ -72,15 +77,27 @@ class Novelty:
         return outside.sum(axis=0) > OUT_OF_RANGE_SHARE * (~np.isnan(values)).sum(axis=0)
 
     def _distance(self, values: np.ndarray, references: np.ndarray) -> np.ndarray:
+        """The Mahalanobis distance to the nearest reference.
+
+        Salt's density and its neutron porosity are each ordinary; only together are they not.
+        """
         present = ~np.isnan(values) & self.measured
-        values = np.where(present, values, 0)
-        # |x − r|² over the present curves, as one product.
-        left = np.hstack([values, present], dtype=np.float32)
-        right = np.vstack([-2 * references.T, references.T**2], dtype=np.float32)
-        squares = (values**2).sum(axis=1)
-        for start in range(0, len(values), CHUNK):
-            squares[start : start + CHUNK] += (left[start : start + CHUNK] @ right).min(axis=1)
+        covariance = np.cov(self.references.T) + RIDGE * np.eye(len(self.measured))
+        squares = np.zeros(len(values))
+        for rows in pd.DataFrame(present).groupby([*range(present.shape[1])]).indices.values():
+            curves = np.flatnonzero(present[rows[0]])
+            whiten = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(curves, curves)])).T
+            points, others = values[np.ix_(rows, curves)] @ whiten, references[:, curves] @ whiten
+            squares[rows] = _nearest_squares(points, others)
         return np.sqrt(squares.clip(0))
+
+
+def _nearest_squares(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Each point's squared distance to the nearest of `others`, in bounded memory."""
+    left = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
+    right = np.vstack([-2 * others.T, (others**2).sum(axis=1)], dtype=np.float32)
+    chunks = np.split(left, range(CHUNK, len(left), CHUNK))
+    return (points**2).sum(axis=1) + np.concatenate([(c @ right).min(axis=1) for c in chunks])
 
 
 def _references(values: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -20,7 +20,7 @@ def test_a_rock_that_was_never_labelled_gets_no_confident_class(sand_and_shale, 
 
 def test_a_depth_just_outside_keeps_its_class_with_low_confidence(sand_and_shale, logs):
     well = logs("D")
-    well.loc[50:54, ["GR", "RHOB", "NPHI", "DT"]] = [40, 2.15, 0.18, 82]
+    well.loc[50:54, ["GR", "RHOB", "NPHI", "DT"]] = [40, 2.21, 0.18, 82]
     odd = api.lithology(sand_and_shale, well).loc[50:54]
     assert (odd["flag"] == Flag.UNLIKE).all()
     assert odd["lithology"].notna().all()
