@@ -9,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NoReturn, get_args, get_origin, get_type_hints
+from typing import Any, NoReturn, get_args, get_origin
 
 from docstring_parser import parse
 from jsonargparse import ArgumentError, ArgumentParser
@@ -66,9 +66,9 @@ def _call(package: str, command: Command, arguments: list[str]) -> Any:
     parameters = inspect.signature(command).parameters
     groups = {
         key: kind
-        for key, hint in get_type_hints(command).items()
-        for kind in (hint, *get_args(hint))
-        if key in parameters and isinstance(kind, type) and dataclasses.is_dataclass(kind)
+        for key, parameter in parameters.items()
+        for kind in (parameter.annotation, *get_args(parameter.annotation))
+        if isinstance(kind, type) and dataclasses.is_dataclass(kind)
     }
     if groups:
         parser.add_argument("--config", action="config")
@@ -81,10 +81,13 @@ def _call(package: str, command: Command, arguments: list[str]) -> Any:
         parser.add_class_arguments(kind, key)
     try:
         given = parser.parse_args(_inline_configs(arguments))
-    except ArgumentError as error:
+    except (ArgumentError, UnicodeError) as error:
         cause = " ".join(line.strip() for line in str(error).splitlines()[:3])
         raise InputError(f"{cause}\nSee `{name} --help`.") from error
     values = {key: given[key] for key in parameters}
+    for key, value in values.items():
+        if value is None and parameters[key].default is not None:
+            raise InputError(f"--{key} is empty. Give it a value, or leave it out.")
     return command(**values | {key: kind(**values[key].as_dict()) for key, kind in groups.items()})
 
 

@@ -1,6 +1,7 @@
 """The device and precision that suit this machine."""
 
 import logging
+import os
 import shutil
 import warnings
 from collections.abc import Iterator
@@ -19,11 +20,11 @@ log = logging.getLogger(__name__)
 
 
 def choose_device(hardware: Hardware) -> torch.device:
-    """The device of a single process. Apple's MPS is untried, so it is used only when named."""
-    if hardware.accelerator in ("cpu", "mps"):
-        return torch.device(hardware.accelerator)
+    """This process's device."""
+    if hardware.accelerator == "cpu":
+        return torch.device("cpu")
     if torch.cuda.is_available():
-        return torch.device("cuda")
+        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
     if hardware.accelerator != "auto":
         raise InputError("torch finds no GPU. Install its CUDA build, or leave accelerator auto.")
     _mention_unused_card()
@@ -38,7 +39,7 @@ def choose_precision(hardware: Hardware) -> str:
     if device == "cuda":
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
         return "bf16-mixed" if has_bf16 else "16-mixed"
-    has_bf16 = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    has_bf16 = torch.cpu._is_avx512_bf16_supported()
     return "bf16-mixed" if has_bf16 else "32-true"
 
 
@@ -70,6 +71,14 @@ def quiet_lightning() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")
         yield
+
+
+@contextmanager
+def gpu_memory(remedy: str) -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise InputError(f"The GPU ran out of memory. {remedy}") from error
 
 
 @cache

@@ -1,8 +1,9 @@
 """A user's own network, named as `my_module.Net`."""
 
 import importlib
+import inspect
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from torch import nn
@@ -10,8 +11,13 @@ from torch import nn
 from common.errors import InputError
 
 
-def import_network(name: str, built_in: Collection[str]) -> type[nn.Module]:
-    """Import the class that the user named, looking in the working folder too."""
+def import_network(
+    name: str, built_in: Collection[str], arguments: Sequence[str] = ()
+) -> type[nn.Module]:
+    """Import the class that the user named, looking in the working folder too.
+
+    It must take `arguments`, by name.
+    """
     module_name, _, class_name = name.rpartition(".")
     if not module_name:
         raise InputError(
@@ -26,6 +32,10 @@ def import_network(name: str, built_in: Collection[str]) -> type[nn.Module]:
         raise InputError(f"--model.network: cannot import {name}: {error}.") from error
     if not (isinstance(network, type) and issubclass(network, nn.Module)):
         raise InputError(f"--model.network: {name} is not a subclass of torch.nn.Module.")
+    try:
+        inspect.signature(network).bind(**dict.fromkeys(arguments))
+    except TypeError as error:
+        raise InputError(f"--model.network: {name} must take ({', '.join(arguments)}).") from error
     return network
 
 

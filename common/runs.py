@@ -66,7 +66,7 @@ def open_run(folder: Path, package: str) -> Run:
     manifest = _read_manifest(folder, package)
     if not (folder / "metrics.json").is_file():
         raise InputError(f"{folder} is unfinished. Give its `{package} fit` command again.")
-    with _refusing_damage(folder):
+    with refusing_damage(folder):
         if _sha256(folder / "weights.pt") != manifest["weights_sha256"]:
             raise ValueError("weights.pt does not match its checksum")
         metrics = json.loads((folder / "metrics.json").read_bytes())
@@ -123,6 +123,8 @@ def start_run(
         fingerprint: Hashes of the content of every input. They stand in for their paths, so
             data that has moved is still the same data.
     """
+    if config.get("seed_everything", 0) < 0:
+        raise InputError("--seed_everything cannot be negative.")
     manifest = {
         "format": FORMAT_VERSION,
         "package": package,
@@ -136,8 +138,10 @@ def start_run(
     with locked_folder(draft.folder):
         if not (draft.folder / "run.json").exists():
             require_empty(draft.folder)
-        elif draft.is_finished or any(draft.checkpoints.glob("*.ckpt")):
-            _require_same_run(draft)
+        else:
+            earlier = _read_manifest(draft.folder, package)
+            if draft.is_finished or any(draft.checkpoints.glob("*.ckpt")):
+                _require_same_run(draft, earlier)
         if draft.is_finished:
             log.info("%s is already trained, with these settings and data.", draft.folder)
         else:
@@ -152,8 +156,7 @@ def write_json(path: Path, content: Any) -> None:
     path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def _require_same_run(draft: RunDraft) -> None:
-    earlier = _read_manifest(draft.folder, draft.package)
+def _require_same_run(draft: RunDraft, earlier: dict[str, Any]) -> None:
     old, new = flatten(earlier["config"]), flatten(draft.config)
     changed = [
         f"--{key} {old.get(key)}"
@@ -172,7 +175,7 @@ def is_result_setting(key: str, value: Any) -> bool:
 
 
 def _read_manifest(folder: Path, package: str) -> dict[str, Any]:
-    with _refusing_damage(folder):
+    with refusing_damage(folder):
         manifest = json.loads((folder / "run.json").read_bytes())
         is_newer, owner = manifest["format"] > FORMAT_VERSION, manifest["package"]
     if is_newer:
@@ -186,7 +189,8 @@ def _read_manifest(folder: Path, package: str) -> dict[str, Any]:
 
 
 @contextmanager
-def _refusing_damage(folder: Path) -> Iterator[None]:
+def refusing_damage(folder: Path) -> Iterator[None]:
+    """Blame the run folder for whatever in it cannot be read."""
     try:
         yield
     except (ValueError, KeyError, TypeError, FileNotFoundError) as error:

@@ -4,7 +4,8 @@ import dataclasses
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from common.errors import InputError
 
@@ -23,7 +24,7 @@ class Hardware:
         enable_progress_bar: Show progress.
     """
 
-    accelerator: Literal["auto", "cpu", "gpu", "cuda", "mps"] = "auto"
+    accelerator: Literal["auto", "cpu", "gpu", "cuda"] = "auto"
     devices: int = 1
     num_nodes: int = 1
     strategy: Literal["auto", "ddp"] = "auto"
@@ -31,6 +32,7 @@ class Hardware:
     enable_progress_bar: bool = True
 
     def __post_init__(self) -> None:
+        require_choices("trainer", self)
         require_positive("trainer", self, "devices", "num_nodes")
 
 
@@ -65,6 +67,19 @@ class NetworkName:
     """
 
     network: str | None = None
+
+
+def require_choices(group: str, settings: object) -> None:
+    """Refuse a setting that is empty in a config, or none of its choices in a call from Python."""
+    for name, hint in get_type_hints(type(settings)).items():
+        value = getattr(settings, name)
+        kinds = get_args(hint) if get_origin(hint) in (Union, UnionType) else [hint]
+        if value is None and NoneType not in kinds:
+            raise InputError(f"--{group}.{name} is empty. Give it a value, or leave it out.")
+        if all(get_origin(kind) is Literal or kind is NoneType for kind in kinds):
+            choices = [choice for kind in kinds for choice in get_args(kind)]
+            if value is not None and value not in choices:
+                raise InputError(f"--{group}.{name} is one of {choices}, not {value!r}.")
 
 
 def require_positive(group: str, settings: object, *names: str) -> None:

@@ -21,16 +21,19 @@ def read_text(path: Path) -> str:
     return decoded.unicode_markup or ""
 
 
-def read_yaml(path: Path) -> Any:
-    """Read plain YAML. Aliases are refused, as a few lines of them can expand to gigabytes."""
+def read_yaml(path: Path, as_text: bool = False) -> Any:
+    """Read plain YAML. Aliases are refused, as a few lines of them can expand to gigabytes.
+
+    With `as_text` every value stays as it was typed, so `NO` is not False, nor `010` eight.
+    """
     text = read_text(path)
     try:
         _check_yaml_is_plain(text)
-        return yaml.safe_load(text)
+        return yaml.load(text, yaml.BaseLoader if as_text else yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise InputError(f"{path}, line {line}: not valid YAML: {error.problem}.") from error
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, ValueError) as error:
         raise InputError(f"{path}: not valid YAML: {str(error).splitlines()[0]}.") from error
 
 

@@ -14,7 +14,7 @@ import torch
 from torch.utils.data import DataLoader, IterableDataset
 from tqdm.auto import tqdm
 
-from common.devices import lightning_arguments, quiet_lightning
+from common.devices import gpu_memory, lightning_arguments, quiet_lightning
 from common.errors import InputError
 from common.outputs import staged
 from common.runs import RunDraft
@@ -126,7 +126,7 @@ class Training:
     ) -> L.Trainer:
         seed = int(np.random.SeedSequence([self.seed, self._stages_begun]).generate_state(1)[0])
         torch.manual_seed(seed)
-        with quiet_lightning():
+        with quiet_lightning(), gpu_memory("Lower --data.batch_size."):
             trainer = L.Trainer(
                 **lightning_arguments(self.settings),
                 max_steps=steps,
@@ -141,11 +141,8 @@ class Training:
                 num_sanity_val_steps=0,
                 use_distributed_sampler=False,
             )
-            try:
-                resume = latest if latest.exists() else None
-                trainer.fit(module.train(), datamodule=data, ckpt_path=resume, weights_only=True)
-            except torch.OutOfMemoryError as error:
-                raise InputError("The GPU ran out of memory. Lower --data.batch_size.") from error
+            resume = latest if latest.exists() else None
+            trainer.fit(module.train(), datamodule=data, ckpt_path=resume, weights_only=True)
         return trainer
 
 

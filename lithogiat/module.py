@@ -56,5 +56,5 @@ def build_network(name: str, in_features: int, filters: Tensor) -> nn.Module:
     num_classes = filters.shape[1]
     if name == "giat":
         return GIAT(in_features, num_classes, filters)
-    network = BASELINES.get(name) or import_network(name, NETWORKS)
+    network = BASELINES.get(name) or import_network(name, NETWORKS, ["in_features", "num_classes"])
     return network(in_features=in_features, num_classes=num_classes)

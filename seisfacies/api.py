@@ -1,6 +1,7 @@
 """The commands, as functions. Each imports what it needs, so that --help and inspect are quick."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -97,14 +98,13 @@ def test(
     """
     from common.processes import Processes
     from seisfacies.datasets import find_tests
-    from seisfacies.model import FaciesModel
     from seisfacies.predictor import Predictor
     from seisfacies.report import scores_report
     from seisfacies.testing import score_tests
 
     opened, model, trainer = open_run(run, PACKAGE), model or LoadSettings(), trainer or Hardware()
     tests = find_tests(data or Inputs(), DataSettings(**opened.config["data"]))
-    loaded = FaciesModel.load(opened, model.network)
+    loaded = _load(opened, model)
     if out:
         require_empty(Path(out))
     processes = Processes(trainer)
@@ -143,9 +143,12 @@ def predict(
     """
     from seisfacies.prediction import predict_surveys
 
-    model = model or LoadSettings()
-    loaded, surveys = _load(run, seismic, data, model)
-    predict_surveys(loaded, surveys, Path(out), trainer or Hardware(), model)
+    opened, data, model = open_run(run, PACKAGE), data or ReadOptions(), model or LoadSettings()
+    # A unit is known by what lies above and below it, so the network always sees the window that
+    # it was trained on. --data.samples only cuts what is written.
+    surveys = _open(opened, seismic, replace(data, samples=None))
+    written = _open(opened, seismic, data) if data.samples else surveys
+    predict_surveys(_load(opened, model), surveys, written, Path(out), trainer or Hardware(), model)
     return Path(out)
 
 
@@ -168,7 +171,8 @@ def perturb(
     """
     from seisfacies.explanation import perturb_model
 
-    return perturb_model(*_load(run, seismic, data, model), Path(out))
+    opened = open_run(run, PACKAGE)
+    return perturb_model(_load(opened, model), _open(opened, seismic, data), Path(out))
 
 
 def explain(
@@ -190,7 +194,9 @@ def explain(
     """
     from seisfacies.explanation import explain_model
 
-    explain_model(*_load(run, seismic, data, model), Path(out))
+    opened = open_run(run, PACKAGE)
+    surveys = [] if seismic is None else _open(opened, seismic, data)
+    explain_model(_load(opened, model), surveys, Path(out))
 
 
 def compare(runs: list[Path], *, out: Path) -> "pd.DataFrame":
@@ -215,7 +221,7 @@ def export(run: Path, *, out: Path, model: NetworkName | None = None) -> None:
     """
     from seisfacies.export import export_model
 
-    export_model(_load(run, None, None, model)[0], Path(out))
+    export_model(_load(open_run(run, PACKAGE), model), Path(out))
 
 
 def demo(*, out: Path = Path("runs/demo/seismic")) -> None:
@@ -237,15 +243,14 @@ def demo(*, out: Path = Path("runs/demo/seismic")) -> None:
     predict(folder / "run", survey, out=folder / "prediction")
 
 
-def _load(
-    run: Path, seismic: Any, options: ReadOptions | None, model: NetworkName | None
-) -> tuple["FaciesModel", list[Survey]]:
-    from seisfacies.io.reading import open_seismic
+def _load(run: Run, model: NetworkName | None) -> "FaciesModel":
     from seisfacies.model import FaciesModel
 
-    opened, seismic = open_run(run, PACKAGE), as_path(seismic)
-    options = as_in_training(
-        options or ReadOptions(), seismic, DataSettings(**opened.config["data"])
-    )
-    surveys = [] if seismic is None else open_seismic(seismic, options)
-    return FaciesModel.load(opened, model.network if model else None), surveys
+    return FaciesModel.load(run, model.network if model else None)
+
+
+def _open(run: Run, seismic: Path | np.ndarray, options: ReadOptions | None) -> list[Survey]:
+    from seisfacies.io.reading import open_seismic
+
+    seismic, trained = as_path(seismic), DataSettings(**run.config["data"])
+    return open_seismic(seismic, as_in_training(options or ReadOptions(), seismic, trained))

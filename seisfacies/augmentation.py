@@ -51,7 +51,7 @@ class Augmentation:
         classes = F.grid_sample(classes[:, None].float() - IGNORED, grid, "nearest", "zeros", False)
         gain = (self.gain * (random.uniform() + random.uniform(6, 3))).exp()
         noise = self.noise * random.uniform().abs() * random.normal(*size)
-        patches = random.uniform(size[0] // 32, size[1] // 64).abs()
+        patches = random.uniform(size[0] // 32, 1 + size[1] // 65).abs()
         kept = _resized(
             (patches >= self.blanking * random.uniform().abs()).float(), size, "nearest"
         )

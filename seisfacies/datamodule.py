@@ -21,7 +21,6 @@ from seisfacies.settings import DataSettings
 # A crop is as tall as the section, since a unit is known by what lies above and below it.
 # Its width follows, so that a step costs about the same on any survey.
 CROP_AREA = 480 * 768
-MAX_CROP_SAMPLES = 1024
 CACHE_BYTES = 2**30
 
 
@@ -57,7 +56,7 @@ class SeismicDataModule(L.LightningDataModule):
         samples = max(item.survey.geometry.shape[2] for item in training)
         traces = max(len(item.traces) for item in training)
         self.read = lru_cache(max(1, CACHE_BYTES // (5 * samples * traces)))(self._read)
-        self.samples = round_up(min(max(samples, 64), MAX_CROP_SAMPLES), SIZE_MULTIPLE)
+        self.samples = round_up(max(samples, 64), SIZE_MULTIPLE)
         self.traces = round_up(min(traces, CROP_AREA // self.samples), trace_multiple)
         if settings.resize:
             self.samples = self.traces = settings.resize
@@ -109,16 +108,12 @@ class SeismicDataModule(L.LightningDataModule):
         if self.settings.resize:
             return amplitudes, classes
         trace = random.choice(traces, p=chances)
-        labelled = np.flatnonzero(classes[:, trace] != IGNORED)
-        sample = random.choice(labelled) if len(labelled) else 0
-        top = max(0, min(sample - self.samples // 2, samples - self.samples))
         # Crops may hang a little over a line's ends, as the padding at prediction does.
         margin = min(self.traces * 3 // 8, traces // 2)
         centre = np.clip(trace + random.integers(-margin, margin + 1), margin, traces - margin)
         width = self.augmentation.source_traces(self.traces)
-        left = centre - width // 2
-        # Negative padding cuts.
-        sides = [int(n) for n in (-left, left + width - traces, -top, top + self.samples - samples)]
+        left = int(centre) - width // 2
+        sides = [-left, left + width - traces, 0, self.samples - samples]  # Negative padding cuts.
         return F.pad(amplitudes, sides), F.pad(classes, sides, value=IGNORED)
 
 

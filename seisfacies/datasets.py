@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
 from common.downloads import Remote, download, unzip
 from common.errors import InputError
@@ -74,22 +74,30 @@ def find_dataset(data: DataSettings) -> Dataset:
 
 def find_tests(given: Inputs, trained: DataSettings) -> Tests:
     """What `test` scores: the data that it is given, or else the test data that `fit` had."""
-    if given.seismic is None and given.labels is None:
-        if not (trained.dataset or trained.test_seismic or trained.test_labels):
+    if given.samples and list(given.samples) != list(trained.samples or ()):
+        raise InputError("`test` reads the samples that the run was trained on. Leave them out.")
+    seismic, labels = given.seismic, given.labels
+    if trained.dataset and labels is None and _may_be_dataset(seismic):
+        if given.inlines or given.crosslines:
+            raise InputError(f"The test blocks of {trained.dataset} are scored whole.")
+        return find_dataset(replace(trained, seismic=seismic or trained.seismic)).tests
+    if seismic is None and labels is None:
+        seismic, labels = trained.test_seismic, trained.test_labels
+        if seismic is None and labels is None:
             raise InputError("Give the labels to score on, with --data.seismic and --data.labels.")
-        return find_dataset(trained).tests
-    seismic = trained.seismic if given.seismic is None else given.seismic
+    seismic = trained.seismic if seismic is None else seismic
     if seismic is None:
         raise InputError("Give --data.seismic too: the survey that these labels belong to.")
-    if trained.dataset and given.labels is None and _is_copy_of_dataset(seismic):
-        return find_dataset(replace(trained, seismic=seismic)).tests
-    options = as_in_training(given, seismic, trained)
-    return {"test": partial(open_labelled, seismic, given.labels, options)}
+    return {
+        "test": partial(open_labelled, seismic, labels, as_in_training(given, seismic, trained))
+    }
 
 
-def _is_copy_of_dataset(seismic: object) -> bool:
-    """Without labels, anything but a folder of sections can only be the data set, moved."""
-    return isinstance(seismic, Path) and not any(seismic.glob("*_mask.png"))
+def _may_be_dataset(seismic: object) -> TypeGuard[Path | None]:
+    """Whether `test` was given no seismic, or what can only be the run's data set, moved."""
+    if not isinstance(seismic, Path):
+        return seismic is None
+    return seismic.suffix == ".zip" or (seismic.is_dir() and not any(seismic.glob("*_mask.png")))
 
 
 def _f3(data: DataSettings) -> Dataset:
@@ -114,7 +122,7 @@ def _parihaka(data: DataSettings) -> Dataset:
         labels = _find(data.seismic, "*labels_train.npz", "TrainingData_Labels.segy")
     else:
         seismic, labels = download(PARIHAKA_SEISMIC), download(PARIHAKA_LABELS)
-    options = replace(data, axes="sample,inline,crossline")
+    options = replace(data, axes=data.axes or "sample,inline,crossline")
     inlines = open_seismic(labels, options)[0].geometry.inlines
     training = inlines[: round(PARIHAKA_TRAIN_SHARE * len(inlines))]
     test = inlines[-round(PARIHAKA_TEST_SHARE * len(inlines)) :]

@@ -15,8 +15,11 @@ Tiers = Sequence[Sequence[int]]
 def decode(logits: Tensor, tiers: Tiers) -> Tensor:
     """The likeliest class indices down each trace, with no older tier above a younger one.
 
-    Exact, and any tier may pinch out. A single tier gives the plain argmax.
+    Exact, and any tier may pinch out. A single tier gives the plain argmax, and a class in no tier
+    may lie anywhere.
     """
+    ageless = [index for index in range(len(logits)) if all(index not in tier for tier in tiers)]
+    tiers = [[*tier, *ageless] for tier in tiers]
     if all(len(tier) == 1 for tier in tiers):
         order = [tier[0] for tier in tiers]
         ages = _best_ages([logits[index] for index in order])
@@ -71,6 +74,7 @@ def unit_tops(logits: Tensor, classes: Tensor) -> Tensor:
 
 def count_inversions(classes: Tensor, tiers: Tiers) -> int:
     """How many traces of (..., sample) class indices have an older tier above a younger one."""
-    age_of = {index: age for age, tier in enumerate(tiers) for index in tier}
-    ages = classes.new_tensor([age_of[index] for index in sorted(age_of)] + [-1])[classes]
-    return int(((ages < ages.cummax(-1).values) & (classes != IGNORED)).any(-1).sum())
+    ages = torch.full_like(classes, -1)
+    for age, tier in enumerate(tiers):
+        ages[torch.isin(classes, classes.new_tensor(tier))] = age
+    return int(((ages < ages.cummax(-1).values) & (ages >= 0)).any(-1).sum())

@@ -16,7 +16,14 @@ from seisfacies.decoding import count_inversions
 from seisfacies.figures import Picture
 from seisfacies.io.labels import Labels
 from seisfacies.io.survey import Survey
-from seisfacies.lines import Labelled, LabelledLine, class_indices, classes_of, evenly_spread
+from seisfacies.lines import (
+    Labelled,
+    LabelledLine,
+    class_indices,
+    classes_of,
+    covering_lines,
+    evenly_spread,
+)
 from seisfacies.model import FaciesModel
 from seisfacies.predictor import Predictor
 
@@ -77,10 +84,7 @@ def score_fused(
     predictor: Predictor, survey: Survey, labels: Labels, tally: Tally, share: slice
 ) -> None:
     """Predict the cube as `predict` does, and score its labelled lines. Takes `share` of blocks."""
-    lines = labels.lines
-    inlines = [line for line in lines if line.direction == "inline"]
-    if len(inlines) == labels.coverage.any(axis=1).sum():
-        lines = inlines  # They hold every label, so the crosslines would only repeat them.
+    lines = covering_lines(labels, ["inline"])  # Crosslines would only repeat the same labels.
     read = lru_cache(256)(lambda line: class_indices(labels.section(line), [*tally.classes]).T)
     for block in progress(predictor.blocks(survey)[share], "score cube", predictor):
         if not labels.coverage[block.slices].any():
@@ -93,7 +97,7 @@ def score_fused(
 
 
 def calibrate(predictor: Predictor, lines: Sequence[LabelledLine]) -> float:
-    """The temperature that fits these blind lines, for a model that has none yet."""
+    """The temperature that fits these blind lines."""
     logits, truths = [], []
     random = np.random.default_rng(0)
     for item in lines:
@@ -103,7 +107,7 @@ def calibrate(predictor: Predictor, lines: Sequence[LabelledLine]) -> float:
         answer = predictor.section(amplitudes, item.survey.scale)
         logits.append(answer.logits.cpu()[:, traces, samples].T)
         truths.append(torch.from_numpy(true[samples, traces]))
-    return fit_temperature(torch.cat(logits), torch.cat(truths))
+    return fit_temperature(torch.cat(logits) * predictor.model.temperature, torch.cat(truths))
 
 
 def draw_lines(predictor: Predictor, lines: list[LabelledLine]) -> list[Picture]:

@@ -18,10 +18,9 @@ from common.report import Report
 from seisfacies.decoding import decode
 from seisfacies.graph import KnowledgeGraph
 from seisfacies.io.survey import Line, Survey
-from seisfacies.lines import line_name
+from seisfacies.lines import directions_of, line_name
 from seisfacies.model import FaciesModel
 from seisfacies.networks.knowledge import FaciesGAT
-from seisfacies.predictor import directions_of
 from seisfacies.sections import normalised, resized
 
 MAX_SECTIONS = 6

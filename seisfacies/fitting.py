@@ -5,6 +5,7 @@ import logging
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -26,6 +27,7 @@ from seisfacies.graph_data import GraphDataModule, graph_tensors
 from seisfacies.lines import (
     Labelled,
     LabelledLine,
+    Split,
     blind_split,
     classes_of,
     evenly_spread,
@@ -46,7 +48,7 @@ from seisfacies.settings import (
     ModelSettings,
 )
 from seisfacies.stratigraphy import Successions
-from seisfacies.testing import Results, score_tests
+from seisfacies.testing import Results, comparable, score_tests
 
 # The share of the steps during which the validation lines are held out.
 BLIND_SHARE = 0.4
@@ -54,6 +56,7 @@ STEPS_WORTH_COMPILING = 10_000
 VALIDATIONS = 4
 MAX_VALIDATION_LINES = 12
 MAX_GRAPH_LINES = 100
+MAX_MARKED_LINES = 2000
 
 log = logging.getLogger(__name__)
 
@@ -71,13 +74,14 @@ def fit_run(
         settings = _with_architecture_of(source, settings)
     dataset = find_dataset(data)
     labelled = dataset.training()
-    # A user's test data is opened now, so that a mistake in it does not wait for the training.
-    tested = [] if data.dataset else [fingerprint_of(test()) for test in dataset.tests.values()]
     lines = lines_of(labelled)[:: data.line_step]
     torch.manual_seed(seed)
     model = _new_model(labelled, lines, data, settings)
     if source:
-        _inherit_weights(model.module, source)
+        _inherit(model, source)
+    # A user's test data is opened now, so that a mistake in it does not wait for the training.
+    own_tests = [] if data.dataset else dataset.tests.values()
+    tested = [fingerprint_of(comparable(model, test())) for test in own_tests]
 
     config: dict[str, object] = {"seed_everything": seed, "from_run": from_run}
     config |= {"data": data, "model": settings, "trainer": trainer}
@@ -118,6 +122,7 @@ def _new_model(
         tiers,
         labels.tops,
         sampling_of(survey),
+        survey.geometry.shape[2],
         data.resize,
     )
 
@@ -127,7 +132,7 @@ def _train(
 ) -> Results:
     """Train with some lines held out, calibrate and score on those, then train on all."""
     is_blind = data.validation == "blind"
-    split = blind_split(lines) if is_blind else random_split(lines, training.seed)
+    split, can_calibrate = _split(lines, model.marks, is_blind, training.seed)
     validation = evenly_spread(split.validation, MAX_VALIDATION_LINES)
 
     def datamodule(chosen: list[LabelledLine]) -> SeismicDataModule:
@@ -145,16 +150,41 @@ def _train(
     training.fit(model.module, held_out, data.validation, first_steps, validations)
 
     predictor = Predictor(model, training.settings, choose_device(training.settings))
-    model.temperature = calibrate(predictor, validation)
+    if can_calibrate:
+        model.temperature = calibrate(predictor, validation)
     tally = Tally(model, [])
     score_lines(predictor, validation, tally)
-    scores = tally.scores() | {"method": f"{split.method}, after {first_steps} of {steps} steps"}
+    scores: dict[str, Any] = tally.scores() | {
+        "method": f"{split.method}, after {first_steps} of {steps} steps"
+    }
     log.info("validation (%s): %s", scores["method"], score_line(scores))
+    scored = {row["class"] for row in scores["per_class"]}
+    if unscored := [name for name in model.classes.values() if name not in scored]:
+        log.warning(
+            "The held-out labels lack %s, so that score leaves it out.", ", ".join(unscored)
+        )
     results = Results({"validation": scores}, {"validation": draw_lines(predictor, validation)})
 
     if steps > first_steps:
         training.fit(model.module, datamodule(lines), "refit", steps - first_steps)
+    model.marks = model.marks.union(
+        *(item.marks() for item in evenly_spread(lines, MAX_MARKED_LINES))
+    )
     return results
+
+
+def _split(
+    lines: list[LabelledLine], seen: set[int], is_blind: bool, seed: int
+) -> tuple[Split, bool]:
+    """Hold out only lines that the run to fine-tune has not `seen`. False if there are none."""
+    old = [item for item in lines if seen and item.is_among(seen)]
+    new = [item for item in lines if item not in old]
+    split = blind_split(new or lines) if is_blind else random_split(new or lines, seed)
+    if new:
+        return split._replace(training=split.training + old), True
+    return split._replace(
+        method=f"{split.method} but NOT BLIND, as --from_run trained on it"
+    ), False
 
 
 def _finish(
@@ -179,7 +209,7 @@ def _finish(
     report.curves(training.curves)
     metrics = {"steps": training.steps_done, "resumed_from_step": training.resumed_from_step}
     with draft.finish(metrics | results.scores) as scratch:
-        draft.save_model(scratch, model.module.state_dict(), model.preprocessing())
+        draft.save_model(scratch, model.weights(), model.preprocessing())
         training.write_curves(scratch)
         report.write(scratch)
         example = section_figure(
@@ -203,10 +233,12 @@ def _with_architecture_of(source: Run, settings: ModelSettings) -> ModelSettings
     return replace(settings, **{key: saved[key] for key in ARCHITECTURE})
 
 
-def _inherit_weights(module: FaciesModule, source: Run) -> None:
+def _inherit(model: FaciesModel, source: Run) -> None:
     """Take every weight that fits. Those sized by the number of classes may not."""
-    weights = module.state_dict()
+    own, trained = model.module.state_dict(), source.weights()
     fitting = {
-        k: v for k, v in source.weights().items() if k in weights and v.shape == weights[k].shape
+        key: value for key, value in trained.items() if key in own and value.shape == own[key].shape
     }
-    module.load_state_dict(weights | fitting)
+    model.module.load_state_dict(own | fitting)
+    model.marks = set(trained["marks"].tolist())
+    model.temperature = source.preprocessing["temperature"]

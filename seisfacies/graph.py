@@ -49,10 +49,13 @@ class KnowledgeGraph:
         """Indices into `classes`, grouped so that each group is younger than all of the next.
 
         A full age order gives one class per tier, and a graph with no ages gives a single tier.
+        A class with no age among dated ones, such as salt, is in no tier: it may lie anywhere.
         """
         nodes = [self.node(self.facies[value]) for value in classes]
         younger = self._younger()[np.ix_(nodes, nodes)]
         order = np.argsort(younger.sum(axis=0), kind="stable")
+        if younger.any():
+            order = order[(younger | younger.T)[order].any(axis=1)]
         cuts = [at for at in range(1, len(order)) if younger[np.ix_(order[:at], order[at:])].all()]
         return [tier.tolist() for tier in np.split(order, cuts)]
 
@@ -116,14 +119,14 @@ class KnowledgeGraph:
         return younger
 
 
-def read_graph(source: Path) -> KnowledgeGraph:
+def read_graph(source: Path | str) -> KnowledgeGraph:
     """Read a graph file. `f3` and `parihaka` name the shipped ones."""
     shipped = {Path(path.stem): path for path in sorted(SHIPPED.glob("*.yaml"))}
     path = shipped.get(Path(source), Path(source))
     if not path.is_file():
         names = " or ".join(map(str, shipped))
         raise InputError(f"{source}: no such graph. Give a YAML file, or {names}.")
-    return KnowledgeGraph.from_plain(read_yaml(path), path)
+    return KnowledgeGraph.from_plain(read_yaml(path, as_text=True), path)
 
 
 def _entity(name: str, fields: dict[str, Any], where: str) -> Entity:
@@ -143,9 +146,10 @@ def _relations(name: str, entry: Any, names: dict[str, str], where: str) -> list
     for written, targets in entry.items():
         kind = _word(written)
         # Any relation type is allowed, so a misspelt age would otherwise be ignored.
-        meant = difflib.get_close_matches(kind, [YOUNGER, OLDER], n=1, cutoff=0.7)
-        if meant and kind != meant[0] and kind.startswith(("y", "o")):
-            raise InputError(f"{where}: write '{written}' as {meant[0]}.")
+        if kind not in (YOUNGER, OLDER) and re.search(r"yo?u?nger|(^|_)olde?r", kind):
+            raise InputError(f"{where}: write '{written}' as {YOUNGER} or {OLDER}.")
+        if not targets:
+            raise InputError(f"{where}: {kind} names no entity.")
         for target in _as_list(targets, where):
             if _word(target) not in names:
                 raise InputError(
@@ -159,7 +163,7 @@ def _relations(name: str, entry: Any, names: dict[str, str], where: str) -> list
 def _fields(entry: Any, allowed: list[str], where: str) -> dict[str, Any]:
     if not isinstance(entry, dict):
         raise InputError(f"{where}: expected `key: value` lines, with keys {', '.join(allowed)}.")
-    fields = {_word(key): value for key, value in entry.items()}
+    fields = {_word(key): value for key, value in entry.items() if value != ""}
     for key in fields.keys() - set(allowed):
         raise InputError(f"{where}: unknown key '{key}'. The keys are {', '.join(allowed)}.")
     return fields

@@ -12,7 +12,7 @@ import torch
 from common.errors import InputError
 from seisfacies.graph import KnowledgeGraph, read_graph
 from seisfacies.networks.knowledge import WORD_FEATURES, GraphTensors
-from seisfacies.stratigraphy import MIN_OBEDIENCE, Successions, derive_graph
+from seisfacies.stratigraphy import Successions, derive_graph
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,7 @@ class GraphDataModule(L.LightningDataModule):
     """
 
     def __init__(
-        self, source: Path | None, classes: dict[int, str], successions: Successions
+        self, source: Path | str | None, classes: dict[int, str], successions: Successions
     ) -> None:
         super().__init__()
         self.graph = read_graph(source) if source else derive_graph(classes, successions)
@@ -40,12 +40,8 @@ class GraphDataModule(L.LightningDataModule):
             )
         self.classes = {value: self.graph.facies[value] for value in classes}
         self.tiers = self.graph.age_tiers(list(classes))
-        if (obedience := successions.obedience(self.tiers)) < MIN_OBEDIENCE:
-            log.warning(
-                "Only %.0f%% of labelled traces obey the age order in %s, so it is not imposed.",
-                100 * obedience,
-                source,
-            )
+        if not successions.obey(self.tiers):
+            log.warning("The labels often break the age order of %s, so it is not imposed.", source)
             self.tiers = [list(range(len(classes)))]
 
 

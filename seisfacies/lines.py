@@ -1,6 +1,7 @@
 """Labelled lines, and their split into training and validation."""
 
 import hashlib
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -11,13 +12,16 @@ import numpy as np
 from common.errors import InputError
 from common.metrics import IGNORED
 from seisfacies.io.labels import Labels
-from seisfacies.io.survey import Line, Survey
+from seisfacies.io.survey import Direction, Line, Survey
 
 Labelled = list[tuple[Survey, Labels]]
 
 HELD_OUT = 0.1
 MIN_LINES_TO_SPARE_ONE = 4
 MIN_GAP_TRACES = 4
+# A line with fewer traces is too short to read structure from.
+MIN_LINE_TRACES = 32
+MARK_SPACING = 17  # A prime, so that lines numbered in steps have marks too.
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +36,22 @@ class LabelledLine:
     @property
     def name(self) -> str:
         return line_name(self.survey, self.line)
+
+    def marks(self) -> set[int]:
+        """Hashes of some of its traces, by which a run knows the lines that it has trained on.
+
+        They are picked by line numbers, so a copy or a part of the survey gives the same ones.
+        """
+        geometry, number = self.survey.geometry, self.survey.geometry.number(self.line)
+        across = geometry.crosslines if self.line.direction == "inline" else geometry.inlines
+        picked = np.flatnonzero(self.traces & ((across + number) % MARK_SPACING == 0))
+        traces = self.survey.section(self.line).T[picked]
+        return {zlib.crc32(trace.tobytes()) for trace in traces if not np.isnan(trace).all()}
+
+    def is_among(self, marks: set[int]) -> bool:
+        """Whether most of its marks are known. A line that only crosses known ones has few."""
+        own = self.marks()
+        return 2 * len(own & marks) > len(own)
 
     def read(self, classes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """Amplitudes, NaN where missing, and class indices, IGNORED there and where unlabelled."""
@@ -73,8 +93,25 @@ def lines_of(labelled: Labelled) -> list[LabelledLine]:
     return [
         LabelledLine(survey, labels, line, labels.coverage[line.slices].ravel())
         for survey, labels in labelled
-        for line in labels.lines
+        for line in covering_lines(labels, directions_of(survey))
     ]
+
+
+def directions_of(survey: Survey) -> list[Direction]:
+    """The directions in which a survey's lines are long enough to predict along."""
+    inlines, crosslines, _ = survey.geometry.shape
+    lengths: dict[Direction, int] = {"inline": crosslines, "crossline": inlines}
+    enough = min(MIN_LINE_TRACES, max(lengths.values()))
+    return [direction for direction, traces in lengths.items() if traces >= enough]
+
+
+def covering_lines(labels: Labels, directions: Sequence[Direction]) -> list[Line]:
+    """The labelled lines in `directions` if they hold every label, and otherwise all."""
+    lines = [line for line in labels.lines if line.direction in directions]
+    left = labels.coverage.copy()
+    for line in lines:
+        left[line.slices] = False
+    return labels.lines if left.any() else lines
 
 
 def evenly_spread(lines: list[LabelledLine], most: int) -> list[LabelledLine]:
@@ -95,12 +132,13 @@ def blind_split(lines: list[LabelledLine]) -> Split:
     # Neighbours and crossing lines see the same rock, so their labels near the block go too.
     survey, gap = validation[0].survey, max(MIN_GAP_TRACES, count // 2)
     low, high = validation[0].line.position - gap, validation[-1].line.position + gap
+    neighbours = parallel[max(0, first - count // 2) : first + count + count // 2]
     training = []
     for item in lines:
         if item.survey is survey and item.line.direction != direction:
             positions = np.arange(len(item.traces))
             item = replace(item, traces=item.traces & ((positions < low) | (positions > high)))
-        elif item in validation or (item.survey is survey and low <= item.line.position <= high):
+        elif item in neighbours or (item.survey is survey and low <= item.line.position <= high):
             continue
         if item.traces.any():
             training.append(item)

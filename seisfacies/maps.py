@@ -8,7 +8,8 @@ from common.metrics import IGNORED
 from seisfacies.decoding import unit_tops
 from seisfacies.figures import Picture
 from seisfacies.io.survey import Line, Survey
-from seisfacies.predictor import Answer, Block, directions_of
+from seisfacies.lines import directions_of
+from seisfacies.predictor import Answer, Block
 
 NEXT_LINES = 3
 

@@ -1,13 +1,15 @@
 """A trained model: its module, and all else that a run folder keeps for prediction."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from common.errors import InputError
 from common.networks import network_to_load
-from common.runs import Run
+from common.runs import Run, refusing_damage
 from seisfacies.graph import KnowledgeGraph
 from seisfacies.graph_data import graph_tensors
 from seisfacies.io.survey import Survey
@@ -24,10 +26,12 @@ class FaciesModel:
         classes: Label values and their names, in the order of the network's outputs.
         graph: The knowledge graph.
         tiers: Class indices from youngest to oldest; one tier where no order is imposed.
-        tops: The names of the horizons that the labels were made from, by class value.
+        tops: The horizons that the labels were made from, by the value of the class beneath.
         sampling: The training survey's sample interval and its unit, if it stated them.
+        samples: How many samples its traces had.
         resize: The size that sections are resampled to, if any.
         temperature: The divisor of the logits that calibrates confidence.
+        marks: The `LabelledLine.marks` of all lines that it has trained on.
     """
 
     module: FaciesModule
@@ -36,19 +40,20 @@ class FaciesModel:
     tiers: list[list[int]]
     tops: dict[int, str]
     sampling: tuple[float, str] | None
+    samples: int
     resize: int | None
     temperature: float = 1.0
+    marks: set[int] = field(default_factory=set)
 
     def preprocessing(self) -> dict[str, Any]:
         """Everything but the weights, as plain data."""
         return {
-            "classes": [
-                {"value": value, "name": name, "top": self.tops.get(value)}
-                for value, name in self.classes.items()
-            ],
+            "classes": [{"value": value, "name": name} for value, name in self.classes.items()],
+            "horizons": list(self.tops.values()),
             "graph": self.graph.to_plain(),
             "tiers": self.tiers,
             "sampling": self.sampling,
+            "samples": self.samples,
             "resize": self.resize,
             "temperature": self.temperature,
         }
@@ -56,28 +61,41 @@ class FaciesModel:
     @classmethod
     def load(cls, run: Run, network: str | None = None) -> Self:
         """Rebuild a run's model. `network` names the class again, if it was the user's own."""
-        saved, settings = run.preprocessing, ModelSettings(**run.config["model"])
+        with refusing_damage(run.folder):
+            saved, settings = run.preprocessing, ModelSettings(**run.config["model"])
+            classes = {entry["value"]: entry["name"] for entry in saved["classes"]}
+            graph = KnowledgeGraph.from_plain(saved["graph"], run.folder)
+            kept = {key: saved[key] for key in ("tiers", "samples", "resize", "temperature")}
+            kept["tops"] = dict(enumerate(saved["horizons"], 1))
+            kept["sampling"] = saved["sampling"] and tuple(saved["sampling"])
         network = network_to_load(settings.network, network, NETWORKS, run.folder)
-        classes = {entry["value"]: entry["name"] for entry in saved["classes"]}
-        graph = KnowledgeGraph.from_plain(saved["graph"], run.folder)
         module = FaciesModule(replace(settings, network=network), graph_tensors(graph, [*classes]))
+        weights = run.weights()
+        marks = set(weights.pop("marks").tolist())
         try:
-            module.load_state_dict(run.weights())
+            module.load_state_dict(weights)
         except RuntimeError as error:
             raise InputError(f"{run.folder}: its weights do not fit {network}.") from error
-        tops = {entry["value"]: entry["top"] for entry in saved["classes"] if entry["top"]}
-        sampling = saved["sampling"] and tuple(saved["sampling"])
-        tiers, resize, temperature = saved["tiers"], saved["resize"], saved["temperature"]
-        return cls(module, classes, graph, tiers, tops, sampling, resize, temperature)
+        return cls(module, classes, graph, marks=marks, **kept)
+
+    def weights(self) -> dict[str, Tensor]:
+        marks = torch.tensor(sorted(self.marks), dtype=torch.long)
+        return self.module.state_dict() | {"marks": marks}
+
+    @property
+    def horizon_names(self) -> dict[int, str]:
+        """The name of the top of each class index that has an age, from the top down."""
+        names = [self.tops.get(value, f"Top {name}") for value, name in self.classes.items()]
+        tiers = self.tiers if len(self.tiers) > 1 else []
+        return {index: names[index] for tier in tiers for index in tier}
 
     def horizons(self, tops: np.ndarray) -> dict[str, np.ndarray]:
         """Those of the (class, inline, crossline) `tops` that are horizons, named, top down.
 
         Classes with no age order may repeat down a trace, so their tops are no surfaces.
         """
-        names = [self.tops.get(value, f"Top {name}") for value, name in self.classes.items()]
-        ordered = [index for tier in self.tiers for index in tier] if len(self.tiers) > 1 else []
-        return {names[index]: tops[index] for index in ordered if np.isfinite(tops[index]).any()}
+        named = self.horizon_names.items()
+        return {name: tops[index] for index, name in named if np.isfinite(tops[index]).any()}
 
     def require_same_sampling(self, survey: Survey) -> None:
         """Refuse a survey in which the same wavelet would span another number of samples."""

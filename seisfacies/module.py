@@ -135,7 +135,8 @@ def _build_network(settings: ModelSettings, num_classes: int) -> nn.Module:
     if settings.network in NETWORKS:
         fusion = settings.fusion if settings.network == "gat_ukan" else None
         return UKAN(num_classes, settings.widths, settings.kan_rounds, *shape, fusion)
-    return import_network(settings.network, NETWORKS)(in_channels=1, num_classes=num_classes)
+    own = import_network(settings.network, NETWORKS, ["in_channels", "num_classes"])
+    return own(in_channels=1, num_classes=num_classes)
 
 
 def _build_embedder(settings: ModelSettings, graph: GraphTensors) -> nn.Module | None:

@@ -14,11 +14,11 @@ from common.settings import Hardware, is_main_process
 from seisfacies.evaluation import progress
 from seisfacies.io.horizon_writing import write_horizons
 from seisfacies.io.labels import UNLABELLED
-from seisfacies.io.survey import Survey
+from seisfacies.io.survey import Survey, span
 from seisfacies.io.writing import Writer, open_writer
 from seisfacies.maps import Maps
 from seisfacies.model import FaciesModel
-from seisfacies.predictor import Predictor
+from seisfacies.predictor import Answer, Predictor
 from seisfacies.report import prediction_report
 from seisfacies.settings import LoadSettings
 
@@ -30,12 +30,25 @@ log = logging.getLogger(__name__)
 
 
 def predict_surveys(
-    model: FaciesModel, surveys: list[Survey], out: Path, hardware: Hardware, use: LoadSettings
+    model: FaciesModel,
+    surveys: list[Survey],
+    written: list[Survey],
+    out: Path,
+    hardware: Hardware,
+    use: LoadSettings,
 ) -> None:
+    """Predict `surveys`, and write the samples of each that its twin in `written` has."""
     for survey in surveys:
         model.require_same_sampling(survey)
+    windows = [_window(*pair) for pair in zip(surveys, written, strict=True)]
+    if abs((samples := surveys[0].geometry.shape[2]) - model.samples) > model.samples / 4:
+        log.warning(
+            "%s has %d samples a trace, and the run was trained on %d. Units are known partly by "
+            "their place in the trace, so check the result, or fine-tune with --from_run.",
+            *(surveys[0].name, samples, model.samples),
+        )
     with output_folder(out) if is_main_process() else nullcontext(out / SCRATCH) as scratch:
-        writers = [open_writer(survey, scratch, model.classes) for survey in surveys]
+        writers = [open_writer(survey, scratch, model.classes) for survey in written]
         processes = Processes(hardware)
         predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
         seconds = predictor.estimate_seconds(surveys) / processes.count
@@ -47,8 +60,8 @@ def predict_surveys(
                 writer.create()
         processes.wait()
 
-        reported = [Maps(survey, len(model.classes)) for survey in surveys[:MAX_REPORTED_SECTIONS]]
-        _write_blocks(predictor, surveys, writers, reported, processes.share)
+        reported = [Maps(survey, len(model.classes)) for survey in written[:MAX_REPORTED_SECTIONS]]
+        _write_blocks(predictor, surveys, windows, writers, reported, processes.share)
         processes.add_up(state for maps in reported for state in maps.states)
         if not is_main_process():
             return
@@ -56,7 +69,7 @@ def predict_surveys(
             if len(model.tiers) == 1:
                 log.info("No horizons: these classes have no age order, so no single top each.")
             horizons = model.horizons(reported[0].tops.numpy())
-            write_horizons(scratch / "horizons", surveys[0].geometry, horizons)
+            write_horizons(scratch / "horizons", written[0].geometry, horizons)
         title = surveys[0].name if len(surveys) == 1 else f"{len(surveys)} sections"
         prediction_report(f"Seismic facies: {title}", model, reported).write(scratch)
     log.info("Report: %s", out / "report.html")
@@ -65,6 +78,7 @@ def predict_surveys(
 def _write_blocks(
     predictor: Predictor,
     surveys: list[Survey],
+    windows: list[slice],
     writers: list[Writer],
     reported: list[Maps],
     share: slice,
@@ -73,11 +87,20 @@ def _write_blocks(
     values = np.array([*predictor.model.classes, UNLABELLED], dtype=np.int32)
     jobs = [(i, block) for i, survey in enumerate(surveys) for block in predictor.blocks(survey)]
     for index, block in progress(jobs[share], "predict", predictor):
-        for part, answer in predictor.fuse(surveys[index], block):
+        for part, whole in predictor.fuse(surveys[index], block):
+            answer = Answer(*(each[..., windows[index]] for each in whole))
             facies = values[answer.classes.cpu().numpy()]
             writers[index].write(*part.slices, facies, answer.confidence.cpu().numpy())
             if index < len(reported):
                 reported[index].add(part, answer)
+
+
+def _window(survey: Survey, written: Survey) -> slice:
+    samples, wanted = survey.geometry.samples, written.geometry.samples
+    if wanted[0] < samples[0] or wanted[-1] > samples[-1]:
+        raise InputError(f"--data.samples must lie within the run's window, {span(samples)}.")
+    first = int(np.searchsorted(samples, wanted[0]))
+    return slice(first, first + len(wanted))
 
 
 def _state_needs(

@@ -16,11 +16,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from common.devices import autocast
+from common.devices import autocast, gpu_memory
 from common.metrics import IGNORED
 from common.settings import Hardware
 from seisfacies.decoding import decode
 from seisfacies.io.survey import Direction, Line, Survey
+from seisfacies.lines import directions_of
 from seisfacies.model import FaciesModel
 from seisfacies.sections import at_traces, normalised, resized, round_up
 
@@ -28,9 +29,7 @@ BLOCK_BYTES = 500 * 2**20
 MAX_BLOCK_TRACES = 2048
 # Cells of the network's deepest level to read beyond a block, so that its edge does not show.
 HALO_CELLS = 4
-BATCH_SAMPLES = {"cpu": 2**20, "cuda": 2**24, "mps": 2**22}
-# A line with fewer traces is too short to read structure from.
-MIN_LINE_TRACES = 32
+BATCH_SAMPLES = {"cpu": 2**20, "cuda": 2**23}
 
 
 class Block(NamedTuple):
@@ -175,7 +174,7 @@ class Predictor:
         else:
             inputs = self.module.padded(sections).contiguous()
             samples, traces = inputs.shape[2:]
-        with autocast(self.hardware):
+        with autocast(self.hardware), gpu_memory("Give --trainer.accelerator cpu."):
             logits = self.network(inputs, *self.embeddings).float()
             if self.flip_averaging:
                 mirrored = self.network(inputs.flip(3), *self.embeddings)
@@ -220,13 +219,6 @@ def _trimmed(coarse: _Coarse, traces: range) -> _Coarse:
     last = (traces.stop - coarse.traces.start) // cell + 2
     kept = coarse.traces[first * cell : last * cell]
     return _Coarse(coarse.logits[:, :, first:last], kept, coarse.samples)
-
-
-def directions_of(survey: Survey) -> list[Direction]:
-    inlines, crosslines, _ = survey.geometry.shape
-    lengths: dict[Direction, int] = {"inline": crosslines, "crossline": inlines}
-    enough = min(MIN_LINE_TRACES, max(lengths.values()))
-    return [direction for direction, traces in lengths.items() if traces >= enough]
 
 
 def _cut(length: int, longest: int) -> list[range]:

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from common.errors import InputError
-from common.settings import NetworkName, as_path, require_positive
+from common.settings import NetworkName, as_path, require_choices, require_positive
 from seisfacies.io.options import ReadOptions
 
 PACKAGE = "seisfacies"
@@ -37,8 +37,9 @@ class LabelOptions(ReadOptions):
     labels: Path | np.ndarray | None = None
 
     def __post_init__(self) -> None:
+        require_choices("data", self)
         for name, value in vars(self).items():
-            if name in PATHS:
+            if name in PATHS and not (name == "graph" and value in ("f3", "parihaka")):
                 setattr(self, name, as_path(value))
 
 
@@ -74,7 +75,7 @@ class DataSettings(Inputs):
     """
 
     dataset: Literal["f3", "parihaka"] | None = None
-    graph: Path | None = None
+    graph: Literal["f3", "parihaka"] | Path | None = None
     test_seismic: Path | np.ndarray | None = None
     test_labels: Path | np.ndarray | None = None
     line_step: int = 1
@@ -125,6 +126,7 @@ class ModelSettings:
     compile: bool | None = None
 
     def __post_init__(self) -> None:
+        require_choices("model", self)
         require_positive("model", self, "kan_rounds", "learning_rate")
         if min(self.widths) < 1:
             raise InputError(f"--model.widths must be above 0, not {list(self.widths)}.")
@@ -144,15 +146,13 @@ class LoadSettings(NetworkName):
 
 
 def as_in_training(options: ReadOptions, seismic: object, trained: DataSettings) -> ReadOptions:
-    """`options`, with what `fit` was told about this same file where they say nothing.
+    """`options`, with what `fit` was told where they say nothing.
 
-    The window of samples carries over too, since the network has seen nothing outside it.
+    The axis order and the window of samples hold for any survey, since a wrong one gives wrong
+    facies and no error. Header overrides hold for the training file alone.
     """
-    if not (isinstance(seismic, Path) and seismic.resolve() == trained.seismic):
-        return options
-    unsaid = [
-        name
-        for name, default in vars(ReadOptions()).items()
-        if getattr(options, name) == default and name not in ("inlines", "crosslines")
-    ]
+    names = ["axes", "samples"]
+    if isinstance(seismic, Path) and seismic.resolve() == trained.seismic:
+        names += ["inline_byte", "crossline_byte", "sample_format", "vertical_unit"]
+    unsaid = [name for name in names if getattr(options, name) is None]
     return replace(options, **{name: getattr(trained, name) for name in unsaid})

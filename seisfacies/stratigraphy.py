@@ -11,6 +11,8 @@ from seisfacies.graph import YOUNGER, Entity, KnowledgeGraph, Relation
 
 # Real labels have a few inverted traces.
 MIN_OBEDIENCE = 0.95
+# A channel on 4% of the traces would pass the above, and decoding would then erase it.
+MIN_OBEDIENCE_OF_A_CLASS = 0.75
 
 
 class Successions:
@@ -26,15 +28,21 @@ class Successions:
         for section in sections:
             self._add(section.T)
 
-    def obedience(self, tiers: Sequence[Sequence[int]]) -> float:
-        """The share of traces with no class of an older tier above one of a younger tier."""
+    def obey(self, tiers: Sequence[Sequence[int]]) -> bool:
+        """Whether nearly all traces have no older tier above a younger one."""
         age = {index: age for age, tier in enumerate(tiers) for index in tier}
-        obeying = sum(
-            count
-            for succession, count in self.counts.items()
-            if all(age[upper] <= age[lower] for upper, lower in pairwise(succession))
-        )
-        return obeying / self.counts.total()
+
+        def share(counts: dict[tuple[int, ...], int]) -> float:
+            ages = {beds: [age[index] for index in beds if index in age] for beds in counts}
+            obeying = sum(n for beds, n in counts.items() if ages[beds] == sorted(ages[beds]))
+            return obeying / sum(counts.values())
+
+        by_class = [
+            {beds: n for beds, n in self.counts.items() if index in beds}
+            for index in set().union(*self.counts)
+        ]
+        is_fair = min(map(share, by_class)) >= MIN_OBEDIENCE_OF_A_CLASS
+        return is_fair and share(self.counts) >= MIN_OBEDIENCE
 
     def age_pairs(self) -> list[tuple[int, int]]:
         """(younger, older) pairs, or none unless nearly all traces obey them together."""
@@ -48,7 +56,7 @@ class Successions:
             order = list(TopologicalSorter(younger).static_order())
         except CycleError:
             return []
-        return pairs if self.obedience([[index] for index in order]) >= MIN_OBEDIENCE else []
+        return pairs if self.obey([[index] for index in order]) else []
 
     def _add(self, traces: np.ndarray) -> None:
         starts = np.diff(traces, axis=1, prepend=-1) != 0

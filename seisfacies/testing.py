@@ -4,13 +4,18 @@ import logging
 from typing import Any, NamedTuple
 
 from common.errors import InputError
+from common.outputs import file_name
 from common.processes import Processes
 from common.report import score_line
 from seisfacies.datasets import Tests
 from seisfacies.evaluation import Tally, draw_lines, score_fused, score_lines
 from seisfacies.figures import Picture
-from seisfacies.lines import Labelled, fingerprint_of, lines_of
-from seisfacies.predictor import Predictor, directions_of
+from seisfacies.io.labels import Labels, Relabelled
+from seisfacies.lines import Labelled, directions_of, evenly_spread, fingerprint_of, lines_of
+from seisfacies.model import FaciesModel
+from seisfacies.predictor import Predictor
+
+MAX_CHECKED_LINES = 50
 
 log = logging.getLogger(__name__)
 
@@ -28,14 +33,17 @@ def score_tests(predictor: Predictor, tests: Tests, processes: Processes) -> Res
     A cube has two scores: `NAME` with both directions fused, as `predict` writes it, and
     `NAME_unfused` with each line predicted alone, which is the F3 benchmark's official protocol.
     """
-    sets = {name: open_set() for name, open_set in tests.items()}
+    sets = {name: comparable(predictor.model, open_set()) for name, open_set in tests.items()}
     everything = [pair for labelled in sets.values() for pair in labelled]
-    _require_comparable(predictor, everything)
+    sample = evenly_spread(lines_of(everything), MAX_CHECKED_LINES)
+    seen = [item.name for item in sample if item.is_among(predictor.model.marks)]
+    caveat = f"; NOT BLIND, as the run has trained on {', '.join(seen[:3])}" if seen else ""
     is_cube = all(len(directions_of(survey)) == 2 for survey, _ in everything)
     results = Results({}, {})
     for is_fused in (True, False) if is_cube else (False,):
         suffix = "_unfused" if is_cube and not is_fused else ""
         method = "both directions fused" if is_fused else "each line predicted alone"
+        method += caveat
         pooled = Tally(predictor.model, everything)
         for name, labelled in sets.items():
             tally = Tally(predictor.model, everything)
@@ -55,19 +63,38 @@ def score_tests(predictor: Predictor, tests: Tests, processes: Processes) -> Res
 
 
 def _described(tally: Tally, labelled: Labelled, method: str) -> dict[str, Any]:
-    lines = sum(len(labels.lines) for _, labels in labelled)
+    lines = len(lines_of(labelled))
     return tally.scores() | {
         "method": f"{lines} line{'s' * (lines > 1)}, {method}",
         "split": fingerprint_of(labelled),
     }
 
 
-def _require_comparable(predictor: Predictor, labelled: Labelled) -> None:
-    trained = predictor.model.tops
-    for survey, labels in labelled:
-        predictor.model.require_same_sampling(survey)
-        if trained and labels.tops and len(trained) != len(labels.tops):
-            raise InputError(
-                f"The run was trained on horizons {', '.join(trained.values())}, and these are "
-                f"{', '.join(labels.tops.values())}. They bound other units; give the same set."
-            )
+def comparable(model: FaciesModel, labelled: Labelled) -> Labelled:
+    """`labelled` in the model's own classes, or the reason that it cannot be scored."""
+    for survey, _ in labelled:
+        model.require_same_sampling(survey)
+    return [
+        (survey, _as_classes_of(model, labels) if labels.tops else labels)
+        for survey, labels in labelled
+    ]
+
+
+def _as_classes_of(model: FaciesModel, horizons: Labels) -> Labels:
+    """Horizons number their units from 0, whatever values the run's own labels had."""
+    given = [file_name(name) for name in horizons.tops.values()]
+    trained = [
+        file_name(name) for name in model.tops.values() or [*model.horizon_names.values()][1:]
+    ]
+    # Other names may be other picks of the same horizons, but a shared name must be in its place.
+    if len(given) != len(trained) or any(
+        a != b and a in trained for a, b in zip(given, trained, strict=True)
+    ):
+        raise InputError(
+            f"The run's units lie between {', '.join(trained) or 'no horizons'}, and these "
+            f"horizons are {', '.join(given)}. Give the same set, or masks."
+        )
+    values = [*model.classes]
+    return (
+        horizons if model.tops else Relabelled(horizons, [values[i] for i in model.horizon_names])
+    )

@@ -28,11 +28,11 @@ class ArrayCube(Cube):
         axes: For each of the array's axes, its place in (inline, crossline, sample).
     """
 
-    def __init__(self, array: np.ndarray, axes: str, origin: str = "The array") -> None:
+    def __init__(self, array: np.ndarray, axes: str | None, origin: str = "The array") -> None:
         self.array = array
         self._describe(array, axes, origin)
 
-    def _describe(self, array: np.ndarray, axes: str, origin: str) -> None:
+    def _describe(self, array: np.ndarray, axes: str | None, origin: str) -> None:
         if array.ndim not in (2, 3) or array.dtype.kind not in "biuf" or not array.size:
             raise InputError(
                 f"{origin}: is {array.dtype} of shape {array.shape}. Give a 2D or 3D array of "
@@ -50,7 +50,7 @@ class ArrayCube(Cube):
 class NpyCube(ArrayCube):
     """A `.npy` file, read a few slabs of its slowest axis at a time."""
 
-    def __init__(self, path: Path, axes: str) -> None:
+    def __init__(self, path: Path, axes: str | None) -> None:
         try:
             array = np.lib.format.open_memmap(path, mode="r")
         except DAMAGED as error:
@@ -99,7 +99,7 @@ class TiffCube(Cube):
         return section.T[None][inlines, crosslines, samples].astype(np.float32, order="C")
 
 
-def open_npz(path: Path, axes: str, key: str) -> ArrayCube:
+def open_npz(path: Path, axes: str | None, key: str) -> ArrayCube:
     """Load an archive's only array, or else the one called `key`."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -121,8 +121,8 @@ def open_npz(path: Path, axes: str, key: str) -> ArrayCube:
     return ArrayCube(array, axes, str(path))
 
 
-def _parse_axes(axes: str) -> tuple[int, ...]:
-    names = axes.lower().replace(",", " ").split()
+def _parse_axes(axes: str | None) -> tuple[int, ...]:
+    names = axes.lower().replace(",", " ").split() if axes else list(AXES)
     if sorted(names) != sorted(AXES):
         raise InputError(f"--data.axes is '{axes}'. Give {','.join(AXES)} in the array's order.")
     return tuple(AXES.index(name) for name in names)

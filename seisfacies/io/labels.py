@@ -35,6 +35,24 @@ class Labels(ABC):
         """int32 class values as (sample, trace), `UNLABELLED` where there are none."""
 
 
+class Relabelled(Labels):
+    """Labels whose classes 0, 1, 2... take other `values`."""
+
+    def __init__(self, labels: Labels, values: list[int]) -> None:
+        self._labels, self._values = labels, np.array(values, dtype=np.int32)
+        self.classes = {values[unit]: name for unit, name in labels.classes.items()}
+        self.lines, self.coverage, self.fingerprint = (
+            labels.lines,
+            labels.coverage,
+            labels.fingerprint,
+        )
+        self.tops = {}
+
+    def section(self, line: Line) -> np.ndarray:
+        units = self._labels.section(line)
+        return np.where(units == UNLABELLED, units, self._values[units.clip(0)])
+
+
 def name_classes(values: np.ndarray, origin: object) -> dict[int, str]:
     """Name the classes among the distinct `values` of a mask or a cube."""
     values = values[values != NULL]

@@ -20,7 +20,8 @@ class ReadOptions:
         sample_format: SEG-Y sample format, for a file whose binary header is wrong.
         vertical_unit: Unit of a SEG-Y's vertical axis. Default: ms, unless the text header
             says that the survey is in depth.
-        axes: Axis order of 3D arrays. A 2D array is always (sample, trace).
+        axes: Axis order of 3D arrays. Default: inline,crossline,sample, or as in training.
+            A 2D array is always (sample, trace).
         inlines: First and last inline to read, as [300,500]. Arrays count from 0.
         crosslines: First and last crossline to read.
         samples: First and last time or depth to read, in the vertical unit.
@@ -30,7 +31,7 @@ class ReadOptions:
     crossline_byte: int | None = None
     sample_format: SampleFormat | None = None
     vertical_unit: Literal["ms", "m", "ft"] | None = None
-    axes: str = "inline,crossline,sample"
+    axes: str | None = None
     inlines: tuple[int, int] | None = None
     crosslines: tuple[int, int] | None = None
     samples: tuple[float, float] | None = None

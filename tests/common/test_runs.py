@@ -38,10 +38,12 @@ def test_moved_data_is_the_same_data(tmp_path):
     assert open_run(tmp_path / "run", "seisfacies").config["seismic"].endswith("here")
 
 
-def test_a_folder_of_other_files_is_left_alone(tmp_path):
-    (tmp_path / "config.yaml").write_text("mine")
-    with pytest.raises(InputError, match="not empty"):
+@pytest.mark.parametrize("name", ["config.yaml", "run.json"])
+def test_a_folder_of_other_files_is_left_alone(tmp_path, name):
+    (tmp_path / name).write_text("{}")
+    with pytest.raises(InputError):
         finish(tmp_path)
+    assert (tmp_path / name).read_text() == "{}"
 
 
 def test_the_other_packages_run_is_refused(tmp_path):

@@ -10,10 +10,12 @@ import torch
 from common.errors import InputError
 from common.runs import open_run
 from seisfacies import api
+from seisfacies.__main__ import COMMANDS, main
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
 from seisfacies.model import FaciesModel
 from seisfacies.sections import normalised
+from seisfacies.settings import DataSettings
 
 
 def test_help_and_inspect_do_not_import_torch(synthetic):
@@ -84,3 +86,23 @@ def test_compare_groups_seeds_and_refuses_other_splits(
     assert table["miou"][0] == open_run(trained, "seisfacies").metrics["test"]["miou"]
     with pytest.raises(InputError, match="not scored on the same test data"):
         api.compare([trained, tmp_path / "c"], out=tmp_path / "refused")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(command, capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main([command.__name__, "--help"])
+    assert f"usage: seisfacies {command.__name__}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("text", ["data:\n  validation:", "seed_everything:"])
+def test_an_empty_setting_is_refused(cli, text, tmp_path, capsys):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(SystemExit):
+        cli("fit", "--config", tmp_path / "config.yaml", "--out", tmp_path / "run")
+    assert "is empty" in capsys.readouterr().err
+
+
+def test_python_checks_choices_as_the_command_line_does():
+    with pytest.raises(InputError, match="not 'Blind'"):
+        DataSettings(validation="Blind")

@@ -7,14 +7,15 @@ from hypothesis import strategies as st
 
 from seisfacies.decoding import count_inversions, decode, unit_tops
 
-ORDERS = [[[0], [1], [2]], [[2], [0], [1]], [[1], [0, 2]], [[0, 1, 2]]]
+ORDERS = [[[0], [1], [2]], [[2], [0], [1]], [[1], [0, 2]], [[0, 1, 2]], [[2], [0]]]
 
 
 @given(st.integers(0, 10**6), st.sampled_from(ORDERS), st.integers(1, 6))
 def test_decoding_equals_a_search_of_every_ordered_trace(seed, tiers, samples):
     logits = torch.randn(3, 2, samples, generator=torch.Generator().manual_seed(seed))
     age = {index: age for age, tier in enumerate(tiers) for index in tier}
-    allowed = [p for p in product(range(3), repeat=samples) if sorted(p, key=age.get) == list(p)]
+    paths = {p: [age[i] for i in p if i in age] for p in product(range(3), repeat=samples)}
+    allowed = [path for path, ages in paths.items() if ages == sorted(ages)]
     for trace, found in enumerate(decode(logits, tiers)):
         best = max(allowed, key=lambda path: logits[path, trace, range(samples)].sum())
         assert tuple(found.tolist()) == best

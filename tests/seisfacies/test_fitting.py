@@ -10,6 +10,7 @@ from PIL import Image
 from common import training
 from seisfacies import api
 from seisfacies.module import FaciesModule
+from seisfacies.settings import Inputs
 
 
 def metrics(run):
@@ -148,3 +149,30 @@ def test_a_wandb_outage_does_not_cost_the_run(cli, sections, tmp_path, monkeypat
     monkeypatch.setattr("wandb.init", lambda **_: 1 / 0)
     cli("fit", "--data.seismic", sections, "--out", tmp_path / "run")
     assert metrics(tmp_path / "run")["steps"] == 3
+
+
+def test_fine_tuning_validates_on_new_lines_only(cli, trained, synthetic, tmp_path):
+    picks = shutil.copytree(synthetic / "train", tmp_path / "picks")
+
+    def validation(out):
+        data = "--data.seismic", synthetic / "survey.sgy", "--data.labels", picks
+        cli("fit", *data, "--from_run", trained, "--out", out)
+        return metrics(out)["validation"]
+
+    assert "NOT BLIND" in validation(tmp_path / "same")["method"]
+    shutil.copy(next((synthetic / "test").glob("inline*")), picks)
+    scores = validation(tmp_path / "more")
+    assert "NOT BLIND" not in scores["method"]
+    assert 0 < np.sum(scores["confusion"]) < 64 * 64 / 5
+
+
+def test_scores_on_training_lines_are_marked(trained, synthetic):
+    scores = api.test(trained, data=Inputs(labels=synthetic / "train"))
+    assert "NOT BLIND" in scores["test"]["method"]
+    assert "NOT BLIND" not in metrics(trained)["test"]["method"]
+
+
+def test_a_runs_config_trains_the_same_run_again(cli, survey_arguments, tmp_path):
+    cli("fit", *survey_arguments, "--data.graph", "f3", "--out", tmp_path / "first")
+    cli("fit", "--config", tmp_path / "first" / "config.yaml", "--out", tmp_path / "second")
+    assert metrics(tmp_path / "first") == metrics(tmp_path / "second")

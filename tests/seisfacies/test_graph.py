@@ -53,6 +53,8 @@ def test_a_graph_may_be_typed_loosely(tmp_path):
         ("b: {label: 2}", "needs a `type`"),
         ("b: {type: facies, lable: 2}", "unknown key 'lable'"),
         ("b: {type: facies, relations: {yonger_than: sand}}", "as younger_than"),
+        ("b: {type: facies, relations: {is older: sand}}", "or older_than"),
+        ("b: {type: facies, relations: {younger_than: }}", "names no entity"),
         ("b: {type: x, relations: {younger_than: sand, older_than: sand}}", "circle"),
         ("Sand: {type: facies}", "differ only in case"),
     ],
@@ -74,6 +76,22 @@ def test_an_order_is_derived_where_95_percent_of_traces_obey_it(inverted, tiers)
     assert data.tiers == tiers
     touching = [(r.subject, r.object) for r in data.graph.relations if r.type == "touches"]
     assert touching == [("a", "b"), ("a", "c")]
+
+
+def test_a_rare_body_inside_another_class_is_not_ordered_away():
+    found = successions(([0, 2], 96), ([0, 1, 0, 2], 4))
+    assert GraphDataModule(None, CLASSES, found).tiers == [[0, 1, 2]]
+
+
+def test_a_facies_with_no_age_leaves_the_others_in_order(tmp_path):
+    path = write(
+        tmp_path,
+        "NO: {type: facies, label: 010, relations: {younger_than: 1.10}}",
+        "1.10: {type: facies, label: 20}",
+        "Salt: {type: facies, label: 30}",
+    )
+    data = GraphDataModule(path, CLASSES, successions(([0, 2, 0, 1, 2], 1)))
+    assert (data.tiers, [*data.classes.values()]) == ([[0], [1]], ["NO", "1.10", "Salt"])
 
 
 def test_classes_that_never_meet_get_no_order():

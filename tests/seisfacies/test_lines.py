@@ -37,3 +37,14 @@ def test_no_training_trace_is_at_or_beside_a_validation_trace(inlines, crossline
 def test_labels_on_a_dead_trace_are_ignored():
     _, classes = lines([5], [])[0].read([7])
     assert np.flatnonzero((classes != 0).any(axis=0)).tolist() == [3]
+
+
+def test_a_thin_volume_is_read_along_its_long_lines_only():
+    seismic = np.random.default_rng(0).normal(size=(2, 90, 8))
+    found = lines_of(open_labelled(seismic, np.ones(seismic.shape), ReadOptions()))
+    assert [item.name for item in found] == ["inline 0", "inline 1"]
+
+
+def test_a_run_knows_its_own_lines_but_not_those_that_cross_them():
+    marks = set().union(*(item.marks() for item in lines([5, 30], [])))
+    assert [item.is_among(marks) for item in lines([5, 6], [12])] == [True, False, False]

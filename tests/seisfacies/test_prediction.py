@@ -8,13 +8,15 @@ import pytest
 import segyio
 import torch
 
+from common.errors import InputError
 from common.runs import open_run
-from common.settings import Hardware
+from common.settings import Hardware, TrainerSettings
 from seisfacies import api, predictor
 from seisfacies.io.labels import UNLABELLED
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_labelled, open_seismic
 from seisfacies.model import FaciesModel
+from seisfacies.settings import DataSettings, Inputs, ModelSettings
 
 
 @pytest.fixture(scope="module")
@@ -114,3 +116,31 @@ def test_two_processes_train_and_then_agree_with_one(cli, cube, tmp_path):
     cli("predict", run, seismic, "--out", tmp_path / "one")
     for name in "facies.npy", "confidence.npy":
         np.testing.assert_array_equal(*(np.load(tmp_path / out / name) for out in ("one", "two")))
+
+
+def test_a_window_of_samples_is_cut_from_the_whole_prediction(trained, cube, tmp_path):
+    whole = np.load(api.predict(trained, cube, out=tmp_path / "whole") / "facies.npy")
+    api.predict(trained, cube, out=tmp_path / "part", data=ReadOptions(samples=(30, 50)))
+    np.testing.assert_array_equal(np.load(tmp_path / "part" / "facies.npy"), whole[..., 30:51])
+
+
+def test_an_array_is_read_in_the_axis_order_of_training(cube, tmp_path):
+    turned = cube.transpose(2, 0, 1)
+    labels = np.broadcast_to(np.arange(64)[:, None, None] // 32, turned.shape)
+    data = DataSettings(seismic=turned, labels=labels, axes="sample,inline,crossline")
+    tiny = {"model": ModelSettings(widths=(8,) * 5), "trainer": TrainerSettings(max_steps=80)}
+    run = api.fit(data=data, out=tmp_path / "run", **tiny)
+    facies = np.load(api.predict(run, turned.copy(), out=tmp_path / "out") / "facies.npy")
+    assert np.mean(facies == labels) > 0.9
+
+
+def test_written_horizons_score_as_the_runs_own_classes(trained, predicted, tmp_path):
+    run = shutil.copytree(trained, tmp_path / "run")
+    manifest = json.loads((run / "run.json").read_text(encoding="utf-8"))
+    for entry in manifest["preprocessing"]["classes"]:
+        entry["value"] += 10
+        manifest["preprocessing"]["graph"]["entities"][entry["name"]]["label"] += 10
+    (run / "run.json").write_text(json.dumps(manifest), encoding="utf-8")
+    assert api.test(run, data=Inputs(labels=predicted / "horizons"))["test"]["pa"] == 1
+    with pytest.raises(InputError, match="Give the same set"):
+        api.test(run, data=Inputs(labels=next((predicted / "horizons").glob("*.xyz"))))
