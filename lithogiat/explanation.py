@@ -53,6 +53,8 @@ def perturb_model(model: LithologyModel, wells: list[Well], out: Path) -> dict[s
     predictor = Predictor(model)
     logs = [predictor.checked_logs(well)[0] for well in wells[:: -(-len(wells) // MAX_WELLS)]]
     values = torch.from_numpy(np.vstack([each.values for each in logs]))
+    if len(values) < model.window:
+        raise InputError(f"These wells hold under {model.window} samples. Give longer logs.")
     has_attention = isinstance(model.ensemble.members[0], Transformer)
     with output_folder(out) as scratch:
         results = perturbation_test(_subject(predictor, logs), [values])
