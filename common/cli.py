@@ -83,7 +83,8 @@ def _call(package: str, command: Command, arguments: list[str]) -> Any:
         given = parser.parse_args(_inline_configs(arguments))
     except (ArgumentError, UnicodeError) as error:
         cause = " ".join(line.strip() for line in str(error).splitlines()[:3])
-        raise InputError(f"{cause}\nSee `{name} --help`.") from error
+        hint = "Write a list as [a,b]. " if "list[" in cause or "tuple[" in cause else ""
+        raise InputError(f"{cause}\n{hint}See `{name} --help`.") from error
     values = {key: given[key] for key in parameters}
     for key, value in values.items():
         if value is None and parameters[key].default is not None:

@@ -31,7 +31,16 @@ from lithogiat.predictor import Predictor
 from lithogiat.preprocessing import Preprocessing
 from lithogiat.report import describe_inputs, example_figure, scores_report
 from lithogiat.settings import NETWORKS, PACKAGE, DataSettings, ModelSettings
-from lithogiat.splits import Split, blind_split, identities, labelled, unseen, within, without
+from lithogiat.splits import (
+    Split,
+    blind_split,
+    identities,
+    labelled,
+    trainable,
+    unseen,
+    within,
+    without,
+)
 
 MIN_STEPS = 600
 EPOCHS = 3
@@ -118,7 +127,8 @@ def fit_run(
         data = replace(data, context=source.preprocessing.context)
     found, test = read_dataset(options_for(source, data) if source else data)
     test = None if is_crossval else test
-    wells = labelled(found.wells)
+    wells = trainable(found.wells)
+    found = replace(found, wells=wells + [w for w in found.wells if pd.isna(w.labels).all()])
     contest = contest_of(data)
     names = found.label_names or (contest.names if contest else {})
     recipe = Recipe(data, settings, classes_of(wells), names, source)

@@ -87,7 +87,10 @@ class LithologyModel:
         filters = torch.zeros(len(preprocessing.curves), len(classes), csc.LENGTH)
         in_features = len(preprocessing.feature_names)
         ensemble = Ensemble(
-            [build_network(network, in_features, filters) for _ in range(settings["members"])]
+            [
+                build_network(network, in_features, filters.clone())
+                for _ in range(settings["members"])
+            ]
         )
         try:
             ensemble.load_state_dict(weights)

@@ -20,6 +20,8 @@ from lithogiat.windows import Track
 
 SMOOTHING = 1  # Samples. No tool resolves a bed of one sample.
 
+UNCHECKED_RADII = 1.01  # Just unlike.
+
 log = logging.getLogger(__name__)
 
 
@@ -64,17 +66,24 @@ class Predictor:
 
     def weigh(self, well: Well) -> Evidence:
         logs, notes = self.checked_logs(well)
+        sampling = self.model.preprocessing.sampling
+        if sampling.is_metric and not well.depth_unit_known:
+            unit = "metres" if logs.grid.step == sampling.step else "feet"
+            notes.append(
+                f"No depth unit is stated, and its step suggests {unit}. See --data.depth_unit."
+            )
         for note in notes:
             log.warning("%s: %s", well.name, note)
         logits = np.log(logs.grid.back(self.probabilities(logs)))
         radii = self.model.novelty.radii(logs.values)[nearest(logs.grid.depth, well.depth)]
+        radii = np.where(self._is_unchecked(well, logs), radii.clip(UNCHECKED_RADII), radii)
         logits[~self._is_usable(well, logs)] = np.nan
         return Evidence(replace(well, notes=[*well.notes, *notes]), logits, radii)
 
     def checked_logs(self, well: Well) -> tuple[Logs, list[str]]:
         """A well's logs, and a note on each curve that is far from the training range.
 
-        One such curve among sound ones is taken as miscalibrated, and left out. Several mean
+        One such curve among sound ones may be miscalibrated, and is left out. Several mean
         other rock: they stay, so that their depths are flagged.
         """
         logs, novelty = self.model.preprocessing.logs(well), self.model.novelty
@@ -103,6 +112,17 @@ class Predictor:
         blended = self.track(logs).blend(classify, self.model.window).numpy()
         parts = [gaussian_filter1d(blended[rows], SMOOTHING, 0) for rows in logs.grid.stretches]
         return np.vstack(parts)
+
+    def _is_unchecked(self, well: Well, logs: Logs) -> np.ndarray:
+        """Whether the distance from the labelled rock says too little to trust a depth.
+
+        A curve that was left out may have been right, as anhydrite's density is. And SP alone
+        has no distance at all.
+        """
+        curves = well.curves.reindex(columns=self.model.preprocessing.curves)
+        is_given = curves.notna().to_numpy() & self.model.novelty.measured
+        is_left_out = np.isnan(logs.values).all(axis=0)
+        return (is_given & is_left_out).any(axis=1) | ~is_given.any(axis=1)
 
     def _is_usable(self, well: Well, logs: Logs) -> np.ndarray:
         """Whether each depth has a curve that was used. A caliper alone says nothing of rock."""

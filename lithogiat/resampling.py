@@ -6,16 +6,15 @@ from statistics import median_low
 from typing import Self
 
 import numpy as np
-from scipy.ndimage import median_filter, uniform_filter1d
+from scipy.ndimage import uniform_filter1d
 
 from common.errors import InputError
 from common.metrics import IGNORED
-from lithogiat.io.depths import GAP, METRES, nearest, step_of
+from lithogiat.io.depths import COARSEST, GAP, METRES, nearest, step_of, usual_spans
 from lithogiat.io.well import Well
 
 FINEST_STEP = 0.05  # Metres. No common tool resolves less.
 SAME_STEP = 0.05  # Steps that differ by less than this share are the same.
-COARSEST = 10  # Model steps. A log that is sampled more sparsely is a row of lone points.
 
 
 @dataclass(frozen=True)
@@ -61,7 +60,7 @@ class Grid:
         self.well_depth = well_depth
         self.step = step
         spans = np.diff(well_depth)
-        usual = median_filter(spans, 5, mode="mirror").clip(step, COARSEST * step)
+        usual = usual_spans(well_depth).clip(step, COARSEST * step)
         cuts = [0, *np.flatnonzero(spans > GAP * usual) + 1, len(well_depth)]
         self._well_rows = [slice(*ends) for ends in pairwise(cuts)]
         parts = [_even(well_depth[rows], step) for rows in self._well_rows]

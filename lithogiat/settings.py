@@ -7,7 +7,7 @@ from typing import Literal
 from pandas import DataFrame
 
 from common.errors import InputError
-from common.settings import as_path, require_positive
+from common.settings import as_path, require_choices, require_positive
 from lithogiat.io.options import ReadOptions
 
 PACKAGE = "lithogiat"
@@ -26,6 +26,7 @@ class Inputs(ReadOptions):
     wells: Path | DataFrame | None = None
 
     def __post_init__(self) -> None:
+        require_choices("data", self)
         for name in vars(self).keys() & {"wells", "test_wells", "labels", "mnemonics"}:
             setattr(self, name, as_path(getattr(self, name)))
 
@@ -81,4 +82,5 @@ class ModelSettings:
     early_stopping: bool = False
 
     def __post_init__(self) -> None:
+        require_choices("model", self)
         require_positive("model", self, "members", "learning_rate")

@@ -1,5 +1,8 @@
 """Blind validation: whole wells held out in turn, or blocks of depth where wells are too few."""
 
+import logging
+import zlib
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,8 +13,11 @@ from lithogiat.io.merging import well_key
 from lithogiat.io.well import Well
 
 MIN_WELLS = 3
+MARK_VALUES = 50
 NO_LABEL = np.array(None)
 BUFFER = 16  # Samples beside a held-out block whose labels are not trained on.
+
+log = logging.getLogger(__name__)
 
 Fold = dict[str, np.ndarray]
 """For each well that a fold holds out, by name, which of its rows."""
@@ -23,23 +29,45 @@ class Split(NamedTuple):
 
 
 class Identity(NamedTuple):
-    """What tells a well from others, in whatever file it comes."""
+    """What tells a well from others, in whatever file it comes. `marks` are hashes of its logs."""
 
     name: str
     uwi: str
+    marks: Sequence[int] = ()
 
-    def matches(self, well: Well) -> bool:
+    def is_copy(self, other: "Identity") -> bool:
+        shared = len(set(self.marks) & set(other.marks))
+        return 2 * shared > min(len(self.marks), len(other.marks))
+
+    def matches(self, well: "Identity") -> bool:
+        if self.is_copy(well):
+            return True
         if self.uwi and well.uwi:
             return well_key(self.uwi) == well_key(well.uwi)
         return well_key(well.name) in (well_key(self.name), well_key(self.uwi))
 
 
 def identities(wells: list[Well]) -> list[Identity]:
-    return [Identity(well.name, well.uwi) for well in wells]
+    return [Identity(well.name, well.uwi, _marks(well)) for well in wells]
 
 
 def unseen(wells: list[Well], seen: list[Identity]) -> list[Well]:
-    return [well for well in wells if not any(each.matches(well) for each in seen)]
+    pairs = zip(wells, identities(wells), strict=True)
+    return [well for well, own in pairs if not any(each.matches(own) for each in seen)]
+
+
+def trainable(wells: list[Well]) -> list[Well]:
+    """The wells with logs at labelled depths, each once: a copy would not be blind."""
+    kept: dict[str, Identity] = {}
+    by_labels = sorted(labelled(wells), key=lambda well: -pd.notna(well.labels).sum())
+    for well, own in zip(by_labels, identities(by_labels), strict=True):
+        if well.curves[pd.notna(well.labels)].isna().all(axis=None):
+            log.warning("%s is left out: no log matches its labels by name and depth.", well.name)
+        elif original := next((each for each in kept.values() if each.is_copy(own)), None):
+            log.warning("%s is left out: it has the same logs as %s.", well.name, original.name)
+        else:
+            kept[well.name] = own
+    return [well for well in wells if well.name in kept]
 
 
 def blind_split(wells: list[Well], count: int, whole_wells: bool = False) -> Split:
@@ -86,6 +114,12 @@ def within(wells: list[Well], fold: Fold) -> list[Well]:
 
 def labelled(wells: list[Well]) -> list[Well]:
     return [well for well in wells if pd.notna(well.labels).any()]
+
+
+def _marks(well: Well) -> list[int]:
+    """A hash of the distinct values of each curve that has enough of them to be unique."""
+    distinct = [np.unique(curve.dropna().round(3)) for _, curve in well.curves.items()]
+    return [zlib.crc32(values.tobytes()) for values in distinct if len(values) >= MARK_VALUES]
 
 
 def _blocks(well: Well, count: int) -> np.ndarray:

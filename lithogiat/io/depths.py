@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from common.errors import InputError
 from lithogiat.io.columns import SENTINELS, Column, Log, parse_numbers, tidy, unit_key
@@ -21,6 +22,7 @@ DEPTH_UNITS = {spelling: unit for unit, words in SPELLINGS.items() for spelling 
 MAX_DEPTH = 20_000  # Metres. The longest wells reach 15 km.
 MIN_STEP = 0.001  # Metres.
 SAME_DEPTH = 1e-4  # Metres. Closer depths differ only by rounding.
+COARSEST = 10  # Steps. A log that is sampled more sparsely is a row of lone points.
 GAP = 2.5  # Steps. Samples further apart have a gap between them.
 
 
@@ -77,3 +79,11 @@ def step_of(depth: np.ndarray) -> float:
 def nearest(depth: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """Return the index of the ascending `depth` closest to each target."""
     return np.searchsorted((depth[:-1] + depth[1:]) / 2, targets)
+
+
+def usual_spans(depth: np.ndarray) -> np.ndarray:
+    """The step around each span between depths, since a well's step may change along it."""
+    spans = np.diff(depth)
+    if not len(spans):
+        return spans
+    return np.median(sliding_window_view(np.pad(spans, 2, "reflect"), 5), axis=1)

@@ -43,10 +43,12 @@ def find_files(source: Path) -> list[Path]:
         return [source]
     if not source.is_dir():
         raise InputError(f"{source}: no such file or folder.")
+    runs = {path.parent for path in source.rglob("run.json")}
     paths = [
         path
         for path in sorted(source.rglob("*"))
         if not path.is_dir()
+        and runs.isdisjoint(path.parents)
         and not any(part.startswith((".", "~$")) for part in path.relative_to(source).parts)
     ]
     if unread := [path.name for path in paths if path.suffix.lower() in UNREAD_SUFFIXES]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ from lithogiat.io.depths import GAP, SAME_DEPTH, nearest, step_of
 from lithogiat.io.well import Well
 
 PLACEHOLDER = re.compile(r"unknown|unk|well|well name|uwi|unique well id|[0x\s-]+|-999\S*", re.I)
+MIN_OVERLAP = 100  # Samples.
+MIN_CORRELATION = 0.5
 MAX_LABEL_REACH = 0.5  # Metres. A lone core sample says nothing of the rock further away.
 
 
@@ -123,6 +126,7 @@ def merge_runs(runs: list[Run], curves: list[str], zones: list[str]) -> Well:
         map(_Samples, runs),
         key=lambda p: (not p.run.curves, round(p.step, 3) or np.inf, -len(p.depth)),
     )
+    _check_runs_agree(parts)
     depth = _merged_depth(parts)
     values = np.full((len(curves), len(depth)), np.nan)
     texts = np.full((len(zones), len(depth)), None)
@@ -162,6 +166,26 @@ def _check_depth_units(runs: list[Run]) -> None:
             f"{paths[False]}: states no depth unit, so it cannot be joined to {paths[True].name} "
             "of the same well. Give --data.depth_unit m or ft."
         )
+
+
+def _check_runs_agree(parts: list[_Samples]) -> None:
+    """Refuse files that share only a name, and whose common logs are plainly of other rock."""
+    for one, other in combinations(parts, 2):
+        if (one.run.uwi and other.run.uwi) or one.run.source.path == other.run.source.path:
+            continue
+        correlations = []
+        for name in one.run.curves.keys() & other.run.curves.keys():
+            pair = np.array(
+                [part.curve_at(part.run.curves[name], one.depth) for part in (one, other)]
+            )
+            pair = pair[:, ~np.isnan(pair).any(axis=0)]
+            if pair.shape[1] >= MIN_OVERLAP and np.ptp(pair, axis=1).all():
+                correlations.append(np.corrcoef(pair)[0, 1])
+        if correlations and max(correlations) < MIN_CORRELATION:
+            raise InputError(
+                f"{one.run.source.path} and {other.run.source.path.name} both name {one.run.name}, "
+                "but their logs disagree. Give each well its own name or UWI."
+            )
 
 
 def _merged_depth(parts: list[_Samples]) -> np.ndarray:

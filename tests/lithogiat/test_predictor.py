@@ -35,7 +35,9 @@ def test_one_miscalibrated_curve_is_left_out_and_named(sand_and_shale, logs, cap
     well = logs("D")
     answers = api.lithology(sand_and_shale, well.assign(GR=well["GR"] + 500))
     assert "D: GR is far from the training range, and is left out" in caplog.text
-    pd.testing.assert_frame_equal(answers, api.lithology(sand_and_shale, well.drop(columns="GR")))
+    without = api.lithology(sand_and_shale, well.drop(columns="GR"))
+    pd.testing.assert_frame_equal(answers.filter(like="p_"), without.filter(like="p_"))
+    assert (answers["flag"] == 1).all()
 
 
 def test_depths_with_no_curve_get_no_prediction(sand_and_shale, logs):

@@ -1,7 +1,16 @@
 import numpy as np
 import pandas as pd
 
-from lithogiat.splits import BUFFER, Identity, blind_split, unseen, within, without
+from lithogiat.splits import (
+    BUFFER,
+    Identity,
+    blind_split,
+    identities,
+    trainable,
+    unseen,
+    within,
+    without,
+)
 
 
 def test_each_well_is_held_out_once_and_whole(make_well):
@@ -27,3 +36,18 @@ def test_a_well_is_known_by_its_uwi_and_then_by_its_name(make_well):
     renamed, respelled = make_well("Other", uwi="15_9-1"), make_well("SMITH-1")
     namesake = make_well("Smith 1", uwi="42-2")
     assert [well.uwi for well in unseen([renamed, respelled, namesake], seen)] == ["42-2"]
+
+
+def test_a_copy_under_another_name_is_neither_blind_nor_trained_on_twice(make_well):
+    original, copy, other = (
+        make_well("A"),
+        make_well("A - Copy"),
+        make_well("B", GR=np.arange(100) / 3),
+    )
+    assert [well.name for well in trainable([original, copy, other])] == ["A", "B"]
+    assert [well.name for well in unseen([copy, other], identities([original]))] == ["B"]
+
+
+def test_labels_with_no_logs_are_named_and_left_out(make_well, caplog):
+    assert trainable([make_well("A core", GR=np.full(100, np.nan))]) == []
+    assert "A core is left out" in caplog.text
