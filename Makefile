@@ -23,7 +23,8 @@ fit = fit --config configs/$(1).yaml $(if $(paper),--config configs/$(3)_paper.y
 	$(if $(DATA),--data.$(4) "$(DATA)") $(if $(MODEL),--model.network $(MODEL)) \
 	--seed_everything $(SEED) --out "$(call run,$(1),$(2))$(args_name)" $(ARGS)
 
-.PHONY: help install demo train-f3 finetune-parihaka giat-kansas giat-force bench test lint
+.PHONY: help install demo train-f3 finetune-parihaka giat-kansas giat-force compare-seismic \
+	compare-wells bench test lint
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-19s %s\n", $$1, $$2}' Makefile
@@ -53,6 +54,14 @@ giat-kansas: $(INSTALLED) ## Train GIAT on the Kansas wells, and score the 800 b
 
 giat-force: $(INSTALLED) ## Train GIAT on FORCE 2020, and score its hidden wells
 	$(BIN)/lithogiat $(call fit,force,giat,wells,wells)
+
+compare-seismic: $(INSTALLED) ## Train U-Net, U-KAN, GAT-UKAN and its ablations on F3, and compare them
+	$(BIN)/python -m benchmarks.suite seismic --out "$(RUNS)/compare-seismic$(args_name)" -- \
+		--config configs/f3.yaml $(if $(DATA),--data.seismic "$(DATA)") $(ARGS)
+
+compare-wells: $(INSTALLED) ## Train GIAT and its paper's other networks on Kansas, and compare them
+	$(BIN)/python -m benchmarks.suite wells --out "$(RUNS)/compare-wells$(args_name)" -- \
+		--config configs/kansas.yaml $(if $(DATA),--data.wells "$(DATA)") $(ARGS)
 
 bench: $(INSTALLED) ## Time the networks against U-KAN as published
 	$(BIN)/python -m benchmarks.speed --out "$(RUNS)/bench" $(ARGS)

@@ -18,12 +18,16 @@ from common.comparison import compare_runs
 from common.outputs import file_name, numbered_folder
 from common.report import numbers_of
 from common.runs import open_run
+from lithogiat.settings import NETWORKS as WELL_NETWORKS
 
 UNORDERED = "--model.ordered_decoding false"
 SUITES = {
-    "gat-ukan": ("seisfacies", {"GAT-UKAN": ""}),
+    "gat-ukan": ("seisfacies fit", {"GAT-UKAN": ""}),
+    "giat": ("lithogiat fit", {"GIAT": ""}),
+    "giat-crossval": ("lithogiat crossval", {"GIAT": ""}),
+    "wells": ("lithogiat fit", {name: f"--model.network {name}" for name in WELL_NETWORKS}),
     "seismic": (
-        "seisfacies",
+        "seisfacies fit",
         {
             "U-Net": f"{UNORDERED} --model.network unet",
             "U-KAN (no graph)": f"{UNORDERED} --model.network ukan",
@@ -38,9 +42,9 @@ SUITES = {
 
 
 def train(package: str, arguments: list[str], folder: Path) -> dict[str, Any]:
-    """Run `fit`, and return its scores. Its time is known only if it trained from the start."""
+    """Train, and return the scores. Its time is known only if it trained from the start."""
     is_new, start = not folder.exists(), time.perf_counter()
-    command = [sys.executable, "-m", package, "fit", *arguments, "--out", str(folder)]
+    command = [sys.executable, "-m", package, *arguments, "--out", str(folder)]
     subprocess.run(command, check=True)
     timing = folder.with_name(f"{folder.name}.seconds")
     if is_new:
@@ -60,15 +64,16 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("fit", nargs="+")
     options = parser.parse_intermixed_args()
-    package, variants = SUITES[options.suite]
+    command, variants = SUITES[options.suite]
+    package, verb = command.split()
 
     rows, folders = [], []
     for seed in range(options.seeds):
         for variant, flags in variants.items():
             folders.append(options.out / f"{file_name(variant)}-seed{seed}")
-            arguments = [*options.fit, *flags.split(), "--seed_everything", str(seed)]
+            arguments = [verb, *options.fit, *flags.split(), "--seed_everything", str(seed)]
             rows.append({"variant": variant, "seed": seed} | train(package, arguments, folders[-1]))
-    results = {"fit": " ".join(options.fit), "machine": machine(), "runs": rows}
+    results = {"command": " ".join([command, *options.fit]), "machine": machine(), "runs": rows}
     (options.out / "results.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
     runs = [open_run(folder, package) for folder in folders]
     compare_runs(runs, numbered_folder(options.out / "comparison"))

@@ -20,9 +20,9 @@ def seconds(job: Job) -> float:
     return time.perf_counter() - start
 
 
-def race(jobs: dict[str, Job], rounds: int) -> dict[str, float]:
+def race(jobs: dict[str, Job], rounds: int, warm_ups: int = 2) -> dict[str, float]:
     """Each job's median time, after a warm-up. Jobs take turns, so that drift hits all alike."""
-    for job in [*jobs.values()] * 2:
+    for job in [*jobs.values()] * warm_ups:
         job()
     times = [{name: seconds(job) for name, job in jobs.items()} for _ in range(rounds)]
     return {name: median(each[name] for each in times) for name in jobs}

@@ -74,7 +74,7 @@ class Tally:
 
 def score_lines(predictor: Predictor, lines: Sequence[LabelledLine], tally: Tally) -> None:
     """Predict each line alone, at its own size: the F3 benchmark's protocol."""
-    for item in progress(lines, "score lines", predictor):
+    for item in _progress(lines, "score lines", predictor):
         amplitudes, true = item.read([*tally.classes])
         answer = predictor.section(amplitudes, item.survey.scale)
         tally.add(answer.classes, answer.confidence, true.T)
@@ -86,7 +86,7 @@ def score_fused(
     """Predict the cube as `predict` does, and score its labelled lines. Takes `share` of blocks."""
     lines = covering_lines(labels, ["inline"])  # Crosslines would only repeat the same labels.
     read = lru_cache(256)(lambda line: class_indices(labels.section(line), [*tally.classes]).T)
-    for block in progress(predictor.blocks(survey)[share], "score cube", predictor):
+    for block in _progress(predictor.blocks(survey)[share], "score cube", predictor):
         if not labels.coverage[block.slices].any():
             continue
         for part, answer in predictor.fuse(survey, block):
@@ -121,6 +121,6 @@ def draw_lines(predictor: Predictor, lines: list[LabelledLine]) -> list[Picture]
     return pictures
 
 
-def progress(items: Sequence[Any], title: str, predictor: Predictor) -> Any:
+def _progress(items: Sequence[Any], title: str, predictor: Predictor) -> Any:
     shown = predictor.hardware.enable_progress_bar
     return tqdm(items, title, disable=not shown, delay=2, mininterval=1, leave=False)

@@ -6,12 +6,12 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
+from tqdm.auto import tqdm
 
 from common.errors import InputError
 from common.outputs import SCRATCH, output_folder
 from common.processes import Processes
 from common.settings import Hardware, is_main_process
-from seisfacies.evaluation import progress
 from seisfacies.io.horizon_writing import write_horizons
 from seisfacies.io.labels import UNLABELLED
 from seisfacies.io.survey import Survey, span
@@ -86,13 +86,18 @@ def _write_blocks(
     # A class index of -1 takes the last value.
     values = np.array([*predictor.model.classes, UNLABELLED], dtype=np.int32)
     jobs = [(i, block) for i, survey in enumerate(surveys) for block in predictor.blocks(survey)]
-    for index, block in progress(jobs[share], "predict", predictor):
-        for part, whole in predictor.fuse(surveys[index], block):
-            answer = Answer(*(each[..., windows[index]] for each in whole))
-            facies = values[answer.classes.cpu().numpy()]
-            writers[index].write(*part.slices, facies, answer.confidence.cpu().numpy())
-            if index < len(reported):
-                reported[index].add(part, answer)
+    traces = sum(len(block.inlines) * len(block.crosslines) for _, block in jobs[share])
+    shown = predictor.hardware.enable_progress_bar and is_main_process()
+    # Half of a block's time passes before its first traces, so the rate is the overall one.
+    with tqdm(total=traces, unit="trace", unit_scale=True, smoothing=0, disable=not shown) as bar:
+        for index, block in jobs[share]:
+            for part, whole in predictor.fuse(surveys[index], block):
+                answer = Answer(*(each[..., windows[index]] for each in whole))
+                facies = values[answer.classes.cpu().numpy()]
+                writers[index].write(*part.slices, facies, answer.confidence.cpu().numpy())
+                if index < len(reported):
+                    reported[index].add(part, answer)
+                bar.update(len(part.inlines) * len(part.crosslines))
 
 
 def _window(survey: Survey, written: Survey) -> slice:
@@ -115,7 +120,7 @@ def _state_needs(
             f"{out}: the results need {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free. "
             "Choose another disk, or a part of the survey with --data.inlines."
         )
-    duration = f"{seconds:.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
+    duration = f"{max(1, seconds):.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
     log.info("This takes about %s, and %s MB of disk.", duration, f"{-(-needed // 10**6):,}")
 
 

@@ -1,0 +1,113 @@
+"""Our KAN layer and U-KAN, against the same as published: Cox–de Boor, fp32, eager."""
+
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from benchmarks.timing import Job, race
+from common.compiling import compiled
+from common.devices import autocast, choose_device
+from common.kan import KANLinear
+from common.kan_reference import ReferenceKANLinear
+from common.settings import Hardware
+from seisfacies.graph import read_graph
+from seisfacies.graph_data import graph_tensors
+from seisfacies.module import FaciesModule
+from seisfacies.settings import ModelSettings
+
+MIXED, FP32 = Hardware(), Hardware(precision="32-true")
+DEVICE = choose_device(MIXED)
+BATCH = (4, 256, 704)
+PUBLISHED: dict[str, Any] = {
+    "network": "ukan",
+    "widths": (16, 32, 128, 160, 256),
+    "kan_rounds": 3,
+    "trace_stride": 1,
+    "trace_context": False,
+}
+
+
+def build(**settings: Any) -> FaciesModule:
+    graph = graph_tensors(read_graph(Path("f3")), range(6))
+    return FaciesModule(ModelSettings(**settings), graph).to(DEVICE)
+
+
+def as_published(layout: torch.memory_format = torch.contiguous_format) -> FaciesModule:
+    module = build(**PUBLISHED)
+    for layer in module.modules():
+        if isinstance(layer, KANLinear):
+            layer.__class__ = ReferenceKANLinear
+    return module.to(memory_format=layout)
+
+
+def time_kan_layer() -> dict[str, float]:
+    inputs = torch.randn(4096, 160, device=DEVICE, requires_grad=True)
+
+    def job(layer: nn.Module, hardware: Hardware, compile: bool = False) -> Job:
+        layer = layer.to(DEVICE)
+        forward = compiled(layer.forward, dynamic=False) if compile else layer
+
+        def run() -> None:
+            with autocast(hardware):
+                outputs = forward(inputs)
+            torch.autograd.grad(outputs, [inputs, *layer.parameters()], torch.ones_like(outputs))
+
+        return run
+
+    jobs = {
+        "kan_published": job(ReferenceKANLinear(160, 160), FP32),
+        "kan_ours": job(KANLinear(160, 160), MIXED, compile=True),
+    }
+    return race(jobs, rounds=30)
+
+
+def time_training() -> dict[str, float]:
+    ours, tuned = build(**PUBLISHED), as_published(torch.channels_last)
+    ours.compile_training()
+    tuned.compile_training()
+    jobs = {
+        "train_published": _training_step(as_published(), FP32),
+        "train_published_compiled": _training_step(tuned, MIXED),
+        "train_ours": _training_step(ours, MIXED),
+    }
+    defaults = {
+        "train_default_ukan": _training_step(build(network="ukan"), MIXED),
+        "train_default": _training_step(build(), MIXED),
+    }
+    return race(jobs, rounds=5, warm_ups=1) | race(defaults, rounds=30)
+
+
+def time_inference() -> dict[str, float]:
+    inputs = torch.randn(BATCH, device=DEVICE)[:, None]
+
+    def job(network: Any, hardware: Hardware) -> Job:
+        def run() -> Tensor:
+            with torch.no_grad(), autocast(hardware):
+                return network(inputs)
+
+        return run
+
+    ours = build(**PUBLISHED)
+    jobs = {
+        "inference_published": job(as_published().eval().network, FP32),
+        "inference_ours": job(ours.network_for_inference(compile=True), MIXED),
+        "inference_ours_eager": job(ours.network_for_inference(compile=False), MIXED),
+    }
+    return race(jobs, rounds=9)
+
+
+def _training_step(module: FaciesModule, hardware: Hardware) -> Job:
+    sections = module.padded(torch.randn(BATCH, device=DEVICE))[:, 0]
+    true = torch.randint(6, sections.shape, device=DEVICE)
+    optimizer = torch.optim.Adam(module.parameters(), 1e-4, fused=True)
+
+    def run() -> None:
+        optimizer.zero_grad()
+        with autocast(hardware):
+            loss = module.loss(*module.classify((sections, true)))
+        loss.backward()
+        optimizer.step()
+
+    return run
