@@ -35,7 +35,7 @@ RATIOS = {
     "predict_cube": (
         "cube_published_network",
         "predict_cube",
-        "Baseline's network time for `f3_cube`'s two passes, extrapolated; our whole `predict`, no flips",
+        "Baseline's network alone on `f3_cube`, extrapolated; our whole `predict`, no flips",
     ),
     "predict_wells": (
         "predict_wells_plain",

@@ -140,6 +140,13 @@ def calibrate(
     return _temperature(samples), [_joined(parts[name]).decide(1) for name in sorted(parts)]
 
 
+def error_rate(folds: list[Fold], evidence: list[list[Evidence]], classes: list[Label]) -> float:
+    """The share of wrong answers over the folds' depths that are like the training rock."""
+    samples = [_labelled_logits(*pair, classes) for pair in zip(folds, evidence, strict=True)]
+    wrong = np.concatenate([logits.argmax(axis=1) != true for logits, true in samples])
+    return float(wrong.mean()) if len(wrong) else 1.0
+
+
 def _labelled_logits(
     fold: Fold, evidence: list[Evidence], classes: list[Label]
 ) -> tuple[np.ndarray, np.ndarray]:

@@ -19,7 +19,15 @@ from common.training import Training
 from lithogiat.contests import contest_of
 from lithogiat.datamodule import WellDataModule
 from lithogiat.datasets import read_dataset
-from lithogiat.evaluation import Result, calibrate, classes_of, in_terms_of, score, score_wells
+from lithogiat.evaluation import (
+    Result,
+    calibrate,
+    classes_of,
+    error_rate,
+    in_terms_of,
+    score,
+    score_wells,
+)
 from lithogiat.io.files import listed
 from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
@@ -27,7 +35,7 @@ from lithogiat.io.well import Well
 from lithogiat.model import Ensemble, LithologyModel
 from lithogiat.module import LithologyModule, build_network
 from lithogiat.prediction import options_for
-from lithogiat.predictor import Predictor
+from lithogiat.predictor import Evidence, Predictor
 from lithogiat.preprocessing import Preprocessing
 from lithogiat.report import describe_inputs, example_figure, scores_report
 from lithogiat.settings import NETWORKS, PACKAGE, DataSettings, ModelSettings
@@ -47,6 +55,9 @@ EPOCHS = 3
 FIT_FOLDS = 5
 CROSSVAL_FOLDS = 10
 MIN_LABELS = 20
+# Context misleads in a well with another mix of rocks. So it is used only where the held-out
+# errors without it are more than a few, and it clearly lowers them.
+FEW_ERRORS, CLEARLY_LOWER = 0.04, 0.95
 STOPPING_CHECKS = 40
 STOPPING_PATIENCE = 5
 
@@ -86,10 +97,21 @@ class Recipe:
         ensemble = Ensemble(networks)
         return LithologyModel(ensemble, preprocessing, data.novelty, self.classes, self.data.window)
 
+    def hold_out(
+        self, wells: list[Well], split: Split, members: int, stage: str, run: Training
+    ) -> list[list[Evidence]]:
+        """For each fold, what a model trained without it makes of its wells."""
+        evidence = []
+        for number, fold in enumerate(split.folds, 1):
+            model = self.train(without(wells, fold), members, f"{stage}{number}", run)
+            predictor = Predictor(model, choose_device(run.settings))
+            evidence.append([predictor.weigh(well) for well in wells if well.name in fold])
+        return evidence
+
     def preprocessing(self, wells: list[Well]) -> Preprocessing:
         if self.source:
             return self.source.preprocessing
-        return Preprocessing.fit(wells, self.data.context)
+        return Preprocessing.fit(wells, self.data.context is not False)
 
     def _new_network(self, data: WellDataModule, member: int) -> nn.Module:
         in_features = len(data.preprocessing.feature_names)
@@ -160,11 +182,15 @@ def _train(
     inherited = recipe.source.wells if recipe.source else []
     split = _split(wells, recipe, is_crossval)
     members = recipe.settings.members if is_crossval else 1
-    evidence = []
-    for number, fold in enumerate(split.folds, 1):
-        model = recipe.train(without(wells, fold), members, f"fold{number}", training)
-        predictor = Predictor(model, choose_device(training.settings))
-        evidence.append([predictor.weigh(well) for well in wells if well.name in fold])
+    evidence = recipe.hold_out(wells, split, members, "fold", training)
+    if recipe.data.context is None and evidence:
+        plain = replace(recipe, data=replace(recipe.data, context=False))
+        rival = plain.hold_out(wells, split, 1, "plain", training)
+        errors = [error_rate(split.folds, each, recipe.classes) for each in (evidence, rival)]
+        log.info("Held-out error: %.3f with context, and %.3f without.", *errors)
+        if errors[1] <= FEW_ERRORS or errors[0] > CLEARLY_LOWER * errors[1]:
+            log.info("Context does not clearly help, so it is left out.")
+            recipe, evidence, members = plain, rival, 1
 
     model = recipe.train(wells, recipe.settings.members, "final", training)
     model.temperature, predictions = calibrate(split.folds, evidence, recipe.classes)

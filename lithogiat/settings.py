@@ -43,7 +43,8 @@ class DataSettings(Inputs):
             default up to 5 in fit, and up to 10 in crossval.
         window: Samples that the network sees at once.
         batch_size: Windows in a step, on each device.
-        context: Give each curve also relative to its well and to the rock around it.
+        context: Give each curve also relative to its well and to the rock around it. By default,
+            unless the held-out wells show that it is not needed.
         augmentation: Train on curves that are shifted or dropped at random.
     """
 
@@ -52,7 +53,7 @@ class DataSettings(Inputs):
     folds: int | None = None
     window: int = 96
     batch_size: int = 16
-    context: bool = True
+    context: bool | None = None
     augmentation: bool = True
 
     def __post_init__(self) -> None:

@@ -42,7 +42,7 @@ def train(tmp_path_factory):
     """Fit briefly on a table of `logs`, or on any other wells."""
 
     def train(wells, steps=2, out=None, command=api.fit, model=None, from_run=None, **data):
-        data = {"label": "rock", "folds": 1, "window": 32} | data
+        data = {"label": "rock", "folds": 1, "window": 32, "context": True} | data
         return command(
             data=DataSettings(wells=wells, **data),
             out=out or tmp_path_factory.mktemp("run"),

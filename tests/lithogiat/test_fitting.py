@@ -114,3 +114,9 @@ def test_mistakes_are_refused_before_training(train, logs, tmp_path, change, mes
     with pytest.raises(InputError, match=message):
         train(out=tmp_path / "run", **change(logs()))
     assert not (tmp_path / "run").exists()
+
+
+def test_context_is_left_out_where_the_values_alone_tell_the_rocks_apart(train, logs):
+    run = train(logs("ABC"), steps=60, context=None)
+    assert run.preprocessing["logs"]["context"] is False
+    assert (api.lithology(run, logs("D", ["shale"]))["lithology"] == "shale").all()
