@@ -182,15 +182,11 @@ def _train(
     inherited = recipe.source.wells if recipe.source else []
     split = _split(wells, recipe, is_crossval)
     members = recipe.settings.members if is_crossval else 1
-    evidence = recipe.hold_out(wells, split, members, "fold", training)
-    if recipe.data.context is None and evidence:
-        plain = replace(recipe, data=replace(recipe.data, context=False))
-        rival = plain.hold_out(wells, split, 1, "plain", training)
-        errors = [error_rate(split.folds, each, recipe.classes) for each in (evidence, rival)]
-        log.info("Held-out error: %.3f with context, and %.3f without.", *errors)
-        if errors[1] <= FEW_ERRORS or errors[0] > CLEARLY_LOWER * errors[1]:
-            log.info("Context does not clearly help, so it is left out.")
-            recipe, evidence, members = plain, rival, 1
+    evidence = None
+    if recipe.data.context is None and split.folds:
+        recipe, evidence = _choose_context(recipe, wells, split, training)
+    if evidence is None or members > 1:
+        evidence = recipe.hold_out(wells, split, members, "fold", training)
 
     model = recipe.train(wells, recipe.settings.members, "final", training)
     model.temperature, predictions = calibrate(split.folds, evidence, recipe.classes)
@@ -201,6 +197,22 @@ def _train(
         return model, {}
     method = split.method + ("; one network each" if members < recipe.settings.members else "")
     return model, {"validation": score("validation", predictions, model, method, contest)}
+
+
+def _choose_context(
+    recipe: Recipe, wells: list[Well], split: Split, training: Training
+) -> tuple[Recipe, list[list[Evidence]]]:
+    """The recipe with context or without, and what one network of it makes of each fold."""
+    plain = replace(recipe, data=replace(recipe.data, context=False))
+    with_context = recipe.hold_out(wells, split, 1, "context", training)
+    without_context = plain.hold_out(wells, split, 1, "plain", training)
+    errors = [
+        error_rate(split.folds, each, recipe.classes) for each in (with_context, without_context)
+    ]
+    helps = errors[1] > FEW_ERRORS and errors[0] <= CLEARLY_LOWER * errors[1]
+    verdict = "it is used" if helps else "it is left out"
+    log.info("Held-out error is %.3f with context and %.3f without, so %s.", *errors, verdict)
+    return (recipe, with_context) if helps else (plain, without_context)
 
 
 def _split(wells: list[Well], recipe: Recipe, is_crossval: bool) -> Split:
