@@ -55,8 +55,9 @@ EPOCHS = 3
 FIT_FOLDS = 5
 CROSSVAL_FOLDS = 10
 MIN_LABELS = 20
-# Context misleads in a well with another mix of rocks. So it is used only where the held-out
-# errors without it are more than a few, and it lowers them: clearly, if few wells can show that.
+# Context evens out tools, but misleads in a well with another mix of rocks. It is left out where
+# the held-out errors without it are few, or clearly lower. A near tie is noise: it goes to context
+# unless the wells are too few to have shown other mixes.
 FEW_ERRORS, CLEARLY_LOWER, FEW_WELLS = 0.04, 0.95, 4
 STOPPING_CHECKS = 40
 STOPPING_PATIENCE = 5
@@ -209,7 +210,7 @@ def _choose_context(
     errors = [
         error_rate(split.folds, each, recipe.classes) for each in (with_context, without_context)
     ]
-    margin = CLEARLY_LOWER if len(wells) <= FEW_WELLS else 1
+    margin = CLEARLY_LOWER if len(wells) <= FEW_WELLS else 1 / CLEARLY_LOWER
     helps = errors[1] > FEW_ERRORS and errors[0] < margin * errors[1]
     verdict = "it is used" if helps else "it is left out"
     log.info("Held-out error is %.3f with context and %.3f without, so %s.", *errors, verdict)
