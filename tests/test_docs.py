@@ -1,0 +1,78 @@
+"""The manual's examples run, its links lead somewhere, and its tables are the results' own."""
+
+import importlib
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import yaml
+
+from benchmarks import tables
+from lithogiat.synthetic import write_synthetic_wells
+from seisfacies.graph import KnowledgeGraph
+from seisfacies.synthetic import write_synthetic_survey
+
+ROOT = Path(__file__).parents[1]
+BRIEF = {
+    "seisfacies": ["--trainer.max_steps", "2"],
+    "lithogiat": ["--trainer.max_steps", "2", "--data.folds", "1", "--model.members", "1"],
+}
+
+
+def blocks(page, language):
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    return re.findall(rf"```{language}\n(.*?)```", text, flags=re.S)
+
+
+@pytest.fixture
+def users_folder(tmp_path, monkeypatch):
+    """The files that the examples name."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    write_synthetic_survey(tmp_path, shape=(32, 40, 48))
+    Path("train").rename("picks")
+    Path("test").rename("other_picks")
+    write_synthetic_wells(tmp_path, wells=5, samples=200)
+    Path("train").rename("wells")
+    shutil.copy(next(Path("test").rename("new_wells").iterdir()), "new.las")
+    Path("my_networks.py").write_text(blocks("python.md", "python")[-1], encoding="utf-8")
+
+
+@pytest.mark.usefixtures("users_folder")
+@pytest.mark.parametrize(
+    ("page", "result"),
+    [
+        ("survey.md", "result/facies.sgy"),
+        ("wells.md", "result/predictions.csv"),
+        ("python.md", "mine_perturbed/perturbation.json"),
+    ],
+)
+def test_the_examples_run(page, result):
+    for code in blocks(page, "python"):
+        exec(code, {})
+    for line in "".join(blocks(page, "sh")).splitlines():
+        package, *arguments = shlex.split(line)
+        brief = BRIEF[package] if arguments[0] == "fit" else []
+        importlib.import_module(f"{package}.__main__").main([*arguments, *brief])
+    assert Path(result).exists()
+
+
+def test_the_example_graph_is_valid():
+    graph = KnowledgeGraph.from_plain(yaml.safe_load(blocks("graphs.md", "yaml")[0]), "graphs.md")
+    assert graph.age_tiers([0, 1]) == [[0], [1]]
+
+
+def test_the_tables_are_generated_from_the_result_files():
+    assert tables.page() == tables.PAGE.read_text(encoding="utf-8")
+
+
+def test_every_link_leads_to_a_file():
+    links = [
+        page.parent / target
+        for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+        for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
