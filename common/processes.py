@@ -36,3 +36,6 @@ class Processes:
                 tensor.copy_(
                     self.fabric.strategy.all_reduce(tensor.to(self.device), reduce_op="sum")
                 )
+            # A process that exits while gloo's threads still hold these tensors aborts, and
+            # Lightning then kills the others.
+            self.wait()
