@@ -60,3 +60,14 @@ def test_augmentation_moves_labels_with_their_amplitudes(name):
     labelled = moved >= 0
     assert ((amplitudes > 0) == moved)[labelled].float().mean() > 0.98
     assert (moved != classes)[labelled].float().mean() > 0.1
+
+
+@pytest.mark.parametrize("compile", [False, True])
+def test_the_inference_network_matches_the_plain_one_even_with_no_compiler(compile, caplog):
+    module, sections = build(network="ukan"), torch.randn(2, 1, 64, 128)
+    module.network(3 * sections + 1)  # Moves the batch norms' statistics.
+    fast = module.network_for_inference(compile)
+    with torch._inductor.config.patch({"cpp.cxx": ("absent",), "force_disable_caches": True}):
+        logits = fast(sections)
+    torch.testing.assert_close(logits, module.network.eval()(sections), atol=1e-5, rtol=0)
+    assert ("Running uncompiled" in caplog.text) == compile
