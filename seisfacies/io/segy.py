@@ -8,7 +8,7 @@ import logging
 import re
 import warnings
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import segyio
@@ -21,7 +21,6 @@ from seisfacies.io.records import Records
 from seisfacies.io.segy_grid import (
     GIVE_BYTES,
     HEADER_BYTES,
-    field,
     find_grid,
     find_unusual_bytes,
     scaled,
@@ -34,6 +33,12 @@ log = logging.getLogger(__name__)
 TEXT_BYTES = 3200
 FILE_HEADER_BYTES = 3600
 TIME_SCALARS = (1, -10, -100, -1000, -10000, 10, 100, 1000, 10000)
+MAX_SAMPLES = 2**16 - 1
+# The bytes of revision 2's binary header fields that segyio has no names for.
+EXTENDED_INTERVAL = 3273
+BYTE_ORDER = 3297
+ADDITIONAL_HEADERS = 3507
+TRAILERS = 3529
 
 
 class Format(NamedTuple):
@@ -60,9 +65,8 @@ UNSUPPORTED = {
     15: "3-byte unsigned integer",
 }
 # As Petrel, OpendTect and we write it. A mere "depth" may be a water depth or a migration's name.
-IN_DEPTH = re.compile(
-    r"depth min:|first sample depth|domain\s*[:=]\s*depth|vertical unit: (m|ft)\b", re.IGNORECASE
-)
+IN_DEPTH = re.compile(r"depth min:|first sample depth|domain\s*[:=]\s*depth", re.IGNORECASE)
+DEPTH_UNIT = re.compile(r"(?:first sample depth ?\(|vertical unit: )(m|ft)\b", re.IGNORECASE)
 
 
 class SegyCube(Cube):
@@ -73,6 +77,7 @@ class SegyCube(Cube):
         byte_order: NumPy's sign for the file's byte order.
         traces: The records, each with a `header` and `samples`.
         grid: Which trace is where.
+        stored_interval: The sample interval as the headers spell it; 0 where they do not.
     """
 
     def __init__(self, path: Path, options: ReadOptions) -> None:
@@ -83,6 +88,7 @@ class SegyCube(Cube):
             raise InputError(f"{path}: holds no traces, so it is cut off or is not SEG-Y.")
         self.byte_order = self._find_byte_order()
         self.format = self._find_format(options)
+        self._check_layout()
         self.traces, count = self._find_traces(path)
         headers = scan_headers(self.traces, count, self.byte_order, options)
         is_stack = self._binary(BinField.SortingCode) == 4
@@ -93,7 +99,9 @@ class SegyCube(Cube):
             self._check_floats(count)
 
         unit = options.vertical_unit or self._find_unit()
-        interval = self._find_interval(headers, unit)
+        self.stored_interval = stored = self._find_interval(headers)
+        # Depth steps are stored in thousandths by most programs, and whole by some.
+        interval = stored if unit != "ms" and stored <= 50 else stored / 1000
         samples = np.arange(self.traces.dtype["samples"].shape[0], dtype=float)
         if interval:
             samples = np.round(self._find_start(headers) + interval * samples, 6)
@@ -119,13 +127,17 @@ class SegyCube(Cube):
             block[live[places]] = stored
         return block.reshape(*numbers.shape, length)
 
-    def _binary(self, byte: int, byte_order: str = "") -> int:
-        header = np.frombuffer(self.file_header, np.uint8)[None]
-        return int(field(header, byte, f"{byte_order or self.byte_order}u2")[0])
+    def _binary(self, byte: int, dtype: str = "u2") -> Any:
+        return np.frombuffer(self.file_header, self.byte_order + dtype, 1, byte - 1).item()
+
+    def _revision_2(self, byte: int, dtype: str) -> Any:
+        """A field of revision 2, or 0. In older files its bytes may hold anything."""
+        return self._binary(byte, dtype) if self._binary(BinField.SEGYRevision, "u1") == 2 else 0
 
     def _find_byte_order(self) -> str:
-        # A format code is small, so it is a multiple of 256 when read the wrong way round.
-        return "<" if 1 <= self._binary(BinField.Format, "<") <= 16 else ">"
+        # A format code is small, so its first byte is 0 in a big-endian file.
+        first, second = self.file_header[BinField.Format - 1 : BinField.Format + 1]
+        return "<" if 1 <= first <= 16 and not second else ">"
 
     def _find_format(self, options: ReadOptions) -> Format:
         code = self._binary(BinField.Format)
@@ -143,6 +155,21 @@ class SegyCube(Cube):
             )
         return FORMATS[code]
 
+    def _check_layout(self) -> None:
+        """Refuse by name what the standard allows, and segyio would misread."""
+        count_type = "u2" if self._binary(BinField.SEGYRevisionMinor, "u1") else "u4"
+        features = {
+            "additional trace headers": self._revision_2(ADDITIONAL_HEADERS, count_type),
+            "a trailer": self._revision_2(TRAILERS, "i4"),
+            "uncounted extended text headers": self._binary(BinField.ExtendedHeaders, "i2") < 0,
+            "bytes swapped in pairs": self._binary(BYTE_ORDER, "u4") in (0x02010403, 0x03040102),
+            f"over {MAX_SAMPLES:,} samples a trace": (
+                self._revision_2(BinField.ExtSamples, "u4") > MAX_SAMPLES
+            ),
+        }
+        if found := " and ".join(name for name, is_used in features.items() if is_used):
+            raise InputError(f"{self.origin}: has {found}. Export it as plain SEG-Y revision 1.")
+
     def _find_traces(self, path: Path) -> tuple[Records, int]:
         endian = "little" if self.byte_order == "<" else "big"
         try:
@@ -154,13 +181,15 @@ class SegyCube(Cube):
                 count, length, extended = file.tracecount, len(file.samples), file.ext_headers
         except (RuntimeError, OSError, IndexError, ValueError) as error:
             raise InputError(
-                f"{path}: cut off, or its traces are not all as long as its binary header says "
-                f"({self._binary(BinField.Samples)} samples). Copy or export it again."
+                f"{path}: cut off, or its binary header is wrong in giving every trace "
+                f"{self._binary(BinField.Samples)} samples (byte 3221), after "
+                f"{self._binary(BinField.ExtendedHeaders)} extended text headers (byte 3505). "
+                "Copy or export it again."
             ) from error
         samples = ("samples", self.byte_order + self.format.dtype, (length,))
         record = np.dtype([("header", np.uint8, (HEADER_BYTES,)), samples])
         offset = FILE_HEADER_BYTES + TEXT_BYTES * extended
-        if not length or offset + count * record.itemsize != path.stat().st_size:
+        if not 0 < length <= MAX_SAMPLES or offset + count * record.itemsize != path.stat().st_size:
             raise InputError(
                 f"{path}: its size does not fit {count} traces of {length} {self.format.name} "
                 "samples. Check --data.sample_format, or export it again."
@@ -202,14 +231,17 @@ class SegyCube(Cube):
         )
 
     def _find_unit(self) -> Literal["ms", "m", "ft"]:
-        text = self.file_header[:TEXT_BYTES]
-        stated = IN_DEPTH.search(text.decode("cp037") + text.decode("latin-1"))
-        if not stated:
-            return "ms"
-        in_feet = self._binary(BinField.MeasurementSystem) == 2
-        return "ft" if (stated[1].lower() == "ft" if stated[1] else in_feet) else "m"
+        stored = self.file_header[:TEXT_BYTES]
+        text = stored.decode("cp037") + stored.decode("latin-1")
+        if stated := DEPTH_UNIT.search(text):
+            return "ft" if stated[1].lower() == "ft" else "m"
+        if IN_DEPTH.search(text):
+            return "ft" if self._binary(BinField.MeasurementSystem) == 2 else "m"
+        return "ms"
 
-    def _find_interval(self, headers: np.ndarray, unit: str) -> float:
+    def _find_interval(self, headers: np.ndarray) -> float:
+        if 1e-3 <= (extended := self._revision_2(EXTENDED_INTERVAL, "f8")) < 1e9:
+            return extended
         in_file = self._binary(BinField.Interval)
         in_trace = int(headers[str(TraceField.TRACE_SAMPLE_INTERVAL)][0]) % 2**16
         if in_file and in_trace and in_file != in_trace:
@@ -217,9 +249,7 @@ class SegyCube(Cube):
                 "%s: the binary header's sample interval (%d) is used, not the traces' (%d).",
                 *(self.origin, in_file, in_trace),
             )
-        interval = in_file or in_trace
-        # Depth steps are stored in thousandths by most programs, and whole by some.
-        return interval if unit != "ms" and interval <= 50 else interval / 1000
+        return in_file or in_trace
 
     def _find_start(self, headers: np.ndarray) -> float:
         numbers = self.grid.traces[self.grid.live]

@@ -135,9 +135,10 @@ def find_grid(headers: np.ndarray, options: ReadOptions, is_stack: bool, origin:
 
 def _stated_bytes(options: ReadOptions) -> tuple[int, int]:
     inline, crossline = options.inline_byte, options.crossline_byte
-    return STANDARD[0] if inline is None else inline, STANDARD[
-        1
-    ] if crossline is None else crossline
+    return (
+        STANDARD[0] if inline is None else inline,
+        STANDARD[1] if crossline is None else crossline,
+    )
 
 
 def _find_numbering(

@@ -1,17 +1,29 @@
 """The layout of a SEG-Y file that has a survey's traces and headers, with new samples."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from segyio import BinField, TraceField
 
 from common.errors import InputError
 from seisfacies.io.cube import Window, narrow
-from seisfacies.io.segy import FILE_HEADER_BYTES, TEXT_BYTES, TIME_SCALARS, SegyCube
-from seisfacies.io.segy_grid import HEADER_BYTES, field
+from seisfacies.io.segy import (
+    BYTE_ORDER,
+    EXTENDED_INTERVAL,
+    FILE_HEADER_BYTES,
+    TEXT_BYTES,
+    TIME_SCALARS,
+    SegyCube,
+)
+from seisfacies.io.segy_grid import HEADER_BYTES, field, scaled
 
 IEEE = 5
 TEXT_LINES = 40
 TEXT_WIDTH = 76  # After the line's number.
-REVISION_2_FIELDS = slice(3260, 3296), slice(3506, 3532)  # They describe the source's layout.
+REVISION_0_BYTES = (
+    3260  # The binary header's later fields describe the source's layout, if anything.
+)
+START = TraceField.DelayRecordingTime, TraceField.ScalarTraceHeader
 
 
 class SegyOutput:
@@ -30,20 +42,23 @@ class SegyOutput:
         samples = ("samples", source.byte_order + "f4", (len(self._samples),))
         self._record = np.dtype([("header", np.uint8, (HEADER_BYTES,)), samples])
         self.size = FILE_HEADER_BYTES + len(self._kept) * self._record.itemsize
-        self._changed_fields = {TraceField.TRACE_SAMPLE_COUNT: len(self._samples)}
-        if window[2].start and source.geometry.unit:
-            self._changed_fields |= self._start_fields()
+        self._start = self._start_fields() if source.geometry.unit else {}
+        interval = source.stored_interval
+        self._interval = round(interval) if interval < 2**16 - 1 else 0
+        # Revision 1 is big-endian, and its counts are signed 2-byte integers.
+        is_short = not interval % 1 and max(interval, len(self._samples)) < 2**15
+        self._revision = 1 if source.byte_order == ">" and is_short else 2
 
     def file_header(self, title: str, legend: list[str]) -> bytes:
         """The text and binary headers."""
-        header = np.frombuffer(self._source.file_header, np.uint8).copy()
-        header[:TEXT_BYTES] = np.frombuffer(self._text(title, legend), np.uint8)
-        for fields in REVISION_2_FIELDS:
-            header[fields] = 0
-        changed = {BinField.Format: IEEE, BinField.Samples: len(self._samples)}
-        self._set(header[None], changed | {BinField.TraceFlag: 1, BinField.ExtendedHeaders: 0})
-        revision = BinField.SEGYRevision - 1
-        header[revision : revision + 2] = 1, 0
+        stored = self._text(title, legend) + self._source.file_header[TEXT_BYTES:REVISION_0_BYTES]
+        header = np.frombuffer(bytearray(stored.ljust(FILE_HEADER_BYTES, b"\0")), np.uint8)[None]
+        sizes = {BinField.Interval: self._interval, BinField.Samples: len(self._samples)}
+        self._set(header, "u2", sizes | {BinField.Format: IEEE, BinField.TraceFlag: 1})
+        self._set(header, "u1", {BinField.SEGYRevision: self._revision})
+        if self._revision == 2:
+            self._set(header, "f8", {EXTENDED_INTERVAL: self._source.stored_interval})
+            self._set(header, "u4", {BYTE_ORDER: 0x01020304})
         return header.tobytes()
 
     def blank_traces(
@@ -53,23 +68,35 @@ class SegyOutput:
         numbers = self._source.grid.traces[narrow(self._window, inlines, crosslines)[:2]].ravel()
         cells = np.argsort(numbers)[np.sum(numbers < 0) :]
         traces = np.empty(len(cells), self._record)
-        traces["header"] = self._source.traces.read(numbers[cells], "header")
-        self._set(traces["header"], self._changed_fields)
+        traces["header"] = self._headers(numbers[cells])
         places = np.searchsorted(self._kept, numbers[cells])
         return FILE_HEADER_BYTES + places * self._record.itemsize, cells, traces
 
-    def _set(self, headers: np.ndarray, values: dict[int, int]) -> None:
+    def _headers(self, numbers: np.ndarray) -> np.ndarray:
+        """The source's trace headers, corrected where they misstate the samples."""
+        stored = self._source.traces.read(numbers, "header")
+        headers = stored.copy()
+        sizes = {
+            TraceField.TRACE_SAMPLE_COUNT: len(self._samples),
+            TraceField.TRACE_SAMPLE_INTERVAL: self._interval,
+        }
+        self._set(headers, "u2", sizes)
+        starts = scaled(*(field(headers, byte, self._source.byte_order + "i2") for byte in START))
+        if not np.allclose(starts, self._samples[0], rtol=0, atol=1e-6):
+            self._set(headers, "i2", self._start)
+        for byte in self._source.grid.line_bytes or ():  # They may lie where the time scalar does.
+            field(headers, byte, "u4")[:] = field(stored, byte, "u4")
+        return headers
+
+    def _set(self, headers: np.ndarray, dtype: str, values: Mapping[int, float]) -> None:
         for byte, value in values.items():
-            field(headers, byte, self._source.byte_order + "u2")[:] = value % 2**16
+            field(headers, byte, self._source.byte_order + dtype)[:] = value
 
     def _start_fields(self) -> dict[int, int]:
         for scalar in TIME_SCALARS:
             delay = self._samples[0] * -scalar if scalar < 0 else self._samples[0] / scalar
-            if abs(delay) < 2**15 and abs(delay - round(delay)) < 1e-6:
-                return {
-                    TraceField.DelayRecordingTime: round(delay),
-                    TraceField.ScalarTraceHeader: scalar,
-                }
+            if -(2**15) <= round(delay) < 2**15 and abs(delay - round(delay)) < 1e-6:
+                return dict(zip(START, (round(delay), scalar), strict=True))
         raise InputError(
             f"{self._source.origin}: SEG-Y cannot store a start at {self._samples[0]:g}. Begin "
             "--data.samples at a round number."
@@ -85,7 +112,7 @@ class SegyOutput:
             f"INTERVAL {geometry.interval:g}",
             "LEGEND:",
         ]
-        closing = ["SEG Y REV1", "END TEXTUAL HEADER"]
+        closing = ["SEG Y REV1" if self._revision == 1 else "SEG-Y_REV2.0", "END TEXTUAL HEADER"]
         room = TEXT_LINES - len(lines) - len(closing)
         columns = max(1, -(-len(legend) // room))
         width = TEXT_WIDTH // columns

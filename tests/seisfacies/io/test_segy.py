@@ -1,4 +1,5 @@
 import pickle
+import struct
 from itertools import product
 
 import numpy as np
@@ -83,6 +84,8 @@ def test_ranges_are_inclusive_line_numbers_and_times(write_segy, survey_of):
         ("WATER DEPTH 80 M, PSDM", 1, 5000, None, "ms"),
         ("Depth min: -3000", 1, 5000, None, "m"),
         ("First sample depth (ft): 0", 2, 5, None, "ft"),
+        ("First sample depth (ft): 0", 1, 5000, None, "ft"),
+        ("Depth min: -3000", 2, 5000, None, "ft"),
         ("", 0, 5000, "m", "m"),
     ],
 )
@@ -95,6 +98,37 @@ def test_vertical_unit(write_segy, survey_of, text, system, interval, told, unit
 def test_an_interval_is_never_invented(write_segy, survey_of):
     assert survey_of(write_segy(interval=0)).geometry.unit is None
     assert survey_of(write_segy(interval=0, fields=lambda *_: {117: 2000})).geometry.interval == 2
+
+
+@pytest.mark.parametrize(("revision", "interval"), [(1, 0.062), (2, 0.0625)])
+def test_the_extended_interval_counts_from_revision_2(write_segy, survey_of, revision, interval):
+    path = patch(write_segy(interval=62), 3273, struct.pack(">d", 62.5))
+    assert survey_of(patch(path, 3501, bytes([revision]))).geometry.interval == interval
+
+
+def test_counts_are_unsigned_and_extended_text_is_skipped(write_segy, survey_of):
+    path = write_segy(GRID[:2], length=40_000, interval=50_000, binary={3505: 2})
+    stored = path.read_bytes()
+    path.write_bytes(stored[:3600] + bytes(6400) + stored[3600:])
+    survey = survey_of(path)
+    assert (survey.geometry.interval, survey.read()[0, 0, -1]) == (50, 10200 + 39_999)
+
+
+@pytest.mark.parametrize(
+    ("byte", "data", "cause"),
+    [
+        (3507, b"\0\0\0\1", "additional trace headers"),
+        (3502, b"\1\0\1\0\0\0\1", "additional trace headers"),
+        (3529, b"\0\0\0\1", "a trailer"),
+        (3505, b"\xff\xff", "uncounted extended text"),
+        (3505, b"\0\7", "after 7 extended text"),
+        (3297, b"\2\1\4\3", "swapped in pairs"),
+        (3269, b"\0\1\0\0", "over 65,535 samples"),
+    ],
+)
+def test_other_layouts_are_refused_by_name(write_segy, survey_of, byte, data, cause):
+    with pytest.raises(InputError, match=cause):
+        survey_of(patch(patch(write_segy(), 3501, b"\2"), byte, data))
 
 
 def test_unusual_bytes_are_asked_for(write_segy, survey_of):

@@ -1,3 +1,4 @@
+import struct
 from itertools import product
 
 import numpy as np
@@ -62,6 +63,37 @@ def test_segy_keeps_the_sources_traces_and_headers(
     assert_array_equal(
         np.where(section == UNLABELLED, 255, section)[present], blocks[0][1, present]
     )
+
+
+def test_headers_that_misstate_the_samples_are_corrected(write_segy, survey_of, tmp_path):
+    source = write_segy(start=100, interval=2000, fields=lambda *_: {117: 1000, 215: 77})
+    predict(survey_of(source), tmp_path)
+    with segyio.open(tmp_path / "facies.sgy") as file:
+        assert_array_equal(file.samples, 100 + 2 * np.arange(8))
+
+
+def test_line_numbers_in_the_time_scalars_bytes_are_kept(write_segy, survey_of, tmp_path):
+    told = {"inline_byte": 209, "crossline_byte": 213}
+    source = survey_of(write_segy(start=100, line_bytes=(209, 213)), **told)
+    predict(source, tmp_path)
+    assert survey_of(tmp_path / "facies.sgy", **told).geometry.extent == source.geometry.extent
+
+
+@pytest.mark.parametrize(
+    ("endian", "interval", "revision"), [("big", 4000, 1), ("little", 4000, 2), ("big", 62.5, 2)]
+)
+def test_the_revision_is_the_first_that_holds_the_file(
+    write_segy, survey_of, tmp_path, endian, interval, revision
+):
+    source, order = write_segy(endian=endian), ">" if endian == "big" else "<"
+    stored = bytearray(source.read_bytes())
+    stored[3272:3280], stored[3500:3502] = struct.pack(order + "d", interval), b"\2\0"
+    source.write_bytes(stored)
+    predict(survey_of(source), tmp_path)
+    written = (tmp_path / "facies.sgy").read_bytes()
+    assert struct.unpack_from(order + "BBHH", written, 3500) == (revision, 0, 1, 0)
+    assert struct.unpack_from(order + "I", written, 3296) == (0x01020304 * (revision == 2),)
+    assert survey_of(tmp_path / "facies.sgy").geometry.interval == interval / 1000
 
 
 def test_depth_and_any_legend_fit_the_text_header(write_segy, survey_of, tmp_path):
