@@ -13,6 +13,7 @@ from common.errors import InputError
 from common.text import read_yaml
 
 YOUNGER, OLDER = "younger_than", "older_than"
+MAX_ENTITIES = 1000
 SHIPPED = Path(__file__).parent / "graphs"
 
 
@@ -84,6 +85,10 @@ class KnowledgeGraph:
         entries = _fields(content, ["entities"], f"{origin}").get("entities")
         if not isinstance(entries, dict):
             raise InputError(f"{origin}: needs `entities:`, with each entity's name as a key.")
+        if len(entries) > MAX_ENTITIES:
+            raise InputError(
+                f"{origin}: has over {MAX_ENTITIES:,} entities. Keep those that bear on the facies."
+            )
         names = {_word(name): str(name) for name in entries}
         if len(names) < len(entries):
             raise InputError(f"{origin}: two entities differ only in case or spacing. Merge them.")
@@ -133,8 +138,10 @@ def _entity(name: str, fields: dict[str, Any], where: str) -> Entity:
     kind, label = fields.get("type"), fields.get("label")
     if not isinstance(kind, str):
         raise InputError(f"{where}: needs a `type`, such as facies or lithology.")
-    if label is not None and not re.fullmatch(r"-?\d+", str(label)):
-        raise InputError(f"{where}: its label must be a whole number, not '{label}'.")
+    if label is not None and not re.fullmatch(r"-?\d{1,8}", str(label)):
+        raise InputError(
+            f"{where}: its label must be a whole number of up to 8 digits, not '{label}'."
+        )
     attributes = tuple(map(_word, _as_list(fields.get("attributes"), where)))
     return Entity(name, _word(kind), None if label is None else int(label), attributes)
 

@@ -18,6 +18,7 @@ from seisfacies.io.survey import Geometry
 AXES = ("inline", "crossline", "sample")
 MAX_UNPACKED_BYTES = 8 << 30
 MAX_SECTION_SAMPLES = 250_000_000
+AS_NPY = "Save it as .npy, which is read from disk piece by piece."
 DAMAGED = (ValueError, EOFError, TokenError, struct.error, zipfile.BadZipFile, zlib.error)
 
 
@@ -94,8 +95,10 @@ class TiffCube(Cube):
     def values(self, inlines: slice, crosslines: slice, samples: slice) -> np.ndarray:
         try:
             section = tifffile.imread(self._path)
-        except (*DAMAGED, ImportError) as error:
-            raise InputError(f"{self.origin}: {error}. Save it again, uncompressed.") from error
+        except (*DAMAGED, ImportError, MemoryError) as error:
+            raise InputError(
+                f"{self.origin}: unreadable ({error}). Save it again, uncompressed."
+            ) from error
         return section.T[None][inlines, crosslines, samples].astype(np.float32, order="C")
 
 
@@ -108,15 +111,14 @@ def open_npz(path: Path, axes: str | None, key: str) -> ArrayCube:
                 raise InputError(f"{path}: holds {list(members)}. Name the one to read '{key}'.")
             member = members.get(key) or next(iter(members.values()))
             if member.file_size > MAX_UNPACKED_BYTES:
-                raise InputError(
-                    f"{path}: unpacks to over {MAX_UNPACKED_BYTES >> 30} GB. Save it as .npy, "
-                    "which is read from disk piece by piece."
-                )
+                raise InputError(f"{path}: unpacks to over {MAX_UNPACKED_BYTES >> 30} GB. {AS_NPY}")
             with archive.open(member) as file:
                 array = np.lib.format.read_array(file)
     except InputError:
         raise
-    except (*DAMAGED, MemoryError) as error:
+    except MemoryError as error:
+        raise InputError(f"{path}: unpacks to more than the free memory. {AS_NPY}") from error
+    except (*DAMAGED, RuntimeError) as error:  # A password, or an unknown compression.
         raise InputError(f"{path}: damaged, or not a .npz of numbers ({error}).") from error
     return ArrayCube(array, axes, str(path))
 

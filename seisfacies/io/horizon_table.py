@@ -13,6 +13,7 @@ from common.text import read_text
 
 MAX_BYTES = 1 << 30
 MAX_LINE_LENGTH = 10_000
+MAX_COLUMNS = 100
 SPACES = r"\s+"
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 CELL = re.compile(r'"[^"]*"|[^\s;,"]+')
@@ -139,6 +140,9 @@ def _parse(rows: str, separator: str, path: Path) -> pd.DataFrame:
             f"{path}: '{grouped[0]}' may have a decimal or a thousands comma. Write plain numbers, "
             "such as 1234.5."
         )
+    # pandas gives every row as many cells as the first.
+    if len(re.split(separator, rows.partition("\n")[0].strip(" "))) > MAX_COLUMNS:
+        raise InputError(f"{path}: has over {MAX_COLUMNS} columns. Give one pick a row.")
     try:
         return pd.read_csv(
             io.StringIO(rows if separator == "," else rows.replace(",", ".")),

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -115,7 +116,8 @@ def _read_fitted(path: Path, line: Line, survey: CubeSurvey) -> np.ndarray:
 
 def _read_png(path: Path, shapes: list[tuple[int, int]]) -> np.ndarray:
     try:
-        with Image.open(path, formats=["PNG"]) as image:
+        # Pillow warns of a large picture. None is unpacked here unless it has its line's size.
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=["PNG"]) as image:
             if (image.height, image.width) not in shapes:
                 raise InputError(
                     f"{path}: is {image.width} wide and {image.height} high, but its line has "
@@ -124,7 +126,9 @@ def _read_png(path: Path, shapes: list[tuple[int, int]]) -> np.ndarray:
             if len(image.getbands()) == 1:
                 return np.array(image, np.uint8 if image.mode == "1" else None)
             pixels = np.array(image.convert("RGBA"))
-    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+    except InputError:
+        raise
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"{path}: not a readable PNG ({error}).") from error
     pixels[pixels[..., 3] == 0] = NULL
     if np.ptp(pixels[..., :3], axis=2).any():

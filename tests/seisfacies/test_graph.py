@@ -57,6 +57,7 @@ def test_a_graph_may_be_typed_loosely(tmp_path):
         ("b: {type: facies, relations: {younger_than: }}", "names no entity"),
         ("b: {type: x, relations: {younger_than: sand, older_than: sand}}", "circle"),
         ("Sand: {type: facies}", "differ only in case"),
+        pytest.param("\n  ".join(f"e{n}: x" for n in range(1000)), "over 1,000", id="many"),
     ],
 )
 def test_a_mistake_in_a_graph_is_named(tmp_path, entity, cause):

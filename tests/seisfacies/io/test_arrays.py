@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 import pytest
 import tifffile
@@ -57,6 +59,19 @@ def test_an_archive_is_sized_before_it_is_unpacked(tmp_path, survey_of, monkeypa
     np.savez_compressed(tmp_path / "a.npz", CUBE)
     monkeypatch.setattr(arrays, "MAX_UNPACKED_BYTES", 100)
     with pytest.raises(InputError, match="unpacks to over"):
+        survey_of(tmp_path / "a.npz")
+
+
+def test_an_archive_that_cannot_be_unpacked_is_refused(tmp_path, survey_of):
+    with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive, archive.open("data.npy", "w") as file:
+        layout = {"descr": "<f4", "fortran_order": False, "shape": (10**6,) * 3}
+        np.lib.format.write_array_header_1_0(file, layout)
+    with pytest.raises(InputError, match="more than the free memory"):
+        survey_of(tmp_path / "a.npz")
+    with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive:
+        archive.writestr("data.npy", b"")
+        archive.getinfo("data.npy").compress_type = 9  # Deflate64, as Windows uses for large files.
+    with pytest.raises(InputError, match="compression"):
         survey_of(tmp_path / "a.npz")
 
 

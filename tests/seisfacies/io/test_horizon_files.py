@@ -71,6 +71,7 @@ def test_a_column_of_names_gives_several_horizons(read):
         ("Inline,Crossline,A,B\n10,20,812,900\n", "cannot tell the picks"),
         ("".join(f"p{n} 10 20 812\n" for n in range(500)), "500 horizons"),
         ("1 " * 100_000, "too long"),
+        ("10 20 812 " * 34, "over 100 columns"),
     ],
     ids=lambda value: value[:20],
 )

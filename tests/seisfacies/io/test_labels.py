@@ -6,7 +6,7 @@ import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
-from PIL import Image
+from PIL import Image, PngImagePlugin
 
 from common.errors import InputError
 from seisfacies.io.labels import UNLABELLED
@@ -144,6 +144,14 @@ def test_a_mask_may_span_only_the_traces_of_its_line(write_segy, labels_of, tmp_
 def test_bad_masks_are_refused(segy, labels_of, tmp_path, name, image, cause):
     image.save(tmp_path / name)
     with pytest.raises(InputError, match=cause):
+        labels_of(segy, tmp_path)
+
+
+def test_a_mask_whose_text_unpacks_to_megabytes_is_refused(segy, labels_of, tmp_path):
+    text = PngImagePlugin.PngInfo()
+    text.add_text("comment", " " * 2**21, zip=True)
+    Image.new("L", (14, 8)).save(tmp_path / "inline_10_mask.png", pnginfo=text)
+    with pytest.raises(InputError, match="not a readable PNG"):
         labels_of(segy, tmp_path)
 
 
