@@ -1,5 +1,7 @@
 """Text and YAML files as people save them."""
 
+import logging
+import re
 from pathlib import Path
 from typing import Any
 
@@ -9,16 +11,30 @@ from bs4 import UnicodeDammit
 from common.errors import InputError
 
 MAX_YAML_DEPTH = 20
+BEYOND_ASCII = re.compile(r"[^\0-\x7f°µ²³].{0,20}")  # The signs in units spell no name.
+
+log = logging.getLogger(__name__)
 
 
 def read_text(path: Path) -> str:
     """Decode a file by its byte-order mark, or as UTF-8, or else as Windows-1252.
 
     The order is fixed because a guess from statistics garbles names in files that are mostly
-    digits, even valid UTF-8 ones.
+    digits, even valid UTF-8 ones. Nothing tells Windows-1252 from other code pages, so the user is
+    shown how such a file was read.
     """
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
-    return decoded.unicode_markup or ""
+    text = decoded.unicode_markup or ""
+    is_utf = str(decoded.original_encoding).startswith("utf")
+    if (decoded.contains_replacement_characters or not is_utf) and (
+        example := BEYOND_ASCII.search(text)
+    ):
+        log.warning(
+            "%s is not UTF-8, and is read as %r. If that is garbled, save it as UTF-8.",
+            path,
+            text[max(example.start() - 10, 0) : example.end()].strip(),
+        )
+    return text
 
 
 def read_yaml(path: Path, as_text: bool = False) -> Any:

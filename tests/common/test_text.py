@@ -18,6 +18,24 @@ def test_a_lone_accent_among_numbers_survives(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
+    ("name", "encoding", "is_doubtful"),
+    [
+        ("砂岩", "gbk", True),
+        ("Песчаник", "cp1251", True),
+        ("砂岩、頁岩", "shift_jis", True),
+        ("砂岩", "utf-8", False),
+        ("砂岩", "utf-16", False),
+        ("µs/ft at 20°C", "cp1252", False),
+    ],
+)
+def test_a_name_is_never_garbled_without_a_word(tmp_path, caplog, name, encoding, is_doubtful):
+    (tmp_path / "a.csv").write_bytes(f"1000.5,{name}\n".encode(encoding))
+    text = read_text(tmp_path / "a.csv")
+    assert ("a.csv is not UTF-8" in caplog.text) == is_doubtful
+    assert is_doubtful or name in text
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("a: &a [1, 1]\nb: [*a, *a]", "line 2.*aliases"),
