@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,8 +17,10 @@ from lithogiat.io.columns import Column, check_grid, name_key, parse_numbers, ti
 from lithogiat.io.headings import UWI, WELL
 
 MAX_BYTES = 2**30
-MAX_SHEET_CELLS = 20_000_000
-MAX_SHEET_ROWS = 2**20  # As in Excel.
+MAX_PACKING = 50  # Real workbooks unpack to 5 to 20 times their size.
+MAX_BOOK_CELLS = 20_000_000
+MAX_BOOK_ROWS = 2_000_000
+MAX_BOOK_TEXT = 100_000_000
 MAX_TITLE_ROWS = 100
 HEAD_ROWS = 1000  # The rows that tell a table's layout.
 DELIMITERS = "\t;,| "
@@ -61,28 +64,33 @@ def _workbook_sheets(path: Path) -> Iterator[tuple[str, str]]:
 
     with path.open("rb") as file:
         try:
-            _check_size(sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
-            for sheet in openpyxl.load_workbook(file, read_only=True, data_only=True).worksheets:
-                sheet.reset_dimensions()  # Many programs state them wrongly.
-                yield sheet.title, _as_text(sheet.iter_rows(values_only=True))
+            unpacked = sum(member.file_size for member in zipfile.ZipFile(file).infolist())
+            _check_size(unpacked)
+            if unpacked > MAX_PACKING * path.stat().st_size:
+                raise InputError(f"unpacks to over {MAX_PACKING} times its size. Save it as CSV.")
+            yield from _as_text(openpyxl.load_workbook(file, read_only=True, data_only=True))
         except InputError:
             raise
         except Exception as error:  # Damage surfaces as any error of zip, zlib, XML or openpyxl.
             raise InputError("not an xlsx workbook, or a damaged one. Save it again.") from error
 
 
-def _as_text(rows: Iterator[tuple]) -> str:
-    text, cells = io.StringIO(), 0
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
-    for number, row in enumerate(rows):
-        cells += len(row)
-        if cells > MAX_SHEET_CELLS or number >= MAX_SHEET_ROWS:
-            raise InputError(
-                f"a sheet has over {MAX_SHEET_CELLS:,} cells or {MAX_SHEET_ROWS:,} rows. "
-                "Save it as CSV."
-            )
-        writer.writerow(row)
-    return text.getvalue()
+def _as_text(workbook: Any) -> Iterator[tuple[str, str]]:
+    rows = cells = characters = 0  # A few bytes can name a far cell, or repeat a long text.
+    for sheet in workbook.worksheets:
+        sheet.reset_dimensions()  # Many programs state them wrongly.
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+        for row in sheet.iter_rows(values_only=True):
+            rows, cells = rows + 1, cells + len(row)
+            characters += sum(len(cell) for cell in filter(None, row) if isinstance(cell, str))
+            if cells > MAX_BOOK_CELLS or rows > MAX_BOOK_ROWS or characters > MAX_BOOK_TEXT:
+                raise InputError(
+                    f"it has over {MAX_BOOK_CELLS:,} cells, {MAX_BOOK_ROWS:,} rows or "
+                    f"{MAX_BOOK_TEXT:,} characters of text. Save it as CSV."
+                )
+            writer.writerow(row)
+        yield sheet.title, text.getvalue()
 
 
 def _column(heading: str, cells: np.ndarray, unit: str = "") -> Column:

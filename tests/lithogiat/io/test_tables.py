@@ -1,3 +1,5 @@
+import zipfile
+
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -5,6 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from common.errors import InputError
+from lithogiat.io import tables
 
 FORMS = {
     "clean": "Well,Depth (m),RHOB\nA,1000.5,2.25\nA,1001,2.5\n",
@@ -81,6 +84,23 @@ def test_a_sparse_workbook_that_implies_a_giant_grid(tmp_path, read):
         book.active.cell(row, 16384, 1)
     book.save(tmp_path / "logs.xlsx")
     with pytest.raises(InputError, match="over 20,000,000 cells"):
+        read(tmp_path / "logs.xlsx")
+
+
+def test_a_workbook_that_unpacks_to_a_thousand_times_its_size(tmp_path, read):
+    with zipfile.ZipFile(tmp_path / "logs.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
+        book.writestr("xl/sharedStrings.xml", "<si><t>a</t></si>" * 100_000)
+    with pytest.raises(InputError, match="unpacks to over 50 times"):
+        read(tmp_path / "logs.xlsx")
+
+
+def test_the_text_of_all_sheets_counts_towards_the_limit(tmp_path, read, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_BOOK_TEXT", 100)
+    book = openpyxl.Workbook()
+    for name in "AB":
+        book.create_sheet(name).append(["x" * 60])
+    book.save(tmp_path / "logs.xlsx")
+    with pytest.raises(InputError, match="100 characters of text"):
         read(tmp_path / "logs.xlsx")
 
 
