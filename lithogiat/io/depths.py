@@ -10,12 +10,12 @@ from lithogiat.io.well import Source
 
 METRES = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001, "in": 0.0254, "0.1in": 0.00254}
 SPELLINGS = {
-    "m": "m meter meters metre metres mtr mmd mrkb mkb mbsf mbgl м 米",
+    "m": "m meter meters metre metres mtr mmd mrkb mkb mbsf mbgl м метр метер 米",
     "ft": "ft f feet foot ftus usft ftmd ftkb",
     "cm": "cm",
     "mm": "mm",
     "in": "in inch inches",
-    "0.1in": "01in 1in",  # Tenths of an inch, which LAS headers write as `.1IN`.
+    "0.1in": "01in 1in 01inch 1inch",  # Tenths of an inch, written `.1IN`.
 }
 DEPTH_UNITS = {spelling: unit for unit, words in SPELLINGS.items() for spelling in words.split()}
 

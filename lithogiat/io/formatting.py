@@ -1,6 +1,7 @@
 """CSV and LAS text, built a column at a time: several times quicker than row by row."""
 
 import codecs
+import re
 from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
@@ -81,14 +82,15 @@ def write_las(
     with path.open("wb") as file:
         if not header.isascii():
             file.write(codecs.BOM_UTF8)  # Without it, lasio takes the text for Windows-1252.
-        file.write(f"{header}~ASCII\n".encode(errors="replace"))
-        file.write(_join(columns, b" "))
+        text = f"{header}~ASCII\n".encode(errors="replace") + _join(columns, b" ")
+        file.write(text.replace(b"\n", b"\r\n"))  # The standard's line end.
 
 
 def _header_line(item: HeaderItem) -> str:
-    """Keep each field in its place: the value ends at the line's last colon."""
+    """Keep each field in its place: they end at the first dot, the next space, the last colon."""
     mnemonic, unit, value, description = map(tidy, item)
-    return f"{mnemonic.lstrip('~# '):<9}.{unit:<6} {value:<28} : {description.replace(':', ' ')}\n"
+    mnemonic, unit = re.sub(r"[ .:]", "_", mnemonic.lstrip("~# ")), re.sub(r"[ :]", "", unit)
+    return f"{mnemonic:<9}.{unit:<6} {value:<28} : {description.replace(':', ' ')}\n"
 
 
 def _cells(column: pd.Series, format_cell: Callable[[Any], str], missing: str) -> np.ndarray:

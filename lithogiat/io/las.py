@@ -22,29 +22,28 @@ MAX_HEADER_LINE = 2000
 RANGE_ITEMS = ("STRT", "STOP", "STEP", "NULL")
 TIME_INDEXES = {"time", "etim", "date", "datetime", "twt", "owt", "s", "ms", "sec", "min", "h"}
 CAPTIONS = {"well", "wellname", "uniquewellid", "uniquewellidentifier", "uwi", "api", "apinumber"}
-# LAS 3.0 has other sections with the same initials, such as ~Core_Data.
+# LAS 3.0 has other sections with the same initials: ~Core_Data, or ~Core | Core_Definition.
+REST = r"(?!\w*_(data|definition|parameter)|.*\|).*"
 SECTIONS = {
-    "version": r"v.*",
-    "well": r"w.*",
-    "curves": r"log_definition.*|c(?!\w*_(data|definition|parameter)).*",
-    "parameters": r"log_parameter.*|p(?!\w*_(data|definition|parameter)).*",
-    "data": r"log_data.*|a(?!\w*_(definition|parameter)).*",
+    "version": f"v{REST}",
+    "well": f"w{REST}",
+    "curves": f"log_definition.*|c{REST}",
+    "parameters": f"log_parameter.*|p{REST}",
+    "data": rf"log_data.*|ascii.*|a\b.*|a{REST}",
 }
 
 
 def read_las(path: Path, text: str) -> Log:
     """Read the log in a LAS file's text."""
     sections = _sections(text)
-    if "curves" not in sections:
-        raise InputError(
-            "not a LAS file: it has no ~Curve section. If it is a table, name it .csv."
-        )
+    if not sections.keys() & {"version", "curves"}:
+        raise InputError("not a LAS file: no ~Version or ~Curve. If it is a table, name it .csv.")
     version = _values(_items(sections.get("version", ""), "Version"))
     header = _well_items(sections.get("well", ""), version.get("VERS", "").startswith("1"))
     well = _values(header)
-    curves = _items(sections["curves"], "Curves")
+    curves = _items(sections.get("curves", ""), "Curves")
     if not curves:
-        raise InputError("the ~Curve section names no curve. Export the file again.")
+        raise InputError("no log curves under ~Curve or ~Log_Definition. Export it as LAS 2.0.")
     if name_key(curves[0].mnemonic) in TIME_INDEXES or unit_key(curves[0].unit) in TIME_INDEXES:
         raise InputError(f"indexed by time ({curves[0].mnemonic}). Export the log against depth.")
     cells = _cells(sections.get("data", ""), len(curves), version)
@@ -99,6 +98,8 @@ def _lines(section: str) -> list[str]:
 def _items(section: str, title: str) -> list[HeaderItem]:
     items = []
     for line in _lines(section):
+        if re.fullmatch(r'"#.*|[-=_*\s]+', line):  # A quoted comment, as in LAS 1.2, or a rule.
+            continue
         try:
             parts = read_header_line(tidy(line[:MAX_HEADER_LINE]), section_name=title)
         except AttributeError:  # lasio's sign that the line is no header item.

@@ -137,3 +137,18 @@ def test_depths_that_imply_billions_of_samples(las, read, depths, cause):
     las("DEPT.M GR.API", [[depth, 10] for depth in depths])
     with pytest.raises(InputError, match=cause):
         read()
+
+
+def test_quoted_comments_and_rules_are_no_curves(write, read):
+    curves = '"# Run 1. Main"\nDEPT.FT :\n-------\nDT.US/M :\nGR. 45 310 01 00 :\n'
+    [well] = read(write("a.las", f"~V\nVERS. 1.2 :\n~C\n{curves}~A\n100 170 50\n")).wells
+    assert_allclose([*well.depth, *well.curves.iloc[0]], [30.48, 50, 170 * 0.3048])
+
+
+def test_version_3_sections_that_are_not_the_log_are_passed_over(write, read):
+    others = "~V\nVERS. 3.0 :\n~Water_Definition\nWELL. B :\n~Core | Core_Definition\n1 2\n"
+    with pytest.raises(InputError, match="no log curves"):
+        read(write("a.las", others))
+    log = "~W\nWELL. A :\n~Log_Definition\nDEPT.M :\nGR. :\n~Log_Data | Log_Definition\n1 10\n"
+    [well] = read(write("a.las", f"{others}{log}~Annulus_Data\n5 6\n")).wells
+    assert (well.name, well.curves["GR"].tolist()) == ("A", [10])

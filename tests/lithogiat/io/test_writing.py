@@ -1,4 +1,5 @@
 import csv
+import re
 import tempfile
 from pathlib import Path
 
@@ -63,6 +64,13 @@ def test_names_get_codes_and_a_legend(las, results):
     assert companion["LITH"].tolist() == [1, 2]
     assert [item.value for item in companion.params] == ["Песчаник", "泥岩; grey"]
     assert (companion.well.WELL.value, companion.well.STEP.value) == ("Скважина 12", -0.5)
+
+
+def test_a_loose_header_is_written_to_the_standard(write, results):
+    write("a.las", "~W\nHOLE DIA :85.7\nTIML.hh:mm 23:15 : Time\n~C\nDEPT.M :\nGR. :\n~A\n1 10\n")
+    text = (results() / "a.las").read_bytes().decode("ascii")
+    assert text.count("\n") == text.count("\r\n")
+    assert re.search(r"HOLE_DIA \. +85\.7 +: \r\nTIML +\.hhmm +23:15 +: Time", text)
 
 
 def test_interleaved_wells_keep_their_rows_order(write, read):
