@@ -1,5 +1,6 @@
 """Outputs that appear whole or not at all, and never replace anything."""
 
+import errno
 import itertools
 import re
 import shutil
@@ -30,10 +31,12 @@ def locked_folder(folder: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        lock.release()
+        # Once released, the file may be another job's lock. Windows deletes it on release.
         with suppress(OSError):
-            (folder / LOCK).unlink(missing_ok=True)
-            if is_new:
+            (folder / LOCK).unlink()
+        lock.release()
+        if is_new:
+            with suppress(OSError):
                 folder.rmdir()  # Succeeds only if the job left nothing.
 
 
@@ -48,11 +51,15 @@ def staged(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder whose contents move into `folder` if the block succeeds."""
     scratch = folder / SCRATCH
     shutil.rmtree(scratch, ignore_errors=True)
-    scratch.mkdir()
     try:
+        scratch.mkdir(parents=True)
         yield scratch
         for path in sorted(scratch.iterdir()):
             path.replace(folder / path.name)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise InputError(f"{folder}: the disk is full. Free some space, and try again.") from error
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

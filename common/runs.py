@@ -8,9 +8,11 @@ checkpoints/   only while unfinished
 """
 
 import hashlib
+import io
 import json
 import logging
 import shutil
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,7 +22,7 @@ from typing import Any
 import yaml
 
 from common.errors import InputError
-from common.outputs import locked_folder, require_empty, staged
+from common.outputs import SCRATCH, locked_folder, require_empty, staged
 from common.settings import flatten, is_main_process, plain
 
 FORMAT_VERSION = 1
@@ -96,16 +98,18 @@ class RunDraft:
             yield scratch
         with staged(self.folder) as scratch:
             write_json(scratch / "metrics.json", metrics)
-        shutil.rmtree(self.checkpoints, ignore_errors=True)
+        self.tidy()
+
+    def tidy(self) -> None:
+        """Delete what only an unfinished run needs."""
+        for folder in self.checkpoints, self.folder / SCRATCH:
+            shutil.rmtree(folder, ignore_errors=True)
 
     def save_model(
         self, scratch: Path, weights: dict[str, Any], preprocessing: dict[str, Any]
     ) -> None:
         """Write the model into the folder that `finish` yields."""
-        import torch
-
-        with (scratch / "weights.pt").open("wb") as file:
-            torch.save({name: tensor.cpu() for name, tensor in weights.items()}, file)
+        write_tensors(scratch / "weights.pt", {name: each.cpu() for name, each in weights.items()})
         model = {"preprocessing": preprocessing, "weights_sha256": _sha256(scratch / "weights.pt")}
         write_json(scratch / "run.json", self.manifest | model)
 
@@ -136,19 +140,20 @@ def start_run(
         yield draft
         return
     with locked_folder(draft.folder):
-        if not (draft.folder / "run.json").exists():
-            require_empty(draft.folder)
+        if (draft.folder / "run.json").exists():
+            _require_resumable(draft)
         else:
-            earlier = _read_manifest(draft.folder, package)
-            if draft.is_finished or any(draft.checkpoints.glob("*.ckpt")):
-                _require_same_run(draft, earlier)
+            require_empty(draft.folder)
         if draft.is_finished:
+            draft.tidy()
             log.info("%s is already trained, with these settings and data.", draft.folder)
         else:
             with staged(draft.folder) as scratch:
                 write_json(scratch / "run.json", manifest)
-            text = yaml.safe_dump(draft.config, sort_keys=False, allow_unicode=True)
-            (draft.folder / "config.yaml").write_text(text, encoding="utf-8")
+            # Only after run.json, which lets the same command back into the folder.
+            with staged(draft.folder) as scratch:
+                text = yaml.safe_dump(draft.config, sort_keys=False, allow_unicode=True)
+                (scratch / "config.yaml").write_text(text, encoding="utf-8")
         yield draft
 
 
@@ -156,11 +161,28 @@ def write_json(path: Path, content: Any) -> None:
     path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def _require_same_run(draft: RunDraft, earlier: dict[str, Any]) -> None:
-    old, new = flatten(earlier["config"]), flatten(draft.config)
+def write_tensors(path: Path, content: dict[str, Any]) -> None:
+    """Save through memory, as torch's own writer reports a full disk as a failed assertion."""
+    import torch
+
+    buffer = io.BytesIO()
+    torch.save(content, buffer)
+    path.write_bytes(buffer.getbuffer())
+
+
+def _require_resumable(draft: RunDraft) -> None:
+    """Refuse a folder whose training so far is damaged, or is not this run's."""
+    earlier = _read_manifest(draft.folder, draft.package)
+    checkpoints = list(draft.checkpoints.glob("*.ckpt"))
+    if not (checkpoints or draft.is_finished):
+        return
+    for path in checkpoints:
+        if not zipfile.is_zipfile(path):
+            raise InputError(f"{path} is damaged. Delete {draft.checkpoints} to train anew.")
+    old = flatten(earlier["config"])
     changed = [
         f"--{key} {old.get(key)}"
-        for key, value in new.items()
+        for key, value in flatten(draft.config).items()
         if value != old.get(key) and is_result_setting(key, value)
     ]
     if changed or earlier["fingerprint"] != draft.manifest["fingerprint"]:
@@ -177,13 +199,14 @@ def is_result_setting(key: str, value: Any) -> bool:
 def _read_manifest(folder: Path, package: str) -> dict[str, Any]:
     with refusing_damage(folder):
         manifest = json.loads((folder / "run.json").read_bytes())
-        is_newer, owner = manifest["format"] > FORMAT_VERSION, manifest["package"]
-    if is_newer:
-        raise InputError(
-            f"{folder} has run format {manifest['format']}, and this release reads up to "
-            f"{FORMAT_VERSION}. Upgrade {package}."
-        )
-    if owner != package:
+        if manifest["format"] > FORMAT_VERSION:
+            raise InputError(
+                f"{folder} has run format {manifest['format']}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade {package}."
+            )
+        if missing := {"package", "config", "fingerprint"} - set(manifest):
+            raise ValueError(f"run.json has no {min(missing)}")
+    if (owner := manifest["package"]) != package:
         raise InputError(f"{folder} is a {owner} run. Open it with {owner}, not {package}.")
     return manifest
 
@@ -193,6 +216,8 @@ def refusing_damage(folder: Path) -> Iterator[None]:
     """Blame the run folder for whatever in it cannot be read."""
     try:
         yield
+    except InputError:
+        raise
     except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
         raise InputError(f"{folder} is damaged ({error}). Copy it again, or retrain.") from error
 

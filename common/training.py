@@ -11,13 +11,14 @@ from typing import Any
 import lightning as L
 import numpy as np
 import torch
+from lightning.pytorch.plugins.io import TorchCheckpointIO
 from torch.utils.data import DataLoader, IterableDataset
 from tqdm.auto import tqdm
 
 from common.devices import gpu_memory, lightning_arguments, quiet_lightning
 from common.errors import InputError
 from common.outputs import staged
-from common.runs import RunDraft
+from common.runs import RunDraft, write_tensors
 from common.settings import TrainerSettings
 from common.tracking import Tracker
 
@@ -28,7 +29,7 @@ log = logging.getLogger(__name__)
 
 
 class StepBatches(IterableDataset):
-    """Endless batches, each drawn from a generator seeded by the run, the step and the rank.
+    """A stage's batches, each drawn from a generator seeded by the run, the step and the rank.
 
     A resumed run thus sees the batches that an uninterrupted one would.
     """
@@ -97,7 +98,7 @@ class Training:
         if done.exists():
             saved = torch.load(done, map_location="cpu", weights_only=True)
             module.load_state_dict(saved["weights"])
-            self.curves = saved["curves"]
+            self.restore_curves(saved["curves"])
             self.steps_done = self.resumed_from_step = saved["steps_done"]
             return
         latest = self.draft.checkpoints / f"{stage}.ckpt"
@@ -107,6 +108,15 @@ class Training:
             saved = {"curves": self.curves, "steps_done": self.steps_done}
             _save(saved | {"weights": module.state_dict()}, done)
             latest.unlink(missing_ok=True)
+
+    def record(self, stage: str, step: int, **values: float) -> None:
+        self.curves.append({"stage": stage, "step": step, **values})
+        self.tracker.log(values, step)
+
+    def restore_curves(self, curves: list[dict[str, Any]]) -> None:
+        """Record a killed process's points again, so that this one's W&B run is whole."""
+        for row in curves[len(self.curves) :]:
+            self.record(**row)
 
     def write_curves(self, folder: Path) -> None:
         columns = dict.fromkeys(key for row in self.curves for key in row)
@@ -133,7 +143,11 @@ class Training:
                 val_check_interval=max(1, steps // max(1, validations)),
                 check_val_every_n_epoch=None,
                 limit_val_batches=None if validations else 0,
-                callbacks=[_Progress(self, latest, seed), *callbacks],
+                # Last, so that a checkpoint holds what the others made of a validation.
+                callbacks=[*callbacks, _Progress(self, latest, seed)],
+                plugins=[_WholeCheckpoints()],
+                # Under SLURM, Lightning resumes from any hpc_ckpt file that it finds here.
+                default_root_dir=latest.with_suffix(""),
                 logger=False,
                 enable_checkpointing=False,
                 enable_progress_bar=False,
@@ -142,8 +156,19 @@ class Training:
                 use_distributed_sampler=False,
             )
             resume = latest if latest.exists() else None
-            trainer.fit(module.train(), datamodule=data, ckpt_path=resume, weights_only=True)
+            try:
+                trainer.fit(module.train(), datamodule=data, ckpt_path=resume, weights_only=True)
+            except SystemExit as stop:
+                # Lightning exits on Ctrl+C, even in a notebook, and on SIGTERM with status 0.
+                raise KeyboardInterrupt from stop
         return trainer
+
+
+class _WholeCheckpoints(TorchCheckpointIO):
+    """Lightning's own writer goes through the system's temporary folder, and copies from there."""
+
+    def save_checkpoint(self, checkpoint: Any, path: Any, storage_options: Any = None) -> None:
+        _save(checkpoint, Path(path))
 
 
 class _Progress(L.Callback):
@@ -159,7 +184,7 @@ class _Progress(L.Callback):
         return {"curves": self.training.curves}
 
     def load_state_dict(self, state_dict: dict[str, Any]) -> None:
-        self.training.curves = state_dict["curves"]
+        self.training.restore_curves(state_dict["curves"])
 
     def on_train_start(self, trainer: L.Trainer, module: L.LightningModule) -> None:
         step = self.training.steps_done + trainer.global_step
@@ -195,17 +220,15 @@ class _Progress(L.Callback):
                 "--model.learning_rate, or give --trainer.precision 32-true."
             )
         self.bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
-        if trainer.strategy.broadcast(time.monotonic() - self.saved_at > CHECKPOINT_SECONDS):
-            unfinished = self.checkpoint.with_suffix(".partial")
-            trainer.save_checkpoint(unfinished, weights_only=False)
-            if trainer.is_global_zero:
-                unfinished.replace(self.checkpoint)
-            self.saved_at = time.monotonic()
+        # On resuming, Lightning skips a validation that was due, so that step is saved after it.
+        if trainer.global_step % trainer.val_check_batch:
+            self._save_if_due(trainer)
 
     def on_validation_end(self, trainer: L.Trainer, module: L.LightningModule) -> None:
         self._record(trainer, "val/")
+        self._save_if_due(trainer)
 
-    def teardown(self, trainer: L.Trainer, module: L.LightningModule, stage: str) -> None:
+    def on_train_end(self, *_: Any) -> None:
         self.bar.close()
 
     def on_exception(self, *_: Any) -> None:
@@ -216,12 +239,19 @@ class _Progress(L.Callback):
         logged = trainer.callback_metrics
         values = {key: float(value) for key, value in logged.items() if key.startswith(prefix)}
         step = self.training.steps_done + trainer.global_step
-        self.training.curves.append({"stage": self.checkpoint.stem, "step": step, **values})
-        self.training.tracker.log(values, step)
+        self.training.record(self.checkpoint.stem, step, **values)
         return values
+
+    def _save_if_due(self, trainer: L.Trainer) -> None:
+        """Save at a step whose loss was checked, and from which training goes on."""
+        step = trainer.global_step
+        if step % LOG_STEPS or step == trainer.max_steps or trainer.should_stop:
+            return
+        if trainer.strategy.broadcast(time.monotonic() - self.saved_at > CHECKPOINT_SECONDS):
+            trainer.save_checkpoint(self.checkpoint, weights_only=False)
+            self.saved_at = time.monotonic()
 
 
 def _save(content: dict[str, Any], path: Path) -> None:
-    path.parent.mkdir(exist_ok=True)
-    with staged(path.parent) as scratch, (scratch / path.name).open("wb") as file:
-        torch.save(content, file)
+    with staged(path.parent) as scratch:
+        write_tensors(scratch / path.name, content)

@@ -1,16 +1,18 @@
+import errno
+
 import pytest
 
 from common.errors import InputError
 from common.outputs import SCRATCH, file_name, output_folder
 
 
-def test_a_failed_job_leaves_nothing(tmp_path):
+def test_a_full_disk_is_named_and_leaves_nothing(tmp_path):
     def fill_the_disk():
         with output_folder(tmp_path / "out") as scratch:
             (scratch / "facies.sgy").write_text("half")
-            raise OSError("No space left on device")
+            raise OSError(errno.ENOSPC, "No space left on device")
 
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(InputError, match="out: the disk is full"):
         fill_the_disk()
     assert not list(tmp_path.iterdir())
 

@@ -56,6 +56,7 @@ def test_the_other_packages_run_is_refused(tmp_path):
     [
         ("run.json", json.dumps({"format": 99, "package": "seisfacies"}), "format 99"),
         ("run.json", "{", "damaged"),
+        ("run.json", json.dumps({"format": 1, "package": "seisfacies"}), "has no config"),
         ("weights.pt", "", "damaged"),
         ("metrics.json", "", "damaged"),
     ],
@@ -64,3 +65,10 @@ def test_a_newer_or_damaged_run_is_refused(tmp_path, name, content, cause):
     (finish(tmp_path) / name).write_text(content)
     with pytest.raises(InputError, match=cause):
         open_run(tmp_path, "seisfacies")
+
+
+def test_what_a_kill_left_in_a_finished_run_is_cleared(tmp_path):
+    before = sorted(finish(tmp_path).iterdir())
+    for name in "checkpoints", ".partial":
+        (tmp_path / name).mkdir()
+    assert sorted(finish(tmp_path).iterdir()) == before
