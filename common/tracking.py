@@ -6,14 +6,18 @@ import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from matplotlib.figure import Figure
+from PIL import Image
 
 from common.report import confusion_figure, png
 from common.runs import RunDraft
 from common.settings import flatten, is_main_process
+
+START_SECONDS = 20
+FINISH_SECONDS = 120
 
 log = logging.getLogger(__name__)
 
@@ -25,32 +29,33 @@ class Tracker:
         self.draft = draft
         self.dataset = dataset
         self.network = network
-        self.mode = os.environ.get("WANDB_MODE") or "offline"
         self.run: Any = None
+        self._has_failed = False
 
     def __enter__(self) -> Self:
-        if self.mode == "disabled" or not is_main_process():
+        mode = os.environ.get("WANDB_MODE")
+        if mode == "disabled" or not is_main_process():
             return self
         # wandb reports its own errors over the network even when offline.
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
-        self._start()
-        if self.run is None and self.mode != "offline":
-            self.mode = "offline"
-            self._start()
+        if mode == "online":
+            self._start("online")
+        if self.run is None:
+            self._start("offline")
         return self
 
     def __exit__(self, error_type: type | None, *_: object) -> None:
         if self.run is None:
             return
-        with _surviving():
-            folder = Path(self.run.dir).parent
+        with self._surviving():
+            folder, is_offline = Path(self.run.dir).parent, self.run.offline
             self.run.finish(exit_code=int(error_type is not None))
-            if self.mode == "offline" and error_type is None:
+            if is_offline and error_type is None:
                 log.info("To see this run in W&B: wandb sync %s", _quoted(folder))
 
     def log(self, values: dict[str, Any], step: int) -> None:
         if self.run is not None:
-            with _surviving():
+            with self._surviving():
                 self.run.log(values, step=step)
 
     def log_scores(self, split: str, scores: dict[str, Any]) -> None:
@@ -61,7 +66,7 @@ class Tracker:
 
         flat = flatten({split: scores}, "/")
         rows = scores["per_class"]
-        with _surviving():
+        with self._surviving():
             self.run.summary.update({k: v for k, v in flat.items() if isinstance(v, int | float)})
             table = wandb.Table(list(rows[0]), [list(row.values()) for row in rows])
             self.run.log({f"{split}/per_class": table})
@@ -71,9 +76,8 @@ class Tracker:
         if self.run is None:
             return
         import wandb
-        from PIL import Image
 
-        with _surviving():
+        with self._surviving():
             self.run.log({name: wandb.Image(Image.open(png(figure)))})
 
     def log_masks(
@@ -89,14 +93,14 @@ class Tracker:
             key: {"mask_data": (mask + 1).astype(np.uint8), "class_labels": labels}
             for key, mask in masks.items()
         }
-        with _surviving():
+        with self._surviving():
             self.run.log({name: wandb.Image(np.dstack([picture] * 3), masks=layers)})
 
-    def _start(self) -> None:
-        import wandb
+    def _start(self, mode: Literal["online", "offline"]) -> None:
+        with self._surviving():
+            import wandb
 
-        with _surviving():
-            if self.mode == "online" and not wandb.login(prompt=False, verify=False):
+            if mode == "online" and not (wandb.run or wandb.login(prompt=False, verify=False)):
                 raise RuntimeError("no API key; run `wandb login`")
             self.run = wandb.init(
                 project=os.environ.get("WANDB_PROJECT", self.draft.package),
@@ -104,20 +108,31 @@ class Tracker:
                 group=self.dataset,
                 job_type=self.network,
                 dir=self.draft.folder,
-                mode=self.mode,  # type: ignore[arg-type]
-                config=flatten(self.draft.config),
+                mode=mode,
+                # W&B cannot filter by a key with a dot.
+                config=flatten(self.draft.config, "_"),
+                # By default, wandb would hand over the caller's own run, or end it.
+                reinit="create_new",
                 settings=wandb.Settings(
-                    silent=True, console="off", symlink=False, disable_git=True, init_timeout=20
+                    silent=True,
+                    console="off",
+                    symlink=False,
+                    disable_git=True,
+                    init_timeout=START_SECONDS,
+                    # By default, an outage holds up the finish for ever.
+                    finish_timeout=FINISH_SECONDS,
+                    finish_timeout_raises=True,
                 ),
             )
 
-
-@contextmanager
-def _surviving() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        log.warning("W&B failed, and the run goes on: %s", error)
+    @contextmanager
+    def _surviving(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            if not self._has_failed:
+                log.warning("W&B failed, and the run goes on: %s", error)
+            self._has_failed = True
 
 
 def _quoted(path: Path) -> str:
