@@ -5,6 +5,7 @@ import inspect
 import io
 import json
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +21,10 @@ from common.settings import is_main_process
 from common.text import read_yaml
 
 Command = Callable[..., Any]
+
+# A wheel carries the checkout's configs/ inside this package.
+_HERE = Path(__file__).parent
+CONFIGS = _HERE / "configs" if (_HERE / "configs").is_dir() else _HERE.parent / "configs"
 
 
 def run_commands(
@@ -54,6 +59,10 @@ def run_commands(
         _fail(package, str(error))
     except OSError as error:
         _fail(package, f"{error.filename}: {error.strerror}." if error.filename else str(error))
+    except RuntimeError as error:
+        if type(error).__name__ != "OutOfMemoryError":  # torch's, which is slow to import.
+            raise
+        _fail(package, "The GPU ran out of memory. Give --trainer.accelerator cpu.")
     except KeyboardInterrupt:
         _fail(package, "interrupted.", status=130)
     if isinstance(result, str):
@@ -71,7 +80,8 @@ def _call(package: str, command: Command, arguments: list[str]) -> Any:
         if isinstance(kind, type) and dataclasses.is_dataclass(kind)
     }
     if groups:
-        parser.add_argument("--config", action="config")
+        about = "A YAML file of settings, or the name of a shipped one."
+        parser.add_argument("--config", action="config", help=about)
     helps = {arg.arg_name: arg.description for arg in parse(inspect.getdoc(command) or "").params}
     positional = [key for key, value in parameters.items() if value.kind is not value.KEYWORD_ONLY]
     for key in positional:
@@ -83,13 +93,18 @@ def _call(package: str, command: Command, arguments: list[str]) -> Any:
         given = parser.parse_args(_inline_configs(arguments))
     except (ArgumentError, UnicodeError) as error:
         cause = " ".join(line.strip() for line in str(error).splitlines()[:3])
-        hint = "Write a list as [a,b]. " if "list[" in cause or "tuple[" in cause else ""
-        raise InputError(f"{cause}\n{hint}See `{name} --help`.") from error
+        raise InputError(f"{cause}\n{_hint(cause)}See `{name} --help`.") from error
     values = {key: given[key] for key in parameters}
     for key, value in values.items():
         if value is None and parameters[key].default is not None:
             raise InputError(f"--{key} is empty. Give it a value, or leave it out.")
     return command(**values | {key: kind(**values[key].as_dict()) for key, kind in groups.items()})
+
+
+def _hint(cause: str) -> str:
+    if re.search(r"Got value:.*[ ']-?0\d+\b", cause):
+        return "Write numbers without leading zeros, which YAML can take for octal. "
+    return "Write a list as [a,b]. " if "list[" in cause or "tuple[" in cause else ""
 
 
 def _count(positional: inspect.Parameter) -> dict[str, Any]:
@@ -99,17 +114,40 @@ def _count(positional: inspect.Parameter) -> dict[str, Any]:
 
 
 def _inline_configs(arguments: list[str]) -> list[str]:
-    """Replace each config's path by its content, so that one reader serves all YAML."""
+    """Replace each config's name by its content, so that one reader serves all YAML.
+
+    Values stay text until the parser reads each by its setting's type, as it does a flag's.
+    """
     words: list[str] = []
     for word in arguments:
         words += word.split("=", 1) if word.startswith("--config=") else [word]
     for index, word in enumerate(words[:-1]):
         if word == "--config":
-            config = read_yaml(Path(words[index + 1])) or {}
+            config = read_yaml(_find_config(words[index + 1]), as_text=True) or {}
             if not isinstance(config, dict):
                 raise InputError(f"{words[index + 1]}: not a config. --print_config shows one.")
-            words[index + 1] = json.dumps(config, default=str)
+            words[index + 1] = json.dumps(_empty_as_none(config))
     return words
+
+
+def _find_config(name: str) -> Path:
+    """The user's file, or else the shipped one for `kansas` or `configs/kansas.yaml`."""
+    given = Path(name)
+    for own in given, Path("configs", f"{name}.yaml"):
+        if own.exists() and not own.is_dir():
+            return own
+    shipped = sorted(CONFIGS.glob("*.yaml"))
+    for path in shipped:
+        if given in (Path(path.stem), Path("configs", path.name)):
+            return path
+    names = ", ".join(path.stem for path in shipped)
+    raise InputError(f"--config {name}: no such file. The shipped configs are {names}.")
+
+
+def _empty_as_none(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _empty_as_none(item) for key, item in value.items()}
+    return None if value == "" else value
 
 
 def _exit_with_usage(
