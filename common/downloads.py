@@ -3,14 +3,18 @@
 import logging
 import os
 import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import pooch
 import requests
+from filelock import FileLock
 
 from common.errors import InputError
-from common.outputs import locked_folder, staged
+from common.outputs import LOCK, staged
 
 CACHE_VARIABLE = "SUBSURFACE_CACHE"
 MAX_UNPACKED_BYTES = 20 * 2**30
@@ -41,16 +45,20 @@ def download(remote: Remote) -> Path:
     """The cached copy of `remote`, downloaded first if need be."""
     path = cache_folder() / remote.name
     remedy = f"Download {remote.url} and save it as {path}, or name a local copy (DATA=)."
-    if path.exists() and remote.checksum:
-        # pooch would replace it, and it may be the user's only copy.
-        algorithm, expected = remote.checksum.split(":")
-        if pooch.file_hash(str(path), algorithm) != expected:
+    if path.exists():
+        # pooch would replace a wrong file, and it may be the user's only copy.
+        algorithm, _, expected = (remote.checksum or "").partition(":")
+        if expected and pooch.file_hash(str(path), algorithm) != expected:
             raise InputError(f"{path} does not match its published checksum. Delete it.\n{remedy}")
         return path
     pooch.get_logger().setLevel(logging.WARNING)
     downloader = pooch.HTTPDownloader(progressbar=True, chunk_size=2**20, timeout=30)
     try:
-        pooch.retrieve(remote.url, remote.checksum, path.name, path.parent, downloader=downloader)
+        with _turn_to_write(path.parent) as scratch:
+            if not path.exists():
+                pooch.retrieve(remote.url, remote.checksum, path.name, scratch, None, downloader)
+    except InputError:
+        raise
     except requests.RequestException as error:
         raise InputError(f"Could not download {path.name}: {_cause(error)}.\n{remedy}") from error
     except ValueError as error:
@@ -64,13 +72,21 @@ def unzip(archive: Path) -> Path:
     if (folder / "files").exists():
         return folder / "files"
     try:
-        with zipfile.ZipFile(archive) as zipped, locked_folder(folder), staged(folder) as scratch:
-            _check_members(zipped, archive, scratch.resolve())
-            log.info("Unpacking %s", archive)
-            zipped.extractall(scratch / "files")
-    except zipfile.BadZipFile as error:
+        with zipfile.ZipFile(archive) as zipped, _turn_to_write(folder) as scratch:
+            if not (folder / "files").exists():
+                _check_members(zipped, archive, scratch.resolve())
+                log.info("Unpacking %s", archive)
+                zipped.extractall(scratch / "files")
+    except (zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{archive}: {error}. Download it again.") from error
     return folder / "files"
+
+
+@contextmanager
+def _turn_to_write(folder: Path) -> Iterator[Path]:
+    """Stage files for `folder` once other jobs are done, which may have made the same ones."""
+    with FileLock(cache_folder() / LOCK), staged(folder) as scratch:
+        yield scratch
 
 
 def _check_members(zipped: zipfile.ZipFile, archive: Path, target: Path) -> None:

@@ -1,10 +1,13 @@
 import hashlib
+import io
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from common.downloads import Remote, cache_folder, download, unzip
 from common.errors import InputError
+from common.outputs import SCRATCH
 
 CONTENT = b"seismic" * 1000
 
@@ -41,3 +44,22 @@ def test_an_archive_may_not_unpack_outside_its_folder(tmp_path):
         archive.writestr("../outside.txt", "text")
     with pytest.raises(InputError, match="outside its folder"):
         unzip(tmp_path / "a.zip")
+
+
+def test_a_killed_download_leaves_nothing_after_the_next(remote):
+    scratch = cache_folder() / "set" / SCRATCH
+    scratch.mkdir(parents=True)
+    (scratch / "half").touch()
+    assert [download(remote)] == list(scratch.parent.iterdir())
+
+
+def test_jobs_that_start_together_share_one_download_and_one_unpacking(server):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        archive.writestr("a.bin", CONTENT)
+    server.files["a.zip"] = buffer.getvalue()
+    with ThreadPoolExecutor() as jobs:
+        remotes = [Remote("a.zip", f"{server.url}/a.zip", None)] * 4
+        folders = list(jobs.map(lambda remote: unzip(download(remote)), remotes))
+    assert {(folder / "a.bin").read_bytes() for folder in folders} == {CONTENT}
+    assert server.requests == ["a.zip"]
