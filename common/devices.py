@@ -24,7 +24,8 @@ def choose_device(hardware: Hardware) -> torch.device:
     if hardware.accelerator == "cpu":
         return torch.device("cpu")
     if torch.cuda.is_available():
-        return torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
+        rank = os.environ.get("LOCAL_RANK") or os.environ.get("SLURM_LOCALID") or 0
+        return torch.device("cuda", int(rank))
     if hardware.accelerator != "auto":
         raise InputError("torch finds no GPU. Install its CUDA build, or leave accelerator auto.")
     _mention_unused_card()
@@ -33,10 +34,13 @@ def choose_device(hardware: Hardware) -> torch.device:
 
 def choose_precision(hardware: Hardware) -> str:
     """Lightning's name for the precision to compute in."""
+    on_gpu = choose_device(hardware).type == "cuda"
+    if hardware.precision == "16-mixed" and not on_gpu:
+        # Lightning would train in bf16 instead.
+        raise InputError("--trainer.precision 16-mixed needs a GPU. Give bf16-mixed or 32-true.")
     if hardware.precision != "auto":
         return "32-true" if hardware.precision == 32 else hardware.precision
-    device = choose_device(hardware).type
-    if device == "cuda":
+    if on_gpu:
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
         return "bf16-mixed" if has_bf16 else "16-mixed"
     has_bf16 = torch.cpu._is_avx512_bf16_supported()
@@ -84,4 +88,8 @@ def gpu_memory(remedy: str) -> Iterator[None]:
 @cache
 def _mention_unused_card() -> None:
     if shutil.which("nvidia-smi"):
-        log.warning("An NVIDIA driver is installed, but torch finds no GPU: using the CPU.")
+        log.warning(
+            "An NVIDIA driver is installed, but torch %s finds no GPU, so the CPU is used. "
+            "Install the CUDA build of torch that suits the driver.",
+            torch.__version__,
+        )
