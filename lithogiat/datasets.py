@@ -65,6 +65,7 @@ def read_dataset(data: DataSettings) -> tuple[WellSet, WellSet | None]:
     if data.test_wells is not None:
         options = replace(data, curves=training.used, mnemonics=training.mnemonics)
         test = read_wells(data.test_wells, options)
+        training.unmatched = [name for name in training.unmatched if name in test.unmatched]
     return training, test
 
 

@@ -1,7 +1,10 @@
 """What `lithogiat inspect` prints: each well's curves, and the classes."""
 
+import logging
 import re
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,14 +28,29 @@ def inspect_wells(source: Path | pd.DataFrame, options: ReadOptions) -> str:
 
     With no label in `options`, the classes are those of a curve whose name suggests lithology.
     """
-    wells = read_wells(source, options)
+    with _muted("lithogiat.io.cleaning"):  # Its warnings are among the notes.
+        wells = read_wells(source, options)
     label = options.label or options.labels
     if label is None:
         wells, label = _with_likely_label(source, options, wells)
     blocks = [_coverage(wells), _inputs(wells)]
     blocks += [_classes(wells, str(label))] if label else []
-    blocks += [_notes(wells.wells), _listing("Not read", wells.failures)]
+    blocks += [
+        _listing("Notes", shared_notes(wells.wells, 3)),
+        _listing("Not read", wells.failures),
+    ]
     return "\n\n".join(filter(None, blocks))
+
+
+@contextmanager
+def _muted(name: str) -> Iterator[None]:
+    logger = logging.getLogger(name)
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
 
 
 def _with_likely_label(
@@ -40,7 +58,8 @@ def _with_likely_label(
 ) -> tuple[WellSet, str | None]:
     for name in filter(LIKELY_LABEL.match, wells.left_out):
         try:
-            labelled = read_wells(source, replace(options, label=name))
+            with _muted("lithogiat.io"), _muted("common"):  # The first reading has said it all.
+                labelled = read_wells(source, replace(options, label=name))
         except InputError:
             continue
         if labelled.failures == wells.failures:
@@ -52,9 +71,7 @@ def _coverage(wells: WellSet) -> str:
     rows = [["Well", "Top", "Base", "Step", "Unit", "Rows", *wells.used]]
     for well in wells.wells:
         unit = well.sources[0].unit
-        depths = np.array([well.depth[0], well.depth[-1], step_of(well.depth)]) / METRES.get(
-            unit, 1
-        )
+        depths = np.array([*well.depth[[0, -1]], step_of(well.depth)]) / METRES.get(unit, 1)
         extent = [f"{depths[0]:.1f}", f"{depths[1]:.1f}", f"{depths[2]:.4g}", unit or "?"]
         curves = [_curve(well, name) for name in wells.used]
         rows.append([well.name, *extent, f"{len(well.depth):,}", *curves])
@@ -71,6 +88,7 @@ def _curve(well: Well, name: str) -> str:
 
 def _inputs(wells: WellSet) -> str:
     groups = {"Inputs": wells.used, "Left out": wells.left_out, "In no well": wells.missing}
+    groups["Wells with intervals but no log"] = wells.unmatched
     return "\n".join(f"{title}: {listed(names, 60)}" for title, names in groups.items() if names)
 
 
@@ -86,13 +104,13 @@ def _classes(wells: WellSet, label: str) -> str:
     return f"Classes in {label}, which labels {share:.0%} of the depths\n" + _table(rows)
 
 
-def _notes(wells: list[Well]) -> str:
-    """List each note once, with the wells that it is about."""
+def shared_notes(wells: list[Well], limit: int) -> list[str]:
+    """Each note once, after up to `limit` of the wells that it is about."""
     names: dict[str, list[str]] = {}
     for well in wells:
         for note in well.notes:
             names.setdefault(note, []).append(well.name)
-    return _listing("Notes", [f"{listed(each, 3)}: {note}" for note, each in names.items()])
+    return [f"{listed(each, limit)}: {note}" for note, each in names.items()]
 
 
 def _listing(title: str, lines: list[str]) -> str:

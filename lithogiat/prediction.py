@@ -14,6 +14,7 @@ from common.outputs import output_folder
 from common.settings import Hardware
 from lithogiat.evaluation import in_terms_of
 from lithogiat.io.families import read_mnemonics
+from lithogiat.io.files import counted
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import WellSet, read_wells
 from lithogiat.io.writing import Flag, Prediction, write_predictions
@@ -73,10 +74,10 @@ def write_lithology(model: LithologyModel, found: WellSet, out: Path, hardware: 
         predictions = predict_wells(model, found, hardware)
         write_predictions(scratch, predictions, model.classes, model.label_names)
         prediction_report(model, predictions, found.failures).write(scratch)
-    log.info("Predicted %d wells. Report: %s", len(predictions), out / "report.html")
+    log.info("Predicted %s. Report: %s", counted(len(predictions), "well"), out / "report.html")
     require_all_read(found)
 
 
 def require_all_read(found: WellSet) -> None:
     if found.failures:
-        raise InputError("\n".join([*found.failures, "These were left out; the rest are done."]))
+        raise InputError("\n".join([*found.failures, "The other wells are done."]))

@@ -6,12 +6,16 @@ from matplotlib.figure import Figure
 from common.report import Report
 from lithogiat.evaluation import Result, classes_with
 from lithogiat.figures import log_figure
-from lithogiat.io.files import listed
+from lithogiat.inspection import shared_notes
+from lithogiat.io.files import counted, listed
+from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.model import LithologyModel
 from lithogiat.preprocessing import Preprocessing, class_indices
 from lithogiat.splits import labelled
+
+MAX_PLOTS = 30  # Of each split. A plot takes up to 0.3 MB.
 
 
 def describe_inputs(found: WellSet, preprocessing: Preprocessing) -> list[str]:
@@ -27,9 +31,10 @@ def describe_inputs(found: WellSet, preprocessing: Preprocessing) -> list[str]:
         ],
         "In no well": found.missing,
         "Wells with no labels": [w.name for w in found.wells if pd.isna(w.labels).all()],
+        "Wells with intervals but no log": found.unmatched,
     }
     return [
-        f"{len(wells)} labelled wells, {samples:,} labelled depths, "
+        f"{counted(len(wells), 'labelled well')}, {counted(samples, 'labelled depth')}, "
         f"at a step of {preprocessing.sampling.step:.4g}{unit}.",
         *(f"{title}: {listed(names, 60)}." for title, names in lists.items() if names),
     ]
@@ -44,9 +49,10 @@ def scores_report(
     for split, (scores, _) in results.items():
         report.scores(split.capitalize(), scores, f"Scored on {scores['method']}.")
         report.table(scores["per_well"])
+    classes = classes_with(model, [p for result in results.values() for p in result.predictions])
     for split, (_, predictions) in results.items():
         report.heading(f"{split.capitalize()} wells")
-        _add_wells(report, model, predictions)
+        _add_wells(report, model, predictions, classes)
     return report
 
 
@@ -56,16 +62,18 @@ def prediction_report(
     report = Report("Predicted lithology")
     for failure in failures:
         report.text(f"Not predicted: {failure}")
-    _add_wells(report, model, predictions)
+    _add_wells(report, model, predictions, classes_with(model, predictions))
     return report
 
 
 def example_figure(model: LithologyModel, result: Result) -> Figure:
     """The log plot of a split's first well."""
-    return _figure(model, result.predictions[0])
+    return _figure(model, result.predictions[0], classes_with(model, result.predictions))
 
 
-def _add_wells(report: Report, model: LithologyModel, predictions: list[Prediction]) -> None:
+def _add_wells(
+    report: Report, model: LithologyModel, predictions: list[Prediction], classes: list[Label]
+) -> None:
     report.table(
         {
             "well": each.well.name,
@@ -79,14 +87,21 @@ def _add_wells(report: Report, model: LithologyModel, predictions: list[Predicti
         }
         for each in predictions
     )
+    others = []
+    if len(predictions) > MAX_PLOTS:
+        report.text(f"Only the {MAX_PLOTS} wells of the lowest confidence are plotted.")
+        ranked = sorted(predictions, key=lambda each: each.confidence.mean())
+        predictions = ranked[:MAX_PLOTS]
+        others = sorted((each.well for each in ranked[MAX_PLOTS:]), key=lambda well: well.name)
     for each in predictions:
         lacking = ", ".join(_lacking(model, each))
         caption = [f"{each.well.name} lacks {lacking}." if lacking else f"{each.well.name}."]
-        report.figure(_figure(model, each), " ".join(caption + each.well.notes))
+        report.figure(_figure(model, each, classes), " ".join(caption + each.well.notes))
+    for line in shared_notes(others, len(others)):
+        report.text(line)
 
 
-def _figure(model: LithologyModel, prediction: Prediction) -> Figure:
-    classes = classes_with(model, [prediction])
+def _figure(model: LithologyModel, prediction: Prediction, classes: list[Label]) -> Figure:
     true = class_indices(prediction.well.labels, classes)
     return log_figure(prediction, true, [*map(model.name_of, classes)])
 

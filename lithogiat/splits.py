@@ -34,6 +34,7 @@ class Identity(NamedTuple):
     name: str
     uwi: str
     marks: Sequence[int] = ()
+    is_named: bool = True
 
     def is_copy(self, other: "Identity") -> bool:
         shared = len(set(self.marks) & set(other.marks))
@@ -42,13 +43,15 @@ class Identity(NamedTuple):
     def matches(self, well: "Identity") -> bool:
         if self.is_copy(well):
             return True
+        if self.marks and well.marks and not (self.is_named or well.is_named):
+            return False  # Any folder may hold a logs.csv.
         if self.uwi and well.uwi:
             return well_key(self.uwi) == well_key(well.uwi)
         return well_key(well.name) in (well_key(self.name), well_key(self.uwi))
 
 
 def identities(wells: list[Well]) -> list[Identity]:
-    return [Identity(well.name, well.uwi, _marks(well)) for well in wells]
+    return [Identity(well.name, well.uwi, _marks(well), well.is_named) for well in wells]
 
 
 def unseen(wells: list[Well], seen: list[Identity]) -> list[Well]:

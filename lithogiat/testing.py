@@ -5,6 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from common.devices import choose_device
 from common.errors import InputError
 from common.outputs import output_folder, require_empty
@@ -13,6 +15,7 @@ from common.settings import Hardware
 from lithogiat.contests import contest_of
 from lithogiat.datasets import is_copy_of_dataset, read_dataset
 from lithogiat.evaluation import score_wells
+from lithogiat.io.files import listed
 from lithogiat.io.reading import WellSet
 from lithogiat.model import LithologyModel
 from lithogiat.prediction import options_for, read_for, require_all_read
@@ -33,12 +36,16 @@ def score_run(
     # The model holds the mnemonics, so their file need not exist any more.
     trained = DataSettings(**run.config["data"] | {"mnemonics": None, "curves": None})
     found = _test_wells(model, data, trained)
+    notes = found.failures.copy()
+    if bare := [well.name for well in found.wells if pd.isna(well.labels).all()]:
+        notes.append(f"Not scored, for lack of labels: {listed(bare)}.")
+        log.warning("%s", notes[-1])
     result = score_wells(Predictor(model, choose_device(hardware)), found, contest_of(trained))
     if out:
         with output_folder(out) as scratch:
             write_json(scratch / "metrics.json", {"test": result.scores})
             title = f"Scores of {run.folder.resolve().name}"
-            scores_report(title, model, {"test": result}, found.failures).write(scratch)
+            scores_report(title, model, {"test": result}, notes).write(scratch)
         log.info("Report: %s", out / "report.html")
     require_all_read(found)
     return {"test": result.scores}

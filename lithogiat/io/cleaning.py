@@ -25,12 +25,17 @@ class Run:
     uwi: str
     source: Source
     labels: np.ndarray
+    is_named: bool = True
     legend: dict[int, str] = field(default_factory=dict)
     curves: dict[str, np.ndarray] = field(default_factory=dict)
     zones: dict[str, np.ndarray] = field(default_factory=dict)
     units: dict[str, str] = field(default_factory=dict)
     is_used: dict[str, bool] = field(default_factory=dict)  # By column, as written.
     notes: list[str] = field(default_factory=list)
+
+    def warn(self, note: str) -> None:
+        self.notes.append(note)
+        logger.warning("%s: %s", f"{self.source.path} {self.name}".strip(), note)
 
 
 def clean(log: Log, families: Families, options: ReadOptions) -> Run:
@@ -44,8 +49,11 @@ def clean(log: Log, families: Families, options: ReadOptions) -> Run:
     columns = [replace(c, cells=c.cells[rows]) for c in log.columns]
     if options.label and not options.labels:
         for label in [c for c in columns if find_column([c], options.label)]:
-            run.labels = np.where(pd.isna(run.labels), read_labels(label), run.labels)
+            labels, warnings = read_labels(label)
+            run.labels = np.where(pd.isna(run.labels), labels, run.labels)
             run.legend |= label.legend
+            for warning in warnings:
+                run.warn(warning)
         columns = [c for c in columns if not find_column([c], options.label)]
     taken = _take_families(run, columns, families, options.curves)
     depth = Column(log.depth.name, source.unit, source.depth * source.scale)
@@ -69,10 +77,7 @@ def _take_families(
         try:
             values, notes = family.convert(column)
         except UnusableCurve as cause:
-            run.notes.append(f"{column.name} is left out: {cause}.")
-            logger.warning(
-                "%s: %s", " ".join([str(run.source.path), run.name]).strip(), run.notes[-1]
-            )
+            run.warn(f"{column.name} is left out: {cause}.")
             continue
         so_far = run.curves.get(family.name, np.full(len(values), np.nan))
         fills = np.isnan(so_far) & ~np.isnan(values)

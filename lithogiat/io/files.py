@@ -2,6 +2,7 @@
 
 import csv
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -22,6 +23,7 @@ logger = logging.getLogger(__name__)
 SUFFIXES = (".las", ".csv", ".tsv", ".xlsx", ".xlsm")
 UNREAD_SUFFIXES = (".xls", ".ods", ".dlis", ".lis", ".zip", ".gz")
 MAX_WELLS = 20_000  # In one table.
+NEW_SHEET = re.compile(r"(sheet|feuil|tabelle|hoja|лист|工作表) ?\d+", re.IGNORECASE)
 
 
 @contextmanager
@@ -64,6 +66,11 @@ def listed(names: list[str], limit: int = 20) -> str:
     return ", ".join(names[:limit]) + more
 
 
+def counted(count: int, noun: str) -> str:
+    """`1 well`, or `1,200 wells`."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
 def read_logs(path: Path) -> list[Log]:
     """Return a file's logs, one per well. A table of intervals or of our own results has none."""
     if path.suffix.lower() in UNREAD_SUFFIXES:
@@ -75,11 +82,11 @@ def read_logs(path: Path) -> list[Log]:
     if not tables:
         raise InputError("no header row with a depth column. Name that column Depth, DEPT or MD.")
     tables = {name: t for name, t in tables.items() if _has_depth(t) and not _is_result(t)}
-    return [
-        log
-        for sheet, columns in tables.items()
-        for log in split_wells(path, columns, sheet if len(tables) > 1 else "")
-    ]
+    logs = []
+    for sheet, columns in tables.items():
+        name = f"{path.stem} {sheet}" if NEW_SHEET.fullmatch(sheet) else sheet
+        logs += split_wells(path, columns, name if len(tables) > 1 else "")
+    return logs
 
 
 def _has_depth(columns: list[Column]) -> bool:

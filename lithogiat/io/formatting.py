@@ -52,7 +52,7 @@ def write_las(
     """Write LAS 2.0, with one column of `table` per curve, the depth first."""
     depth, unit = table.iloc[:, 0].to_numpy(), curves[0].unit
     decimals = next((d for d in range(1, 10) if np.array_equal(depth.round(d), depth)), 10)
-    steps = np.diff(depth).round(decimals)
+    steps = np.diff(depth).round(min(decimals, 6))  # Finer differences are an export's noise.
     step = steps[0] if len(steps) and (steps == steps[0]).all() else 0  # 0 marks an uneven step.
     given = {item.mnemonic.upper() for item in well}
     sections = {

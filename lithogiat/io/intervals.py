@@ -21,25 +21,35 @@ from lithogiat.io.well import Well
 logger = logging.getLogger(__name__)
 
 
-def label_wells(wells: list[Well], path: Path, options: ReadOptions) -> None:
-    """Set the wells' labels from an interval table. An interval holds its top but not its base."""
+def label_wells(wells: list[Well], path: Path, options: ReadOptions) -> list[str]:
+    """Set the wells' labels from an interval table, and return its wells that match no log.
+
+    An interval holds its top but not its base.
+    """
     with files.naming(path):
         table = _read_intervals(path, options)
-        table["match"] = _match_wells(table, wells, path)
+        table["match"] = _match_wells(table, wells)
+        unmatched = [name or "no name" for name in table.loc[table["match"] < 0, "well"].unique()]
         table = table[table["match"] >= 0]
+        if table.empty:
+            raise InputError(
+                f"none of its labelled wells ({files.listed(unmatched, 5)}) matches a log "
+                f"({files.listed([well.name for well in wells], 5)}). Use their names or UWIs."
+            )
+        _warn_of_flat_intervals(table, path)
         groups = [(wells[i], rows) for i, rows in table.groupby("match")]
-        log_units = {source.unit for well, _ in groups for source in well.sources}
-        unit = _missing_unit(table["unit"], log_units, path)
+        unit = _missing_unit(table["unit"], [well for well, _ in groups], path)
         for well, rows in groups:
             _label_well(well, rows, rows["unit"].replace("", unit).map(METRES).fillna(1.0))
         _check_overlap_with_logs(groups, path)
+    return unmatched
 
 
 def _read_intervals(path: Path, options: ReadOptions) -> pd.DataFrame:
     tables = read_tables(path, files.has_intervals)
     if not tables:
         raise InputError("no header row with the columns well, top, base and lithology.")
-    table = pd.concat([_sheet(name, t, options) for name, t in tables.items()], ignore_index=True)
+    table = pd.concat([_sheet(path, *each, options) for each in tables.items()], ignore_index=True)
     if table.empty:
         raise InputError("its lithology column is empty. Name another with --data.label.")
     labels = table["label"].to_numpy(dtype=object, copy=True)
@@ -47,7 +57,7 @@ def _read_intervals(path: Path, options: ReadOptions) -> pd.DataFrame:
     return table.assign(label=pd.Series(labels, dtype=object))
 
 
-def _sheet(name: str, columns: list[Column], options: ReadOptions) -> pd.DataFrame:
+def _sheet(path: Path, name: str, columns: list[Column], options: ReadOptions) -> pd.DataFrame:
     top, base = (find_role(columns, names, DEPTH_UNITS) for names in (TOP, BASE))
     assert top is not None
     assert base is not None
@@ -60,6 +70,9 @@ def _sheet(name: str, columns: list[Column], options: ReadOptions) -> pd.DataFra
     well, uwi = find_role(columns, WELL), find_role(columns, UWI)
     shift = find_role(columns, SHIFT, DEPTH_UNITS)
     unit = _row_units(columns, [top, base, *filter(None, [shift])])
+    labels, warnings = read_labels(label)
+    for warning in warnings:
+        logger.warning("%s: %s", path, warning)
     table = pd.DataFrame(
         {
             "well": files.well_names(well or uwi, len(top.cells)) if well or uwi else name,
@@ -68,7 +81,7 @@ def _sheet(name: str, columns: list[Column], options: ReadOptions) -> pd.DataFra
             "base": parse_numbers(base.cells),
             "shift": options.labels_shift + (np.nan_to_num(numbers(shift.cells)) if shift else 0),
             "unit": unit,
-            "label": pd.Series(read_labels(label), dtype=object),
+            "label": pd.Series(labels, dtype=object),
         }
     )
     table["unit"] = table["unit"].replace("", options.labels_unit or "")
@@ -93,7 +106,7 @@ def _row_units(columns: list[Column], depths: list[Column]) -> str | list[str]:
     return [DEPTH_UNITS.get(str(cell).strip().casefold(), "") for cell in column.cells]
 
 
-def _match_wells(table: pd.DataFrame, wells: list[Well], path: Path) -> list[int]:
+def _match_wells(table: pd.DataFrame, wells: list[Well]) -> list[int]:
     """Return the index of each row's well, found by UWI, name or file name; -1 if none."""
     by_identity, by_file = defaultdict(set), defaultdict(set)
     for i, well in enumerate(wells):
@@ -106,19 +119,22 @@ def _match_wells(table: pd.DataFrame, wells: list[Well], path: Path) -> list[int
     for name, uwi in dict.fromkeys(rows):
         found = by_identity[well_key(uwi)] or by_identity[well_key(name)] or by_file[well_key(name)]
         matches[name, uwi] = min(found) if len(found) == 1 else -1
-    unmatched = [name or "no name" for (name, _), match in matches.items() if match < 0]
-    if len(unmatched) == len(matches):
-        raise InputError(
-            f"none of its labelled wells ({files.listed(unmatched, 5)}) matches a log "
-            f"({files.listed([well.name for well in wells], 5)}). Use their names or UWIs."
-        )
-    if unmatched:
-        logger.warning("%s: no log matches these wells: %s", path, files.listed(unmatched))
     return [matches[row] for row in rows]
 
 
-def _missing_unit(units: pd.Series, log_units: set[str], path: Path) -> str:
+def _warn_of_flat_intervals(table: pd.DataFrame, path: Path) -> None:
+    flat = table[table["top"] == table["base"]]
+    if places := [f"{row.well} at {row.top:g}" for row in flat.itertuples()]:
+        logger.warning(
+            "%s: intervals of no thickness label nothing: %s. Give each a deeper base.",
+            path,
+            files.listed(places, 5),
+        )
+
+
+def _missing_unit(units: pd.Series, wells: list[Well], path: Path) -> str:
     """Return the unit of intervals that state none: that of the logs, if they agree on one."""
+    log_units = {source.unit for well in wells for source in well.sources}
     if "" in log_units and (units != "").any():
         raise InputError("it has a depth unit but the logs do not. Give --data.depth_unit m or ft.")
     if (units != "").all():
@@ -129,7 +145,8 @@ def _missing_unit(units: pd.Series, log_units: set[str], path: Path) -> str:
             "Give --data.labels_unit m or ft."
         )
     [unit] = log_units
-    logger.info("%s states no depth unit, so it is read in the logs' %s.", path, unit or "unit")
+    names = files.listed([well.name for well in wells], 3)
+    logger.info("%s states no depth unit, so it takes the %s of %s.", path, unit or "unit", names)
     return unit
 
 

@@ -13,6 +13,7 @@ from lithogiat.io.columns import Column, categories, numbers
 MAX_CLASSES = 100
 MAX_NAME = 200
 MAX_FRACTIONAL = 0.05  # Resampling a curve of codes leaves a few fractions at bed boundaries.
+SAME_CODE = 1e-4  # Exports turn 3 into 2.9999998.
 
 Label = int | str
 
@@ -23,19 +24,24 @@ def class_key(label: Label) -> str:
     return re.sub(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])", "", text)
 
 
-def read_labels(column: Column) -> np.ndarray:
-    """Return a column's codes and names as objects, with None where it is unlabelled."""
+def read_labels(column: Column) -> tuple[np.ndarray, list[str]]:
+    """Return a column's codes and names, with None where it is unlabelled, and any warning."""
     values = numbers(column.cells)
-    is_fraction = values % 1 > 0
+    is_fraction = np.abs(values - values.round()) > SAME_CODE
     if is_fraction.sum() > MAX_FRACTIONAL * np.count_nonzero(~np.isnan(values)):
         raise InputError(
             f"{column.name} holds values such as {values[is_fraction][0]:g}, so it is a continuous "
             "curve. Give --data.label a curve of whole-number codes or of names."
         )
-    labels = categories(np.where(is_fraction, np.nan, column.cells))
+    codes = np.where(is_fraction, np.nan, values.round())
+    labels = categories(np.where(np.isnan(values), column.cells, codes))
     if any(len(str(label)) > MAX_NAME for label in pd.unique(labels)):
         raise InputError(f"{column.name} holds a class name of over {MAX_NAME} characters.")
-    return labels
+    return labels, [
+        f"{column.name} has codes that are not whole, such as {example:g}, "
+        f"left unlabelled: {is_fraction.sum():,}."
+        for example in values[is_fraction][:1]
+    ]
 
 
 def unify_classes(

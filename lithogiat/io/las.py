@@ -198,8 +198,8 @@ def _records(rows: list[list[str]], width: int, is_wrapped: bool) -> Iterator[li
             continue
         if len(record) != width:
             raise InputError(
-                f"the row at depth {tidy(record[0][:20])} has {len(record)} values for {width} "
-                "curves. Correct that row, or export the file again."
+                f"the row at depth {tidy(record[0][:20])} does not have one value per curve "
+                f"({len(record)} for {width}). Correct that row, or export the file again."
             )
         yield record
         record = []

@@ -38,11 +38,12 @@ def group_runs(runs: list[Run]) -> list[list[Run]]:
     known: dict[str, set[str]] = defaultdict(set)
     folders: dict[str, set[Path]] = defaultdict(set)
     for run in runs:
-        folders[run.source.path.stem].add(run.source.path.parent)
+        folders[well_key(run.source.path.stem)].add(run.source.path.parent)
     for run in runs:
         run.uwi = _stated(run.uwi)
         # In a table's column, even X or 0 is a well's name.
         name = run.name if run.source.header is None else _stated(run.name)
+        run.is_named = bool(name or run.uwi)
         run.name = name or run.uwi or _name_from_path(run.source.path, folders)
         if run.uwi:
             known[well_key(run.name)].add(well_key(run.uwi))
@@ -60,7 +61,7 @@ def group_runs(runs: list[Run]) -> list[list[Run]]:
 
 def _name_from_path(path: Path, folders: dict[str, set[Path]]) -> str:
     """Return the file's stem, with its folders if need be: `A/logs.csv` is not `B/logs.csv`."""
-    namesakes = folders[path.stem]
+    namesakes = folders[well_key(path.stem)]
     shared = min(len(parent.parts) for parent in namesakes)
     while len({parent.parts[:shared] for parent in namesakes}) > 1:
         shared -= 1
@@ -147,6 +148,7 @@ def merge_runs(runs: list[Run], curves: list[str], zones: list[str]) -> Well:
         notes=_notes(parts),
         zones=pd.DataFrame(texts.T, columns=zones, dtype=object),
         uwi=next((run.uwi for run in runs if run.uwi), ""),
+        is_named=any(run.is_named for run in runs),
         depth_unit_known=bool(runs[0].source.unit),
         units={name: unit for part in reversed(parts) for name, unit in part.run.units.items()},
         sources=[run.source for run in runs],

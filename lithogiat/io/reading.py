@@ -13,7 +13,7 @@ from common.errors import InputError
 from lithogiat.io.cleaning import Run, as_text, clean
 from lithogiat.io.columns import categories, name_key
 from lithogiat.io.families import Families, read_mnemonics
-from lithogiat.io.files import find_files, listed, naming, read_logs, split_wells
+from lithogiat.io.files import SUFFIXES, find_files, listed, naming, read_logs, split_wells
 from lithogiat.io.intervals import label_wells
 from lithogiat.io.labels import Label, unify_classes
 from lithogiat.io.merging import group_runs, merge_runs
@@ -39,6 +39,7 @@ class WellSet:
         missing: The inputs that `options.curves` names and no well has.
         label_names: The names of label codes, where the files have a legend.
         mnemonics: The user's own mnemonics, as plain data.
+        unmatched: The wells of the interval table that match none of these.
     """
 
     wells: list[Well]
@@ -48,6 +49,7 @@ class WellSet:
     missing: list[str]
     label_names: dict[Label, str]
     mnemonics: dict[str, list[str]]
+    unmatched: list[str]
 
     @cached_property
     def fingerprint(self) -> str:
@@ -70,11 +72,12 @@ def read_wells(source: Path | pd.DataFrame, options: ReadOptions) -> WellSet:
     Raises:
         InputError: If no well can be read, or no well has the label that `options` names.
     """
+    _check_label_options(options)
     curves, mnemonics = _resolve_inputs(options)
     families = Families(mnemonics)
     runs, failures = _read_runs(source, families, replace(options, curves=curves))
     if not runs:
-        others = f" ({len(failures) - 1} more files failed too.)" if len(failures) > 1 else ""
+        others = f" (None of the {len(failures)} files is readable.)" if len(failures) > 1 else ""
         raise InputError(failures[0] + others if failures else f"{source}: holds no logs.")
     zones = _settle_zones(runs)
     found = zones | {name for run in runs for name in run.curves}
@@ -91,13 +94,25 @@ def read_wells(source: Path | pd.DataFrame, options: ReadOptions) -> WellSet:
             failures.append(str(error))
     if not wells:
         raise InputError(failures[-1])
-    if options.labels:
-        label_wells(wells, Path(options.labels), options)
-    elif options.label and families.family_of(options.label):
+    unmatched = label_wells(wells, Path(options.labels), options) if options.labels else []
+    if options.label and not options.labels and families.family_of(options.label):
         # Rock types called RT must not pass for a resistivity when other wells are predicted.
         mnemonics["label"] = [options.label]
     missing = [name for name in curves or [] if name not in found]
-    return WellSet(wells, failures, used, left_out, missing, label_names, mnemonics)
+    return WellSet(wells, failures, used, left_out, missing, label_names, mnemonics, unmatched)
+
+
+def _check_label_options(options: ReadOptions) -> None:
+    """The two options differ by one letter."""
+    if options.label and options.label.lower().endswith((*SUFFIXES, ".txt", ".xls")):
+        raise InputError(
+            f"--data.label names a curve or column. For a table of intervals, give "
+            f"--data.labels {options.label}"
+        )
+    if options.labels and not Path(options.labels).is_file():
+        raise InputError(
+            f"{options.labels}: no such table of intervals. To name a curve, give --data.label."
+        )
 
 
 def _resolve_inputs(options: ReadOptions) -> tuple[list[str] | None, dict[str, list[str]]]:

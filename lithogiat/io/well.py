@@ -59,6 +59,7 @@ class Well:
         notes: What the reader converted, dropped or doubted, as sentences for the user.
         zones: One row per depth and one column of strings per text input; None is missing.
         uwi: The unique well identifier as written; empty if there is none.
+        is_named: False if its files state no name, so that it is called after one of them.
         depth_unit_known: Whether `depth` is known to be in metres.
         units: The unit that each curve had in its file; empty where none was stated.
         sources: The files' own rows, for the writers.
@@ -71,6 +72,7 @@ class Well:
     notes: list[str] = field(default_factory=list)
     zones: pd.DataFrame = field(default_factory=pd.DataFrame)
     uwi: str = ""
+    is_named: bool = True
     depth_unit_known: bool = True
     units: dict[str, str] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)

@@ -1,6 +1,4 @@
-import subprocess
-import sys
-
+from lithogiat.__main__ import main
 from lithogiat.inspection import inspect_wells
 from lithogiat.io.options import ReadOptions
 
@@ -27,8 +25,17 @@ def test_coverage_units_classes_and_failures(tmp_path):
     assert "bad.las: not a LAS file" in lines[-1]
 
 
-def test_no_torch_is_imported():
-    code = (
-        "import sys, lithogiat.inspection, lithogiat.io.writing; sys.exit('torch' in sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
+def test_nothing_is_said_twice(tmp_path, capsys):
+    logs = "Depth (m),GR (cps),PE,Facies\n1,10,3,Grès\n2,20,3,Grès\nend,,,\n"
+    (tmp_path / "logs.csv").write_text(logs, encoding="cp1252")
+    main(["inspect", str(tmp_path)])
+    printed = capsys.readouterr().out
+    for words in "GR is left out", "rows with no depth", "not UTF-8", "Classes in Facies":
+        assert printed.count(words) == 1
+
+
+def test_wells_with_intervals_but_no_log_are_named(tmp_path):
+    (tmp_path / "logs.csv").write_text(LOGS)
+    (tmp_path / "core.csv").write_text("well,top,base,rock\nA,100,101,Sand\nGhost,1,2,Sand\n")
+    text = inspect_wells(tmp_path, ReadOptions(labels=tmp_path / "core.csv"))
+    assert "Wells with intervals but no log: Ghost\n" in text

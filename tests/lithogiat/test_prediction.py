@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 
 from common.errors import InputError
-from lithogiat import api
+from lithogiat import api, report
+from lithogiat.settings import Inputs
 
 
 def test_rock_that_only_one_curve_gives_away_is_flagged(sand_and_shale, logs):
@@ -43,3 +44,21 @@ def test_two_wells_of_one_name_are_not_merged(sand_and_shale, logs, tmp_path):
 def test_a_run_inside_the_wells_folder_is_not_read_as_logs(sand_and_shale, logs, tmp_path):
     logs("D").to_csv(tmp_path / "D.csv", index=False)
     assert len(api.lithology(shutil.copytree(sand_and_shale, tmp_path / "run"), tmp_path)) == 200
+
+
+def test_a_report_of_many_wells_plots_the_least_sure(sand_and_shale, logs, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "MAX_PLOTS", 1)
+    wells = pd.concat([logs("DE"), logs("F", ["salt"]).assign(well="<b>$F^^$")])
+    api.predict(sand_and_shale, wells, out=tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.count("<img") == page.count('<img alt="&lt;b&gt;$F^^$.') == 1
+    assert "<td>D</td>" in page
+    assert "<p>D, E: NPHI has no unit" in page
+
+
+def test_one_well_is_singular_and_unlabelled_ones_are_named(sand_and_shale, logs, tmp_path, caplog):
+    caplog.set_level("INFO", "lithogiat")
+    api.predict(sand_and_shale, logs("D"), out=tmp_path)
+    api.test(sand_and_shale, data=Inputs(wells=pd.concat([logs("D"), logs("E").assign(rock=None)])))
+    assert "Predicted 1 well." in caplog.text
+    assert "Not scored, for lack of labels: E." in caplog.text

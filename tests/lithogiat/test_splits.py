@@ -1,6 +1,8 @@
 import numpy as np
 import pandas as pd
 
+from lithogiat.io.options import ReadOptions
+from lithogiat.io.reading import read_wells
 from lithogiat.splits import (
     BUFFER,
     Identity,
@@ -46,6 +48,19 @@ def test_a_copy_under_another_name_is_neither_blind_nor_trained_on_twice(make_we
     )
     assert [well.name for well in trainable([original, copy, other])] == ["A", "B"]
     assert [well.name for well in unseen([copy, other], identities([original]))] == ["B"]
+
+
+def test_files_of_one_stem_that_name_no_well_are_told_apart_by_their_logs(logs, tmp_path):
+    def read(folder, table):
+        (tmp_path / folder).mkdir()
+        table.to_csv(tmp_path / folder / "logs.csv", index=False)
+        return read_wells(tmp_path / folder, ReadOptions()).wells
+
+    first, second = (logs(name).drop(columns="well") for name in "AB")
+    seen = identities(read("train", first))
+    assert len(unseen(read("other", second), seen)) == 1
+    assert unseen(read("copy", first), seen) == []
+    assert unseen(read("named", second.assign(well="logs")), seen) == []
 
 
 def test_labels_with_no_logs_are_named_and_left_out(make_well, caplog):

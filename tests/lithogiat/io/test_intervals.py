@@ -56,9 +56,16 @@ def test_refusals(labels, rows, cause):
         labels(HEADER + rows)
 
 
-def test_wells_with_no_log_are_reported(labels, caplog):
-    labels(HEADER + "a,100,102,Sand\nGhost,100,102,Sand\n")
-    assert "no log matches these wells: Ghost" in caplog.text
+def test_an_interval_of_no_thickness_is_named(labels, caplog):
+    assert labels(HEADER + "a,100,102,Sand\na,103,103,Coal\n") == ["Sand"] * 2 + [None] * 3
+    assert "no thickness label nothing: a at 103." in caplog.text
+
+
+def test_label_and_labels_point_to_each_other(read):
+    with pytest.raises(InputError, match=r"give --data\.labels core\.csv"):
+        read(label="core.csv")
+    with pytest.raises(InputError, match=r"LITH: no such table.* --data\.label\."):
+        read(labels="LITH")
 
 
 def test_no_unit_is_ambiguous_where_the_logs_differ(labels, las):

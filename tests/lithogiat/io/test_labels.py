@@ -36,9 +36,10 @@ def test_a_continuous_curve_is_refused(las, read, values):
         read(label="VSH")
 
 
-def test_a_code_blurred_by_resampling_is_unlabelled(las, read):
-    las("DEPT.M LITH.", enumerate([1] * 20 + [1.5] + [2] * 20))
+def test_a_code_blurred_by_resampling_is_unlabelled_with_a_warning(las, read, caplog):
+    las("DEPT.M LITH.", enumerate([1] * 20 + [1.5] + [1.9999999] * 20))
     assert read(label="LITH").wells[0].labels[19:22].tolist() == [1, None, 2]
+    assert "such as 1.5, left unlabelled: 1." in caplog.text
 
 
 def test_a_misspelt_label_lists_the_candidates(las, read):

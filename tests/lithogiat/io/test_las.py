@@ -55,7 +55,7 @@ def test_sample_values(samples, read, name, curve, depth, value):
         ("header_only", "no data"),
         ("not_a_las_file", "not a LAS file"),
         ("sample_2.0_based", "indexed by time"),
-        ("sample_lastcolblanked", "1669.875 has 7 values for 8 curves"),
+        ("sample_lastcolblanked", "1669.875 does not have one value per curve .7 for 8"),
     ],
 )
 def test_samples_that_are_refused(samples, read, name, cause):
@@ -80,7 +80,7 @@ def test_wrapped_lines(las, read):
 @pytest.mark.parametrize("wrap", ["NO", "YES"])
 def test_a_short_row_never_shifts_the_others(las, read, wrap):
     las("DEPT.M GR.API PE.", [[1, 10, 2], [2, 20], [3, 30, 4], [4, 40, 5, 6]], wrap=wrap)
-    with pytest.raises(InputError, match=r"depth 2 has . values for 3 curves"):
+    with pytest.raises(InputError, match=r"depth 2 does not have one value per curve .. for 3"):
         read()
 
 

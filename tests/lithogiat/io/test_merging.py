@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 from numpy.testing import assert_allclose
 
 nan = np.nan
@@ -22,6 +23,21 @@ def test_placeholders_join_no_wells(las, read):
     for name in "x/logs.las", "y/logs.las", "z.las":
         las("DEPT.M GR.API", [[1, 10]], name=name, well="UNKNOWN", uwi="000000")
     assert [well.name for well in read().wells] == ["x/logs", "y/logs", "z"]
+
+
+def test_unnamed_files_in_two_folders_stay_apart_however_they_are_spelled(write, read):
+    for name in "x/Run 1.csv", "y/run_1.csv":
+        write(name, "Depth,GR\n1,10\n")
+    assert [well.name for well in read().wells] == ["x/Run 1", "y/run_1"]
+
+
+def test_sheets_that_were_never_renamed_join_no_wells(tmp_path, read):
+    for stem in "ab":
+        with pd.ExcelWriter(tmp_path / f"{stem}.xlsx") as book:
+            for sheet in "Sheet1", "Sheet2":
+                pd.DataFrame({"Depth": [1], "GR": [10]}).to_excel(book, sheet_name=sheet)
+    names = [well.name for well in read(tmp_path).wells]
+    assert names == ["a Sheet1", "a Sheet2", "b Sheet1", "b Sheet2"]
 
 
 def test_repeats_are_averaged_and_labels_that_disagree_are_dropped(las, read):

@@ -66,6 +66,11 @@ def test_names_get_codes_and_a_legend(las, results):
     assert (companion.well.WELL.value, companion.well.STEP.value) == ("Скважина 12", -0.5)
 
 
+def test_noise_in_the_last_decimal_leaves_the_step_even(las, results):
+    las("DEPT.M GR.API", [[142.39039612, 10], [142.54239611, 10], [142.69439612, 10]])
+    assert lasio.read(results() / "a.las").well.STEP.value == 0.152
+
+
 def test_a_loose_header_is_written_to_the_standard(write, results):
     write("a.las", "~W\nHOLE DIA :85.7\nTIML.hh:mm 23:15 : Time\n~C\nDEPT.M :\nGR. :\n~A\n1 10\n")
     text = (results() / "a.las").read_bytes().decode("ascii")
