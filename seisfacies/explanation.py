@@ -1,13 +1,15 @@
 """`explain` and `perturb`: what a model attends to, and how steady that is."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -16,6 +18,7 @@ from common.outputs import output_folder
 from common.perturbation import Subject, perturbation_test, saliency, write_perturbation
 from common.report import Report
 from seisfacies.decoding import decode
+from seisfacies.figures import saliency_figure
 from seisfacies.graph import KnowledgeGraph
 from seisfacies.io.survey import Line, Survey
 from seisfacies.lines import directions_of, line_name
@@ -31,9 +34,18 @@ SMOOTHING = 9
 log = logging.getLogger(__name__)
 
 
+class Case(NamedTuple):
+    """The middle `share` of a line, as the network takes it."""
+
+    survey: Survey
+    line: Line
+    section: Tensor
+    share: float
+
+
 def perturb_model(model: FaciesModel, surveys: list[Survey], out: Path) -> dict[str, Any]:
     with output_folder(out) as scratch:
-        results = perturbation_test(_subject(model), (case for _, case in _cases(model, surveys)))
+        results = perturbation_test(_subject(model), (c.section for c in _cases(model, surveys)))
         report = Report("Perturbation test")
         report.text("The explanation is saliency: |gradient × amplitude|, smoothed.")
         write_perturbation(scratch, results, report)
@@ -49,14 +61,12 @@ def explain_model(model: FaciesModel, surveys: list[Survey], out: Path) -> None:
     elif not surveys:
         raise InputError("This run uses no graph. Name a survey, to draw its saliency instead.")
     subject = _subject(model)
-    for name, section in _cases(model, surveys):
-        figure = Figure((11, 4), layout="constrained")
-        left, right = figure.subplots(1, 2, sharey=True, subplot_kw={"xlabel": "Trace"})
-        left.imshow(section, cmap="gray", aspect="auto", vmin=-2.5, vmax=2.5)
-        left.set(title=name, ylabel="Sample")
-        right.imshow(subject.explain(section)[0], cmap="magma", aspect="auto")
-        right.set_title("Saliency")
-        report.figure(figure, "Bright where the answers depend most on the amplitudes.")
+    if surveys:
+        report.heading("Saliency")
+        report.text("Bright where the answers depend most on the amplitudes.")
+    for survey, line, section, share in _cases(model, surveys):
+        figure = saliency_figure(survey, line, subject.explain(section)[0].numpy(), share)
+        report.figure(figure, line_name(survey, line))
     with output_folder(out) as scratch:
         report.write(scratch)
     log.info("Report: %s", out / "report.html")
@@ -75,7 +85,7 @@ def _subject(model: FaciesModel) -> Subject:
     return Subject(logits, explain, blank=0, decode=lambda values: decode(values, model.tiers))
 
 
-def _cases(model: FaciesModel, surveys: list[Survey]) -> Iterator[tuple[str, Tensor]]:
+def _cases(model: FaciesModel, surveys: list[Survey]) -> Iterator[Case]:
     """The middle of each survey's middle line, in each direction."""
     for survey in surveys[:: max(1, len(surveys) // MAX_SECTIONS)][:MAX_SECTIONS]:
         model.require_same_sampling(survey)
@@ -84,15 +94,18 @@ def _cases(model: FaciesModel, surveys: list[Survey]) -> Iterator[tuple[str, Ten
             section = normalised(survey.section(line), survey.scale)
             if model.resize:
                 section = resized(section[None, None], (model.resize, model.resize))[0, 0]
-            first = max(0, section.shape[1] - MAX_TRACES) // 2
-            yield line_name(survey, line), section[:, first : first + MAX_TRACES]
+            traces = section.shape[1]
+            first = max(0, traces - MAX_TRACES) // 2
+            middle = section[:, first : first + MAX_TRACES]
+            yield Case(survey, line, middle, middle.shape[1] / traces)
 
 
 def _add_graph(report: Report, graph: KnowledgeGraph, gat: FaciesGAT) -> None:
     with torch.no_grad():
         # The second half of the edges run from each relation's object to its subject.
         attention = gat.attend()[1][len(graph.relations) :].numpy()
-    caption = "The darker and wider a relation, the more its subject attends to its object."
+    report.heading("Knowledge graph")
+    caption = "The darker and wider an arrow from a facies, the more it attends to that entity."
     report.figure(_graph_figure(graph, attention), caption)
     report.table(
         {**relation._asdict(), "attention": float(weight)}
@@ -115,12 +128,23 @@ def _graph_figure(graph: KnowledgeGraph, attention: np.ndarray) -> Figure:
     figure = Figure((11, 2 + 0.35 * max(map(len, columns.values()))), layout="constrained")
     axes = figure.add_subplot(xlim=(-1.4, 1.4), ylim=(-1, 0))
     axes.set_axis_off()
-    for (subject, _, target), weight in zip(graph.relations, attention, strict=True):
-        bend = 0.5 if places[subject][0] == places[target][0] else 0
-        style = {"arrowstyle": "-", "connectionstyle": f"arc3,rad={bend}", "lw": 0.5 + 4 * weight}
-        style |= {"alpha": min(1, 0.15 + 2 * float(weight)), "color": "#30475e"}
-        axes.annotate("", places[target], places[subject], arrowprops=style)
+    colours = {kind: f"C{index % 10}" for index, kind in enumerate(types)}
+    boxes = {}
     for entity in graph.entities:
-        box = {"boxstyle": "round", "fc": "white", "ec": f"C{types.index(entity.type) % 10}"}
-        axes.text(*places[entity.name], entity.name, ha="center", va="center", size=9, bbox=box)
+        box = {"boxstyle": "round", "fc": "white", "ec": colours[entity.type]}
+        boxes[entity.name] = axes.text(
+            *places[entity.name], entity.name, ha="center", va="center", size=9, bbox=box
+        ).get_bbox_patch()
+    # Relations of one pair share an arrow. Those of other entities stay faint: each has so few
+    # that their weights would drown the facies'.
+    totals: dict[tuple[str, str], float] = defaultdict(float)
+    for (subject, _, target), weight in zip(graph.relations, attention.tolist(), strict=True):
+        totals[subject, target] += weight * (subject in facies)
+    for (subject, target), weight in totals.items():
+        bend = 0.5 if places[subject][0] == places[target][0] else 0
+        style = {"arrowstyle": "-|>", "connectionstyle": f"arc3,rad={bend}", "lw": 0.5 + 4 * weight}
+        style |= {"alpha": min(1, 0.15 + 2 * weight), "color": "#30475e", "patchB": boxes[target]}
+        axes.annotate("", places[target], places[subject], arrowprops=style, zorder=2)
+    patches = [Patch(fc="white", ec=colour) for colour in colours.values()]
+    figure.legend(patches, types, loc="outside lower center", ncols=6, frameon=False)
     return figure

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,10 +12,7 @@ from seisfacies.io.labels import UNLABELLED, Labels, interpreted_lines
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import has_masks, open_labelled, open_seismic
 from seisfacies.io.segy import SegyCube
-from seisfacies.io.survey import Geometry, Line, Survey, span
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+from seisfacies.io.survey import Survey, span
 
 VERTICAL = {None: "Samples", "ms": "Time", "m": "Depth", "ft": "Depth"}
 LISTED = 12
@@ -102,7 +98,7 @@ def _coverage(pairs: list[tuple[Survey, Labels]]) -> dict[str, str]:
     traces = sum(survey.geometry.present.sum() for survey, _ in pairs)
     facts = [f"{labelled:,} traces ({labelled / traces:.1%})"]
     survey, labels = pairs[0]
-    if min(survey.geometry.shape[:2]) > 1:
+    if survey.geometry.is_3d:
         for direction in ("inline", "crossline"):
             lines = [line for line in labels.lines if line.direction == direction]
             if numbers := [str(survey.geometry.number(line)) for line in lines]:
@@ -133,55 +129,11 @@ def _listed(names: list[str]) -> str:
 
 
 def _draw(survey: Survey, labels: Labels | None, path: Path) -> None:
-    from matplotlib.figure import Figure
+    from common.report import png
+    from seisfacies.figures import survey_figure
 
-    geometry = survey.geometry
-    lines = labels.lines if labels else interpreted_lines(geometry.present, geometry)
+    lines = labels.lines if labels else interpreted_lines(survey.geometry.present, survey.geometry)
     lines = [line for line in lines if line.direction == lines[0].direction]
-    line = lines[len(lines) // 2]
-    figure = Figure((12, 5), layout="constrained")
-    if min(geometry.shape[:2]) > 1:
-        base_map, section = figure.subplots(1, 2, width_ratios=(2, 3))
-        _draw_base_map(base_map, geometry, labels)
-        section.set_title(f"{line.direction.capitalize()} {geometry.number(line)}")
-        section.set_xlabel("Crossline" if line.direction == "inline" else "Inline")
-    else:
-        section = figure.add_subplot(xlabel="Trace")
-    _draw_section(section, survey, labels, line)
-    figure.suptitle(survey.name, parse_math=False)
+    picture = png(survey_figure(survey, labels, lines[len(lines) // 2]))
     path.parent.mkdir(parents=True, exist_ok=True)
-    figure.savefig(path, dpi=120)
-
-
-def _draw_base_map(axes: "Axes", geometry: Geometry, labels: Labels | None) -> None:
-    traces = np.ma.masked_equal(geometry.present, False)
-    axes.pcolormesh(geometry.crosslines, geometry.inlines, traces, cmap="Greys", vmin=0, vmax=4)
-    if labels:  # As dots, since one line of a large grid is thinner than a pixel.
-        rows, columns = np.nonzero(labels.coverage)
-        axes.plot(geometry.crosslines[columns], geometry.inlines[rows], "s", ms=1, color="tab:red")
-    title = "Base map, with labelled traces in red" if labels else "Base map"
-    axes.set(title=title, xlabel="Crossline", ylabel="Inline")
-
-
-def _draw_section(axes: "Axes", survey: Survey, labels: Labels | None, line: Line) -> None:
-    from matplotlib import colormaps
-    from matplotlib.patches import Patch
-
-    geometry, clip = survey.geometry, 3 * survey.scale
-    mesh = geometry.crosslines if line.direction == "inline" else geometry.inlines, geometry.samples
-    axes.pcolormesh(*mesh, survey.section(line), cmap="gray", vmin=-clip, vmax=clip)
-    axes.set_ylabel(VERTICAL[geometry.unit] + (f" ({geometry.unit})" if geometry.unit else ""))
-    axes.invert_yaxis()
-    if labels:
-        values, count = labels.section(line), len(labels.classes)
-        colours = colormaps["tab10"] if count <= 10 else colormaps["turbo"].resampled(count)
-        indices = np.ma.masked_where(
-            values == UNLABELLED, np.searchsorted([*labels.classes], values)
-        )
-        axes.pcolormesh(*mesh, indices, cmap=colours, vmin=-0.5, vmax=colours.N - 0.5, alpha=0.4)
-        patches = [Patch(color=colours(index), alpha=0.7) for index in range(count)]
-        legend = axes.legend(
-            patches, labels.classes.values(), loc="upper left", bbox_to_anchor=(1, 1)
-        )
-        for text in legend.get_texts():
-            text.set_parse_math(False)
+    path.write_bytes(picture.getvalue())

@@ -67,6 +67,8 @@ class Maps:
         for direction in directions_of(self.survey):
             by_line = doubt if direction == "inline" else doubt.T
             totals, spacing = np.nansum(by_line, axis=1), max(1, len(by_line) // 10)
+            # The network is least sure at a survey's edge, whatever the geology there.
+            totals[: spacing // 2] = totals[len(totals) - spacing // 2 :] = 0
             for _ in range(NEXT_LINES):
                 if totals[worst := int(totals.argmax())] > 0:
                     found.append((Line(direction, worst), 1 - float(np.nanmean(by_line[worst]))))

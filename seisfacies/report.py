@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from common.report import Report
-from seisfacies.figures import maps_figure, section_figure, vertical_label
+from seisfacies.figures import Picture, maps_figure, section_figure
+from seisfacies.lines import line_name
 from seisfacies.maps import Maps
 from seisfacies.model import FaciesModel
 from seisfacies.testing import Results
@@ -17,8 +18,7 @@ def scores_report(title: str, model: FaciesModel, results: Results) -> Report:
         report.scores(
             split.replace("_", ", ").capitalize(), scores, f"Scored on {scores['method']}."
         )
-        for picture in results.pictures.get(split, []):
-            report.figure(section_figure(picture, [*model.classes.values()]), picture.name)
+        _add_sections(report, model, results.pictures.get(split, []))
     return report
 
 
@@ -26,9 +26,8 @@ def prediction_report(title: str, model: FaciesModel, surveys: Sequence[Maps]) -
     report = _start(title, model)
     report.heading("Sections")
     for maps in surveys:
-        for picture in maps.pictures():
-            report.figure(section_figure(picture, [*model.classes.values()]), picture.name)
-    if min(surveys[0].survey.geometry.shape[:2]) > 1:
+        _add_sections(report, model, maps.pictures())
+    if surveys[0].survey.geometry.is_3d:
         _add_maps(report, model, surveys[0])
     return report
 
@@ -40,11 +39,17 @@ def _start(title: str, model: FaciesModel) -> Report:
     order = " → ".join(" or ".join(names[index] for index in tier) for tier in model.tiers)
     is_ordered = len(model.tiers) > 1
     report.text(
-        f"Each trace is decoded in this order: {order}."
+        f"Each trace keeps this order, from the top: {order}."
         if is_ordered
         else "No age order is imposed."
     )
     return report
+
+
+def _add_sections(report: Report, model: FaciesModel, pictures: Sequence[Picture]) -> None:
+    for picture in pictures:
+        figure = section_figure(picture, [*model.classes.values()])
+        report.figure(figure, line_name(picture.survey, picture.line))
 
 
 def _add_maps(report: Report, model: FaciesModel, maps: Maps) -> None:
@@ -55,8 +60,10 @@ def _add_maps(report: Report, model: FaciesModel, maps: Maps) -> None:
     }
     if tops:
         report.heading("Horizons")
-        figure = maps_figure(geometry, tops, vertical_label(geometry), "viridis_r")
-        report.figure(figure, "Each unit's top. Blank where the unit is absent.")
+        figure = maps_figure(geometry, tops, geometry.vertical_label, "viridis_r", downward=True)
+        report.figure(
+            figure, "Each unit's top. Blank where the unit is absent, or begins with the data."
+        )
 
     report.heading("Thickness")
     thickness = np.where(
@@ -68,7 +75,9 @@ def _add_maps(report: Report, model: FaciesModel, maps: Maps) -> None:
 
     report.heading("Where to interpret next")
     figure = maps_figure(geometry, {"Mean confidence": maps.confidence.numpy()}, "", "cividis")
-    report.figure(figure, "The lines below hold the most doubt, and lie well apart.")
+    report.figure(
+        figure, "The lines below hold the most doubt, away from the edges and from each other."
+    )
     report.table(
         {"direction": line.direction, "line": geometry.number(line), "mean confidence": confidence}
         for line, confidence in maps.doubtful_lines()

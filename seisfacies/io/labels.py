@@ -81,7 +81,7 @@ def interpreted_lines(coverage: np.ndarray, geometry: Geometry) -> list[Line]:
     lines += [Line("crossline", position) for position in range(crosslines)]
     lengths = np.repeat([crosslines, inlines], [inlines, crosslines])
     counts = np.concatenate([coverage.sum(axis=1), coverage.sum(axis=0)])
-    if min(inlines, crosslines) == 1:
+    if not geometry.is_3d:
         return [lines[0] if inlines == 1 else lines[-1]] if coverage.any() else []
     if _fills_an_area(coverage, geometry.present):
         return [lines[index] for index in np.flatnonzero(counts)]

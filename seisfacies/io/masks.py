@@ -53,10 +53,10 @@ class MaskLabels(Labels):
 
 def open_section_mask(path: Path, survey: CubeSurvey) -> Labels:
     """The labels of a survey that is a single line."""
-    inlines, crosslines, _ = survey.cube.geometry.shape
-    if min(inlines, crosslines) > 1:
+    whole = survey.cube.geometry
+    if whole.is_3d:
         raise InputError(f"{path}: name each mask by its line, as in inline_328_mask.png.")
-    line = Line("inline" if inlines == 1 else "crossline", 0)
+    line = Line("inline" if len(whole.inlines) == 1 else "crossline", 0)
     return MaskLabels({line: _read_fitted(path, line, survey)}, survey.geometry, path)
 
 

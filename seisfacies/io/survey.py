@@ -56,6 +56,10 @@ class Geometry:
     def shape(self) -> tuple[int, int, int]:
         return len(self.inlines), len(self.crosslines), len(self.samples)
 
+    @property
+    def is_3d(self) -> bool:
+        return min(self.shape[:2]) > 1
+
     def number(self, line: Line) -> int:
         """The number that the interpreter knows a line by."""
         return int((self.inlines if line.direction == "inline" else self.crosslines)[line.position])
@@ -64,6 +68,13 @@ class Geometry:
     def interval(self) -> float:
         """The step between samples, in `unit`."""
         return round(float(self.samples[1] - self.samples[0]), 6)
+
+    @property
+    def vertical_label(self) -> str:
+        """`Time (ms)`."""
+        if self.unit is None:
+            return "Sample"
+        return f"{'Time' if self.unit == 'ms' else 'Depth'} ({self.unit})"
 
     @property
     def extent(self) -> str:
