@@ -93,7 +93,7 @@ def class_colours(names: Sequence[str]) -> np.ndarray:
 
 def written_depth(well: Well, depth: np.ndarray) -> tuple[np.ndarray, str]:
     """`depth` in the unit of the well's file, and the axis label for it."""
-    unit = well.sources[0].unit if well.sources else "m"
+    unit = well.sources[0].unit
     return depth / METRES.get(unit, 1), f"Depth ({unit})" if unit else "Depth"
 
 
@@ -136,18 +136,16 @@ def log_figure(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -
     axes.vlines(edges, *limits, color="black", linewidth=0.6)
     axes.set(xlim=(0, edges[-1] + STRIP), ylim=limits)
 
-    _legend(figure, "Lithology", zip(names, colours, strict=False), "upper left", 0.87)
-    _legend(figure, "Flag", FLAGS.values(), "lower left", 0.02)
+    rocks, flags = _patches(zip(names, colours, strict=False)), _patches(FLAGS.values())
+    figure.legend(handles=rocks, loc="upper left", bbox_to_anchor=(0.8, 0.87), fontsize=8)
+    figure.legend(handles=flags, loc=(0.805, 0.02), fontsize=8, title="Flag")
     figure.text(0.805, 0.88, textwrap.fill(well.name, 22, max_lines=4), size=9, weight="bold")
     return figure
 
 
-def _legend(figure: Figure, title: str, keys: Iterable[tuple], corner: str, height: float) -> None:
+def _patches(keys: Iterable[tuple]) -> list[Patch]:
     # The space keeps a name that starts with an underscore, which matplotlib would hide.
-    handles = [Patch(label=f" {name:.30}", color=colour) for name, colour in keys]
-    figure.legend(
-        handles=handles, title=title, loc=corner, bbox_to_anchor=(0.8, height), fontsize=8
-    )
+    return [Patch(label=f" {name:.30}", color=colour) for name, colour in keys]
 
 
 def _draw_curves(axes: Axes, well: Well, rows: np.ndarray, in_gap: np.ndarray) -> int:

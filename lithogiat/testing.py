@@ -55,9 +55,8 @@ def _test_wells(model: LithologyModel, data: Inputs, trained: DataSettings) -> W
     """The wells that `data` names, or else those of `fit`; labelled as in `fit` unless it says."""
     if data.label or data.labels:
         trained = replace(trained, **{name: getattr(Inputs(), name) for name in LABEL_OPTIONS})
-    given = {name: value for name, value in vars(data).items() if name == "wells" or value}
-    wells = given.pop("wells")
-    options = replace(trained, **given)
+    given = {name: value for name, value in vars(data).items() if name != "wells" and value}
+    wells, options = data.wells, replace(trained, **given)
     if wells is not None and not is_copy_of_dataset(wells, trained.dataset):
         return read_for(model, wells, replace(options, depth_unit=data.depth_unit))
     found = None

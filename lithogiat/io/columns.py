@@ -135,5 +135,6 @@ def _category(cell: object, parsed: float, number: float) -> int | float | str |
 
 
 def tidy(text: str) -> str:
-    """Put text on one line, with single spaces and no control characters."""
+    """Put text on one line, with single spaces, whole accents and no control characters."""
+    text = unicodedata.normalize("NFC", text)
     return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())

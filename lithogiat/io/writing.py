@@ -68,11 +68,6 @@ def write_predictions(
         _write_companion(folder / f"{stem}.las", source, prediction, classes, label_names or {})
 
 
-def _sources(well: Well) -> list[Source]:
-    """Return a well's sources. One that was built from arrays is answered at `well.depth`."""
-    return well.sources or [Source(Path(well.name), well.depth, "m", 1, np.arange(len(well.depth)))]
-
-
 def _rows(well: Well, source: Source) -> np.ndarray:
     return nearest(well.depth, source.depth * source.scale)
 
@@ -87,7 +82,7 @@ def _file_tables(predictions: list[Prediction], classes: Sequence[Label]) -> Ite
     by_file = defaultdict(list)
     for prediction in predictions:
         answered: dict[str, np.ndarray] = defaultdict(lambda: np.empty(0))
-        for source in _sources(prediction.well):
+        for source in prediction.well.sources:
             is_new = ~np.isin(source.depth, answered[source.unit])
             answered[source.unit] = np.append(answered[source.unit], source.depth)
             by_file[source.path].append((prediction, source, is_new))
@@ -116,7 +111,7 @@ def _answers(
 def _intervals(prediction: Prediction, classes: Sequence[Label]) -> pd.DataFrame:
     """Return the beds of one class. They meet halfway between samples, and end at gaps."""
     well, index = prediction.well, prediction.class_index
-    source, step, spans = _sources(well)[0], step_of(well.depth), np.diff(well.depth)
+    source, step, spans = well.sources[0], step_of(well.depth), np.diff(well.depth)
     is_gap = spans > GAP * usual_spans(well.depth).clip(step, COARSEST * step)
     reach = np.concatenate([[step], np.where(is_gap, step, spans), [step]]) / 2
     first = np.flatnonzero(np.append(True, is_gap | (np.diff(index) != 0)))

@@ -34,6 +34,21 @@ def test_feet_upside_down_and_other_units_give_the_same_well(las, read, rows):
     assert feet.labels.tolist() == metric.labels.tolist()
 
 
+@rewriting
+@given(st.lists(rows, min_size=1, max_size=30), st.sampled_from([",.", ";,", "\t,", " .", "xlsx"]))
+def test_a_table_in_any_dialect_gives_the_same_well(tmp_path, read, rows, dialect):
+    table = pd.DataFrame(rows, columns=["Depth", "DT(us/ft)", "NPHI", "RHOB", "LITH"]).round(4)
+    if dialect == "xlsx":
+        table.to_excel(path := tmp_path / "a.xlsx", index=False)
+    else:
+        marks = {"sep": dialect[0], "decimal": dialect[1]}
+        table.to_csv(path := tmp_path / "a.csv", index=False, float_format="%.4f", **marks)
+    [expected], [well] = (read(each, label="LITH").wells for each in (table, path))
+    assert_allclose(well.depth, expected.depth)
+    assert_allclose(well.curves, expected.curves)
+    assert well.labels.tolist() == expected.labels.tolist()
+
+
 VALID = {
     "a.las": "~V\nVERS. 2.0 :\nWRAP. NO :\n~W\nNULL. -9 :\nWELL. A : W\n~C\nDEPT.M :\nGR.API :\n"
     "LITH. : 1=a\n~A\n1 10 1\n2 20 2\n3 -9 2\n",

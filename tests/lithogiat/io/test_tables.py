@@ -58,6 +58,12 @@ def test_numeric_well_names_stay_apart(write, read):
     assert [well.name for well in read().wells] == ["0012", "1.1", "1.10", "12"]
 
 
+def test_an_accent_that_macos_stores_apart_gives_the_same_name(write, read):
+    write("logs.csv", "Well,Depth,Rock\nA\u030are,1,Gre\u0300s\n")
+    [well] = read(label="Rock").wells
+    assert (well.name, well.labels[0]) == ("\xc5re", "Gr\xe8s")
+
+
 def test_an_unstated_depth_unit_is_not_guessed(write, read):
     write("logs.csv", "Depth,GR\n1000,5\n")
     [unknown], [feet] = read().wells, read(depth_unit="ft").wells

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from lithogiat.io.columns import tidy
-from lithogiat.io.well import Well
 from lithogiat.io.writing import Flag, Prediction, prediction_table, write_predictions
 
 nan = np.nan
@@ -114,8 +113,9 @@ def test_results_beside_the_logs_are_not_read_as_labels(las, results, read, tmp_
     assert (wells.failures, wells.wells[0].labels.tolist()) == ([], [5, None])
 
 
-def test_a_well_built_from_arrays_with_no_answer(results):
-    well = Well("A", np.array([1.0]), pd.DataFrame({"GR": [nan]}), np.array([None]))
+def test_a_well_with_no_answer(las, read, results):
+    [well] = read(las("DEPT.M GR.API", [[1, 10]])).wells
+    well.curves["GR"] = nan
     folder = results(wells=[well])
     assert (folder / "predictions.csv").read_text().splitlines()[1:] == ["A,1.0,,,,,3,m"]
     assert pd.read_csv(folder / "intervals.csv").empty
