@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -185,7 +186,7 @@ def _as_list(value: Any, where: str) -> list[Any]:
 
 def _word(text: Any) -> str:
     """One spelling for `Younger than`, `younger-than` and `younger_than`."""
-    return re.sub(r"[\s_-]+", "_", str(text).strip().casefold())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", str(text)).strip().casefold())
 
 
 def _suggestion(name: str, names: Collection[str]) -> str:

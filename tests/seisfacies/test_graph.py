@@ -2,6 +2,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
 
 from common.errors import InputError
 from seisfacies.graph import KnowledgeGraph, read_graph
@@ -16,7 +19,7 @@ def successions(*traces_and_counts):
 
 
 def write(tmp_path, *entities):
-    (tmp_path / "graph.yaml").write_text("entities:\n  " + "\n  ".join(entities))
+    (tmp_path / "graph.yaml").write_text("entities:\n  " + "\n  ".join(entities), "utf-8")
     return tmp_path / "graph.yaml"
 
 
@@ -37,7 +40,7 @@ def test_parihaka_has_no_order_and_shares_f3s_vocabulary():
 def test_a_graph_may_be_typed_loosely(tmp_path):
     path = write(
         tmp_path,
-        "Old Sand: {Type: Facies, label: '1', relations: {Older than: [mud, SALT]}}",
+        "Old Sand: {Type: Facies, label: '1', relations: {\uff2flder than: [mud, SALT]}}",
         "Mud: {type: facies, label: 2}",
         "Salt: {type: facies, label: 3}",
     )
@@ -63,6 +66,26 @@ def test_a_graph_may_be_typed_loosely(tmp_path):
 def test_a_mistake_in_a_graph_is_named(tmp_path, entity, cause):
     with pytest.raises(InputError, match=cause):
         read_graph(write(tmp_path, "sand: {type: facies, label: 1}", entity))
+
+
+WORDS = ["type", "label", "attributes", "relations", "younger_than", "a", "砂", "1", "1.5", ""]
+VALUES = st.recursive(
+    st.sampled_from(WORDS),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(WORDS), inner),
+    max_leaves=6,
+)
+
+
+@given(st.sampled_from(WORDS[:4]), VALUES)
+def test_any_value_is_kept_or_refused(tmp_path_factory, key, value):
+    path = tmp_path_factory.mktemp("graph") / "graph.yaml"
+    entities = {"a": {"type": "facies", key: value}, "砂": {"type": "facies", "label": 1}}
+    path.write_text(yaml.dump({"entities": entities}, allow_unicode=True), encoding="utf-8")
+    try:
+        graph = read_graph(path)
+    except InputError:
+        return
+    assert KnowledgeGraph.from_plain(graph.to_plain(), "copy") == graph
 
 
 def test_every_label_needs_a_facies():
