@@ -9,13 +9,17 @@ from seisfacies.model import FaciesModel
 from seisfacies.sections import MAX_AMPLITUDE
 
 INPUT = (
-    "(batch, sample, trace) float32 of any size: amplitudes divided by their RMS (taken without "
-    f"zeros, and clipped at the 99th percentile), limited to ±{MAX_AMPLITUDE}, 0 where missing. "
-    "If `resize` is set, resample each section to that many samples and traces first."
+    "(batch, sample, trace) float32 of any size. Dead and constant traces count as missing. Divide "
+    "the amplitudes by the whole survey's RMS, taken without zeros and missing samples, and with "
+    f"absolute values clipped at their 99th percentile. Limit the result to ±{MAX_AMPLITUDE}, and "
+    "put 0 where missing. If `resize` is set, then resample each section to that many samples and "
+    "traces."
 )
 OUTPUT = (
     "(batch, class, sample, trace) logits, in the order of `classes`. Divide by `temperature` "
-    "before the softmax. `tiers` lists class indices from youngest to oldest."
+    "before the softmax. `seisfacies predict` goes further: it averages in the mirrored section "
+    "and the crossing lines, and keeps each trace in the order of `tiers`, which lists class "
+    "indices from youngest to oldest."
 )
 
 
