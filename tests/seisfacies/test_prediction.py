@@ -1,3 +1,4 @@
+import errno
 import json
 import shutil
 import subprocess
@@ -12,6 +13,7 @@ from common.errors import InputError
 from common.runs import open_run
 from common.settings import Hardware, TrainerSettings
 from seisfacies import api, predictor
+from seisfacies.io import writing
 from seisfacies.io.labels import UNLABELLED
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_labelled, open_seismic
@@ -93,6 +95,16 @@ def test_another_sample_interval_is_refused(cli, trained, synthetic, tmp_path, c
         cli("predict", trained, other, "--out", tmp_path / "out")
     assert "sampled every 1 ms" in capsys.readouterr().err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_full_disk_leaves_nothing(cli, trained, synthetic, tmp_path, monkeypatch):
+    def fill_the_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(writing, "write_rows", fill_the_disk)
+    with pytest.raises(SystemExit, match="1"):
+        cli("predict", trained, synthetic / "survey.sgy", "--out", tmp_path / "out")
+    assert not list(tmp_path.iterdir())
 
 
 def test_two_processes_train_and_then_agree_with_one(cli, cube, tmp_path):
