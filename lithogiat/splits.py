@@ -1,7 +1,7 @@
 """Blind validation: whole wells held out in turn, or blocks of depth where wells are too few."""
 
 import logging
-import zlib
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -13,7 +13,8 @@ from lithogiat.io.merging import well_key
 from lithogiat.io.well import Well
 
 MIN_WELLS = 3
-MARK_VALUES = 50
+MARKS = 256
+MIN_SHARED_MARKS = 4
 NO_LABEL = np.array(None)
 BUFFER = 16  # Samples beside a held-out block whose labels are not trained on.
 
@@ -37,8 +38,12 @@ class Identity(NamedTuple):
     is_named: bool = True
 
     def is_copy(self, other: "Identity") -> bool:
-        shared = len(set(self.marks) & set(other.marks))
-        return 2 * shared > min(len(self.marks), len(other.marks))
+        """Whether two thirds of one well's logs are among the other's."""
+        shared = len(set(self.marks).intersection(other.marks))
+        if shared < MIN_SHARED_MARKS:
+            return False
+        limit = min(self.marks[-1], other.marks[-1])
+        return 1.5 * shared > min(bisect(self.marks, limit), bisect(other.marks, limit))
 
     def matches(self, well: "Identity") -> bool:
         if self.is_copy(well):
@@ -120,9 +125,13 @@ def labelled(wells: list[Well]) -> list[Well]:
 
 
 def _marks(well: Well) -> list[int]:
-    """A hash of the distinct values of each curve that has enough of them to be unique."""
-    distinct = [np.unique(curve.dropna().round(3)) for _, curve in well.curves.items()]
-    return [zlib.crc32(values.tobytes()) for values in distinct if len(values) >= MARK_VALUES]
+    """The lowest hashes of each three changing values in a row: a sample that a part shares."""
+    values = np.round(1000 * well.curves.to_numpy(float))
+    above, here, below = values[:-2], values[1:-1], values[2:]
+    is_changing = (np.abs(above - here) > 0) & (np.abs(below - here) > 0)
+    triples = pd.DataFrame(np.stack([above, here, below], axis=-1)[is_changing] + 0.0)  # No -0.
+    hashes = pd.util.hash_pandas_object(triples, index=False).to_numpy() >> 32
+    return np.unique(hashes)[:MARKS].tolist()
 
 
 def _blocks(well: Well, count: int) -> np.ndarray:

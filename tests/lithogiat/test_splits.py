@@ -60,6 +60,7 @@ def test_files_of_one_stem_that_name_no_well_are_told_apart_by_their_logs(logs, 
     seen = identities(read("train", first))
     assert len(unseen(read("other", second), seen)) == 1
     assert unseen(read("copy", first), seen) == []
+    assert unseen(read("part", first[60:90]), seen) == []
     assert unseen(read("named", second.assign(well="logs")), seen) == []
 
 
