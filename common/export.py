@@ -31,8 +31,9 @@ def export_onnx(
         out: A new folder.
     """
     if importlib.util.find_spec("onnxscript") is None:
-        raise InputError("Export needs the onnx extra. In the checkout: pip install '.[onnx]'")
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
+        raise InputError("Export needs more packages: pip install onnx onnxscript")
+    for name in "torch.onnx", "onnxscript", "onnx_ir":
+        logging.getLogger(name).setLevel(logging.ERROR)
     with output_folder(out) as scratch, warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.eval(),

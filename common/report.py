@@ -11,9 +11,16 @@ import jinja2
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 # A class named "$5 sand$" is text, not mathematics.
 matplotlib.rcParams["text.parse_math"] = False
+# Matplotlib's own font has no Chinese, Japanese or Korean, and it warns of any that is absent.
+CJK_FONTS = {"Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS", "Noto Sans CJK JP"}
+matplotlib.rcParams["font.family"] = [
+    "DejaVu Sans",
+    *sorted(CJK_FONTS.intersection(fontManager.get_font_names())),
+]
 
 SCORE_NAMES = {
     "pa": "PA",
@@ -127,7 +134,7 @@ def numbers_of(scores: Mapping[str, Any]) -> dict[str, float]:
 
 
 def _score_name(key: str) -> str:
-    return SCORE_NAMES.get(key, key)
+    return SCORE_NAMES.get(key, key.replace("_", " "))
 
 
 def _cell(value: Any) -> str:

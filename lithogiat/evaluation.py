@@ -13,7 +13,7 @@ from common.errors import InputError
 from common.metrics import IGNORED, Confusion, class_details, classification_scores
 from common.report import score_line
 from lithogiat.contests import Contest
-from lithogiat.io.files import listed
+from lithogiat.io.files import counted, listed
 from lithogiat.io.labels import Label, class_key
 from lithogiat.io.reading import WellSet
 from lithogiat.io.well import Well
@@ -38,13 +38,13 @@ def score_wells(predictor: Predictor, found: WellSet, contest: Contest | None) -
     model = predictor.model
     wells = in_terms_of(model.classes, model.label_names, found)
     blind = unseen(wells, model.wells)
-    method = f"{len(blind)} blind {'wells' if len(blind) > 1 else 'well'}"
+    method = counted(len(blind), "blind well")
     if not blind:
         method = "wells that were trained on, so NOT BLIND"
     if 0 < len(blind) < len(wells):
         method += f"; {len(wells) - len(blind)} that were trained on are left out"
     if found.failures:
-        method += f"; {len(found.failures)} files could not be read"
+        method += f"; {counted(len(found.failures), 'file')} could not be read"
     return score("test", [predictor.predict(w) for w in blind or wells], model, method, contest)
 
 

@@ -68,7 +68,7 @@ class Split(NamedTuple):
 
 
 def line_name(survey: Survey, line: Line) -> str:
-    if min(survey.geometry.shape[:2]) == 1:
+    if not survey.geometry.is_3d:
         return survey.name
     return f"{line.direction} {survey.geometry.number(line)}"
 
