@@ -25,19 +25,16 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Subject:
-    """A model under test. Its input is one section or one window of logs, in standard deviations.
+    """A model under test. Its inputs are in standard deviations.
 
     Attributes:
         logits: From an input to (class, ..., sample) logits, samples running downward.
-        explain: From an input to a 2D map (attention or saliency), and to how much the map
-            makes of each place in the input, shaped to broadcast over it.
-        blank: The value that hides a place in the input.
+        explain: From an input to its map, of attention or saliency.
         decode: From logits to class indices.
     """
 
     logits: Callable[[Tensor], Tensor]
-    explain: Callable[[Tensor], tuple[Tensor, Tensor]]
-    blank: float
+    explain: Callable[[Tensor], Tensor]
     decode: Callable[[Tensor], Tensor] = lambda logits: logits.argmax(dim=0)
 
 
@@ -49,37 +46,53 @@ def saliency(logits: Callable[[Tensor], Tensor], inputs: Tensor) -> Tensor:
     return (gradient * inputs).detach().abs().nan_to_num()
 
 
+def with_noise(case: Tensor, level: float, generator: torch.Generator) -> Tensor:
+    noise = torch.randn(case.shape, generator=generator).clamp(-NOISE_BOUND, NOISE_BOUND)
+    return case + level * noise.to(case.device)
+
+
 @torch.no_grad()
-def perturbation_test(subject: Subject, cases: Iterable[Tensor], seed: int = 0) -> dict[str, Any]:
-    """The means over `cases` of the stability at each noise level, and of the masking check."""
-    generator = torch.Generator().manual_seed(seed)
-    stability: dict[float, list[dict[str, float]]] = {level: [] for level in NOISE_LEVELS}
-    masking = []
+def stability(subject: Subject, cases: Iterable[Tensor]) -> list[dict[str, float]]:
+    """At each noise level, how the 2D maps and the answers change, as means over `cases`."""
+    generator = torch.Generator().manual_seed(0)
+    by_level: dict[float, list[dict[str, float]]] = {level: [] for level in NOISE_LEVELS}
     for case in cases:
-        logits, (explanation, importance) = subject.logits(case), subject.explain(case)
-        classes = subject.decode(logits)
-        for level, rows in stability.items():
-            noise = torch.randn(case.shape, generator=generator).clamp(-NOISE_BOUND, NOISE_BOUND)
-            noisy = case + level * noise.to(case.device)
+        explanation, classes = subject.explain(case), subject.decode(subject.logits(case))
+        for level, rows in by_level.items():
+            noisy = with_noise(case, level, generator)
             rows.append(
-                _likeness(explanation, subject.explain(noisy)[0])
+                _likeness(explanation, subject.explain(noisy))
                 | _changes(classes, subject.decode(subject.logits(noisy)))
             )
-        masking.append(_masking_harm(subject, case, logits, importance, generator))
-    harm = _means(masking)
-    return {
-        "cases": len(masking),
-        "noise": [{"level": level, **_means(rows)} for level, rows in stability.items()],
-        "masking": harm | {"passed": harm["top_ranked"] > harm["random"]},
-    }
+    return [{"level": level, **_means(rows)} for level, rows in by_level.items()]
+
+
+@torch.no_grad()
+def masking_check(
+    subject: Subject, cases: Iterable[Tensor], mirror_axis: int | None = None
+) -> dict[str, Any]:
+    """Whether zeroing what the map ranks highest hurts more than zeroing that pattern elsewhere.
+
+    Args:
+        subject: Its maps broadcast over its inputs.
+        cases: The inputs.
+        mirror_axis: An axis whose middle the answers are about. Any map that favours near places
+            then passes, so the pattern is also set against its mirror image, which is as near.
+    """
+    generator = torch.Generator().manual_seed(0)
+    harm = _means([_masking_harm(subject, case, mirror_axis, generator) for case in cases])
+    verdicts = {"passed": harm["top_ranked"] > harm["random"]}
+    if mirror_axis is not None:
+        verdicts["more_than_nearness"] = harm["top_ranked"] > harm["mirrored"]
+    return harm | verdicts
 
 
 def write_perturbation(folder: Path, results: dict[str, Any], report: Report) -> None:
-    """Write perturbation.json, and `report` with the results after what it already holds."""
+    """Write the `noise` and `masking` results as JSON, and after what `report` already holds."""
     write_json(folder / "perturbation.json", results)
     report.heading("Stability under noise")
     report.text(
-        f"Means over {results['cases']} cases. Gaussian noise, cut off at {NOISE_BOUND} σ, has "
+        f"Gaussian noise, cut off at {NOISE_BOUND} σ, has "
         "σ = level × the input's standard deviation. PCC and SSIM compare the explanation maps; "
         "flipped is the share of answers that change; beds is the relative change in their number."
     )
@@ -90,6 +103,8 @@ def write_perturbation(folder: Path, results: dict[str, Any], report: Report) ->
         "part that the map ranks highest, or the same pattern moved at random. A constant map is "
         "perfectly stable, and fails this check."
     )
+    if "mirrored" in results["masking"]:
+        report.text("The mirrored pattern lies as near to the answer, on its other side.")
     report.table([results["masking"]])
     report.write(folder)
     for row in results["noise"]:
@@ -112,13 +127,14 @@ def _changes(clean: Tensor, noisy: Tensor) -> dict[str, float]:
 
 
 def _masking_harm(
-    subject: Subject, case: Tensor, logits: Tensor, importance: Tensor, generator: torch.Generator
+    subject: Subject, case: Tensor, mirror_axis: int | None, generator: torch.Generator
 ) -> dict[str, float]:
-    answers = logits.argmax(dim=0, keepdim=True)
+    clean, importance = subject.logits(case).softmax(0), subject.explain(case)
+    answers = clean.argmax(dim=0, keepdim=True)
 
     def harm(mask: Tensor) -> float:
-        masked = subject.logits(case.masked_fill(mask, subject.blank))
-        return float((logits.softmax(0) - masked.softmax(0)).gather(0, answers).mean())
+        masked = subject.logits(case.masked_fill(mask, 0)).softmax(0)
+        return float((clean - masked).gather(0, answers).mean())
 
     ranked = importance.flatten().topk(max(1, round(MASKED_SHARE * importance.numel())))
     # Ties at the cut are left out, so a constant map hides nothing and cannot pass by luck.
@@ -128,7 +144,8 @@ def _masking_harm(
         torch.rand(RANDOM_MASKS, top.ndim, generator=generator) * torch.tensor(top.shape)
     ).long()
     moved = [top.roll(shift.tolist(), list(range(top.ndim))) for shift in shifts]
-    return {"top_ranked": harm(top), "random": fmean(map(harm, moved))}
+    harms = {"top_ranked": harm(top), "random": fmean(map(harm, moved))}
+    return harms if mirror_axis is None else harms | {"mirrored": harm(top.flip(mirror_axis))}
 
 
 def _means(rows: list[dict[str, float]]) -> dict[str, float]:

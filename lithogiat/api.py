@@ -56,10 +56,12 @@ def fit(
     Returns:
         The finished run; None in DDP's other processes.
     """
+    from common.fitting import FitConfig
     from lithogiat.fitting import fit_run
 
-    settings = data, model or ModelSettings(), trainer or TrainerSettings()
-    return fit_run(Path(out), *settings, seed_everything, as_path(from_run), is_crossval=False)
+    model, trainer = model or ModelSettings(), trainer or TrainerSettings()
+    config = FitConfig(seed_everything, as_path(from_run), data, model, trainer)
+    return fit_run(Path(out), config, is_crossval=False)
 
 
 def crossval(
@@ -84,10 +86,12 @@ def crossval(
     Returns:
         The finished run, with the scores in `metrics["validation"]`.
     """
+    from common.fitting import FitConfig
     from lithogiat.fitting import fit_run
 
-    settings = data, model or ModelSettings(), trainer or TrainerSettings()
-    return fit_run(Path(out), *settings, seed_everything, as_path(from_run), is_crossval=True)
+    model, trainer = model or ModelSettings(), trainer or TrainerSettings()
+    config = FitConfig(seed_everything, as_path(from_run), data, model, trainer)
+    return fit_run(Path(out), config, is_crossval=True)
 
 
 def test(
@@ -168,7 +172,7 @@ def lithology(
 
 def perturb(
     run: Path,
-    wells: Path | DataFrame,
+    wells: Path | DataFrame | None = None,
     *,
     out: Path,
     data: ReadOptions | None = None,
@@ -178,15 +182,21 @@ def perturb(
 
     Args:
         run: The run folder.
-        wells: The wells, of which up to ten are taken.
+        wells: The wells, of which up to ten are taken. By default, the run's test wells.
         out: A new folder for perturbation.json and report.html.
         data: How to read the wells.
         model: The run's network, if it is your own.
     """
-    from lithogiat.explanation import perturb_model
+    from lithogiat.perturbation import perturb_model
     from lithogiat.prediction import require_all_read
+    from lithogiat.testing import find_test_wells
 
-    loaded, found = _open(run, wells, data, model)
+    if wells is None:
+        opened = open_run(run, PACKAGE)
+        loaded = _load(opened, model)
+        found = find_test_wells(opened, loaded, Inputs(**vars(data or ReadOptions())))
+    else:
+        loaded, found = _open(run, wells, data, model)
     results = perturb_model(loaded, found.wells, Path(out))
     require_all_read(found)
     return results
@@ -217,8 +227,10 @@ def explain(
     from lithogiat.prediction import read_for
 
     loaded = _load(open_run(run, PACKAGE), model)
-    found = [] if wells is None else read_for(loaded, as_path(wells), data or ReadOptions()).wells
-    explain_model(loaded, found, well, depth, Path(out))
+    found = None if wells is None else read_for(loaded, as_path(wells), data or ReadOptions())
+    for failure in found.failures if found else []:
+        log.warning("Not read: %s", failure)
+    explain_model(loaded, found.wells if found else [], well, depth, Path(out))
 
 
 def compare(runs: list[Path], *, out: Path) -> DataFrame:

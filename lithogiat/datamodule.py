@@ -104,6 +104,16 @@ class WellDataModule(L.LightningDataModule):
             self._augment(features.numpy(), rng)
         return features, true
 
+    def draw_samples(self, batches: int, most: int, rng: np.random.Generator) -> list[Tensor]:
+        """The features and classes of `most` labelled samples from each of some batches."""
+        parts = []
+        for _ in range(batches):
+            features, true = self.draw(rng)
+            labelled = true != IGNORED
+            rows = rng.permutation(int(labelled.sum()))[:most]
+            parts.append((features[labelled][rows], true[labelled][rows]))
+        return [torch.cat(each) for each in zip(*parts, strict=True)]
+
     def _augment(self, features: np.ndarray, rng: np.random.Generator) -> None:
         """Shift and drop each window's curves, and drop its zones, in place."""
         batch, samples, _ = features.shape

@@ -1,9 +1,7 @@
-"""`explain` and `perturb`: what a model attends to, and how steady that is."""
+"""`explain`: what a model attends to."""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +10,7 @@ from torch import Tensor
 
 from common.errors import InputError
 from common.outputs import output_folder
-from common.perturbation import Subject, perturbation_test, saliency, write_perturbation
+from common.perturbation import saliency
 from common.report import Report
 from lithogiat.figures import class_colours, written_depth
 from lithogiat.io.files import listed
@@ -21,10 +19,6 @@ from lithogiat.io.well import Well
 from lithogiat.model import LithologyModel
 from lithogiat.networks.giat import GIAT, Transformer
 from lithogiat.predictor import Predictor
-from lithogiat.preprocessing import Logs
-from lithogiat.windows import BATCH
-
-MAX_WELLS = 10
 
 log = logging.getLogger(__name__)
 
@@ -32,6 +26,7 @@ log = logging.getLogger(__name__)
 def explain_model(
     model: LithologyModel, wells: list[Well], name: str | None, depth: float | None, out: Path
 ) -> None:
+    model.require_gradients("be explained")
     report = Report("What the model attends to")
     first = model.ensemble.members[0]
     if isinstance(first, GIAT):
@@ -48,50 +43,8 @@ def explain_model(
     log.info("Report: %s", out / "report.html")
 
 
-def perturb_model(model: LithologyModel, wells: list[Well], out: Path) -> dict[str, Any]:
-    """Add noise to whole wells, so that it also reaches every feature derived from the curves."""
-    predictor = Predictor(model)
-    logs = [predictor.checked_logs(well)[0] for well in wells[:: -(-len(wells) // MAX_WELLS)]]
-    values = torch.from_numpy(np.vstack([each.values for each in logs]))
-    if len(values) < model.window:
-        raise InputError(f"These wells hold under {model.window} samples. Give longer logs.")
-    has_attention = isinstance(model.ensemble.members[0], Transformer)
-    with output_folder(out) as scratch:
-        results = perturbation_test(_subject(predictor, logs), [values])
-        report = Report("Perturbation test")
-        report.text(f"The explanation is {'attention' if has_attention else 'saliency'}.")
-        write_perturbation(scratch, results, report)
-    log.info("Report: %s", out / "report.html")
-    return results
-
-
-def _subject(predictor: Predictor, logs: list[Logs]) -> Subject:
-    """The model, as a function of all the wells' (sample, curve) values end to end."""
-    model = predictor.model
-
-    def by_well(values: Tensor) -> list[Logs]:
-        parts = values.split([len(each.values) for each in logs])
-        return [replace(each, values=part.numpy()) for each, part in zip(logs, parts, strict=True)]
-
-    def logits(values: Tensor) -> Tensor:
-        probabilities = np.vstack([predictor.probabilities(each) for each in by_well(values)])
-        return torch.from_numpy(probabilities).log().T
-
-    def explain(values: Tensor) -> tuple[Tensor, Tensor]:
-        maps, importance = [], []
-        for track in map(predictor.track, by_well(values)):
-            windows, _, inside = track.windows(track.tiles(model.window), model.window)
-            maps.append(torch.cat([_maps(model, batch) for batch in windows.split(BATCH)])[inside])
-            importance.append(track.blend(lambda batch: _importance(model, batch), model.window))
-        # Saliency over a few curves would be narrower than SSIM's kernel.
-        picture = torch.cat(maps)
-        return picture.repeat_interleave(-(-16 // picture.shape[1]), dim=1), torch.cat(importance)
-
-    return Subject(logits, explain, blank=float("nan"))
-
-
 @torch.no_grad()
-def _maps(model: LithologyModel, windows: Tensor) -> Tensor:
+def explanation_maps(model: LithologyModel, windows: Tensor) -> Tensor:
     """(window, sample, sample) attention, or (window, sample, curve) saliency if there is none."""
     attending = [each for each in model.ensemble.members if isinstance(each, Transformer)]
     if attending:
@@ -99,12 +52,6 @@ def _maps(model: LithologyModel, windows: Tensor) -> Tensor:
     views, curves = len(model.preprocessing.views), len(model.preprocessing.curves)
     by_feature = saliency(lambda inputs: model.ensemble(inputs).movedim(-1, 0), windows)
     return by_feature[..., : views * curves].unflatten(-1, (views, curves)).sum(dim=-2)
-
-
-def _importance(model: LithologyModel, windows: Tensor) -> Tensor:
-    """(window, sample, 1): the attention that each sample receives, or its total saliency."""
-    has_attention = isinstance(model.ensemble.members[0], Transformer)
-    return _maps(model, windows).sum(dim=1 if has_attention else 2)[..., None]
 
 
 def _named(wells: list[Well], name: str | None) -> Well:
@@ -141,10 +88,13 @@ def _interval_figure(model: LithologyModel, well: Well, centre: float | None) ->
     window, [rows], [inside] = predictor.track(logs).windows(torch.tensor([row]), model.window)
     top, base = depth[rows[0]] - 1e-3, depth[rows[-1]] + 1e-3
     first, curves = model.ensemble.members[0], model.preprocessing.curves
-    values, explained = logs.values[rows[inside].numpy()], _maps(model, window)[0, inside]
+    values, explained = (
+        logs.values[rows[inside].numpy()],
+        explanation_maps(model, window)[0, inside],
+    )
     squares = {"S": first.similarity(window)[0, inside]} if isinstance(first, GIAT) else {}
     by_curve = {"Curves, standardised": (values, "RdBu_r")}
-    if isinstance(first, Transformer):
+    if model.has_attention:
         squares["Attention"] = explained
     else:
         by_curve["Saliency"] = (explained.numpy(), "magma")

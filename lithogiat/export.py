@@ -20,6 +20,7 @@ OUTPUT = (
 
 
 def export_model(model: LithologyModel, out: Path) -> None:
+    model.require_gradients("be exported")
     features = model.preprocessing.feature_names
     example = torch.zeros(2, model.window, len(features)), {0: "batch", 1: "sample"}
     description = {"input": INPUT, "output": OUTPUT, "features": features} | model.to_plain()

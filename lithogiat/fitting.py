@@ -1,23 +1,19 @@
 """`fit` and `crossval`: from labelled wells to a finished run folder."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-import torch
-from lightning.pytorch.callbacks import EarlyStopping
-from torch import nn
 
 from common.devices import choose_device
 from common.errors import InputError
-from common.report import png
-from common.runs import Run, RunDraft, open_run, start_run
-from common.settings import TrainerSettings, is_main_process
-from common.tracking import Tracker
+from common.finetuning import with_architecture_of
+from common.fitting import FitConfig, Outcome, fill_run
+from common.runs import Run, open_run
+from common.settings import TrainerSettings
 from common.training import Training
 from lithogiat.contests import contest_of
-from lithogiat.datamodule import WellDataModule
 from lithogiat.datasets import read_dataset
 from lithogiat.evaluation import (
     Result,
@@ -29,14 +25,12 @@ from lithogiat.evaluation import (
     score_wells,
 )
 from lithogiat.io.files import listed
-from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.well import Well
-from lithogiat.model import Ensemble, LithologyModel
-from lithogiat.module import LithologyModule, build_network
+from lithogiat.model import LithologyModel
 from lithogiat.prediction import options_for
 from lithogiat.predictor import Evidence, Predictor
-from lithogiat.preprocessing import Preprocessing
+from lithogiat.recipe import Recipe
 from lithogiat.report import describe_inputs, example_figure, scores_report
 from lithogiat.settings import NETWORKS, PACKAGE, DataSettings, ModelSettings
 from lithogiat.splits import (
@@ -46,12 +40,8 @@ from lithogiat.splits import (
     labelled,
     trainable,
     unseen,
-    within,
-    without,
 )
 
-MIN_STEPS = 600
-EPOCHS = 3
 FIT_FOLDS = 5
 CROSSVAL_FOLDS = 10
 MIN_LABELS = 20
@@ -59,94 +49,22 @@ MIN_LABELS = 20
 # the held-out errors without it are few, or clearly lower. A near tie is noise: it goes to context
 # unless the wells are too few to have shown other mixes.
 FEW_ERRORS, CLEARLY_LOWER, FEW_WELLS = 0.04, 0.95, 4
-STOPPING_CHECKS = 40
-STOPPING_PATIENCE = 5
 
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class Recipe:
-    """Trains a model on any of the wells: on those outside a fold, or on all."""
-
-    data: DataSettings
-    settings: ModelSettings
-    classes: list[Label]
-    label_names: dict[Label, str]
-    source: LithologyModel | None
-
-    def train(self, wells: list[Well], members: int, stage: str, run: Training) -> LithologyModel:
-        stopping: list[Well] = []
-        if self.settings.early_stopping:
-            [fold] = blind_split(wells, 1).folds
-            wells, stopping = without(wells, fold), within(wells, fold)
-        preprocessing = self.preprocessing(wells)
-        data = WellDataModule(wells, stopping, preprocessing, self.classes, self.data)
-        epoch = data.steps_per_epoch
-        steps = run.settings.steps(max(MIN_STEPS, EPOCHS * epoch), epoch)
-        networks = []
-        for member in range(members):
-            torch.manual_seed(run.seed * 1000 + member)
-            networks.append(self._new_network(data, member))
-            module = LithologyModule(networks[-1], len(self.classes), self.settings)
-            name = f"{stage}-{member + 1}" if members > 1 else stage
-            if stopping:
-                stop = EarlyStopping("val/loss", patience=STOPPING_PATIENCE)
-                run.fit(module, data, name, steps, STOPPING_CHECKS, [stop])
-            else:
-                run.fit(module, data, name, steps)
-        ensemble = Ensemble(networks)
-        return LithologyModel(ensemble, preprocessing, data.novelty, self.classes, self.data.window)
-
-    def hold_out(
-        self, wells: list[Well], split: Split, members: int, stage: str, run: Training
-    ) -> list[list[Evidence]]:
-        """For each fold, what a model trained without it makes of its wells."""
-        evidence = []
-        for number, fold in enumerate(split.folds, 1):
-            model = self.train(without(wells, fold), members, f"{stage}{number}", run)
-            predictor = Predictor(model, choose_device(run.settings))
-            evidence.append([predictor.weigh(well) for well in wells if well.name in fold])
-        return evidence
-
-    def preprocessing(self, wells: list[Well]) -> Preprocessing:
-        if self.source:
-            return self.source.preprocessing
-        return Preprocessing.fit(wells, self.data.context is not False)
-
-    def _new_network(self, data: WellDataModule, member: int) -> nn.Module:
-        in_features = len(data.preprocessing.feature_names)
-        network = build_network(self.settings.network, in_features, data.filters)
-        if self.source:
-            # Take every weight that fits; those sized by the classes may not. Buffers, such as
-            # the CSC filters, belong to the new wells.
-            members = self.source.ensemble.members
-            shapes = {name: weight.shape for name, weight in network.named_parameters()}
-            trained = members[member % len(members)].named_parameters()
-            fitting = {name: each for name, each in trained if each.shape == shapes[name]}
-            network.load_state_dict(fitting, strict=False)
-        return network
-
-
 def fit_run(
-    out: Path,
-    data: DataSettings,
-    settings: ModelSettings,
-    trainer: TrainerSettings,
-    seed: int,
-    from_run: Path | None,
-    *,
-    is_crossval: bool,
+    out: Path, config: FitConfig[DataSettings, ModelSettings], *, is_crossval: bool
 ) -> Run | None:
     """Score and calibrate on held-out folds, then train on all labels.
 
     A fold of `fit` trains one network; a fold of `crossval` trains the whole ensemble.
     """
-    parent = open_run(from_run, PACKAGE) if from_run else None
-    source = None
-    if parent:
-        settings = _with_network_of(parent, settings)
+    data, settings, source = config.data, config.model, None
+    if parent := open_run(config.from_run, PACKAGE) if config.from_run else None:
+        settings = with_architecture_of(parent, settings, ["network"], NETWORKS)
         source = LithologyModel.load(parent, settings.network)
+        source.require_gradients("be fine-tuned")
         data = replace(data, context=source.preprocessing.context)
     found, test = read_dataset(options_for(source, data) if source else data)
     test = None if is_crossval else test
@@ -160,20 +78,18 @@ def fit_run(
     inputs += [f"Not read: {line}" for line in found.failures + (test.failures if test else [])]
     log.info("%s", "\n".join(inputs))
 
-    config: dict[str, object] = {"seed_everything": seed, "from_run": from_run}
-    config |= {"data": data, "model": settings, "trainer": trainer}
+    def train(training: Training) -> Outcome:
+        training.settings = _in_fp32_on_cpu(training.settings)
+        model, results = _train(recipe, found, training, is_crossval)
+        if test:
+            predictor = Predictor(model, choose_device(training.settings))
+            results = {"test": score_wells(predictor, test, contest), **results}
+        return _outcome(model, results, training, inputs)
+
+    config = replace(config, data=data, model=settings)
     fingerprints = [found.fingerprint, test and test.fingerprint, parent and parent.checksum]
-    with start_run(out, PACKAGE, config, f"{fingerprints} {is_crossval}") as draft:
-        if not draft.is_finished:
-            with Tracker(draft, _dataset_name(data), settings.network) as tracker:
-                training = Training(draft, _in_fp32_on_cpu(trainer), seed, tracker)
-                model, results = _train(recipe, found, training, is_crossval)
-                if test:
-                    predictor = Predictor(model, choose_device(trainer))
-                    results = {"test": score_wells(predictor, test, contest), **results}
-                if is_main_process():
-                    _finish(draft, model, results, training, inputs)
-    return open_run(out, PACKAGE) if is_main_process() else None
+    fingerprint = f"{fingerprints} {is_crossval}"
+    return fill_run(out, PACKAGE, config, fingerprint, _dataset_name(data), train)
 
 
 def _train(
@@ -242,37 +158,17 @@ def _check_wells(wells: list[Well], test: WellSet | None, recipe: Recipe) -> Non
         sampling.step_in(well)
 
 
-def _finish(
-    draft: RunDraft,
-    model: LithologyModel,
-    results: dict[str, Result],
-    training: Training,
-    inputs: list[str],
-) -> None:
+def _outcome(
+    model: LithologyModel, results: dict[str, Result], training: Training, inputs: list[str]
+) -> Outcome:
     examples = {split: example_figure(model, result) for split, result in results.items()}
-    for split, result in results.items():
-        training.tracker.log_scores(split, result.scores)
-        training.tracker.log_figure(f"{split}/well", examples[split])
-    report = scores_report(f"Lithology: {draft.folder.resolve().name}", model, results, inputs)
-    report.curves(training.curves)
-    metrics = {"steps": training.steps_done, "resumed_from_step": training.resumed_from_step}
-    with draft.finish(metrics | {split: each.scores for split, each in results.items()}) as scratch:
-        draft.save_model(scratch, model.weights(), model.to_plain())
-        training.write_curves(scratch)
-        report.write(scratch)
-        if examples:
-            (scratch / "example.png").write_bytes(png(next(iter(examples.values()))).getvalue())
-    log.info("Report: %s", draft.folder / "report.html")
-
-
-def _with_network_of(parent: Run, settings: ModelSettings) -> ModelSettings:
-    """Fine-tuning keeps the network. A user's own must be named again, as a run imports nothing."""
-    saved = parent.config["model"]["network"]
-    if settings.network == saved or (
-        settings.network == ModelSettings.network and saved in NETWORKS
-    ):
-        return replace(settings, network=saved)
-    raise InputError(f"Fine-tuning {parent.folder} keeps its network: --model.network {saved}")
+    for split, figure in examples.items():
+        training.tracker.log_figure(f"{split}/well", figure)
+    title = f"Lithology: {training.draft.folder.resolve().name}"
+    report = scores_report(title, model, results, inputs)
+    scores = {split: result.scores for split, result in results.items()}
+    example = next(iter(examples.values()), None)
+    return Outcome(model.weights(), model.to_plain(), scores, report, example)
 
 
 def _in_fp32_on_cpu(trainer: TrainerSettings) -> TrainerSettings:

@@ -12,6 +12,8 @@ from common.runs import Run
 from lithogiat import csc
 from lithogiat.io.labels import Label
 from lithogiat.module import build_network
+from lithogiat.networks.giat import Transformer
+from lithogiat.networks.trees import Trees
 from lithogiat.novelty import Novelty
 from lithogiat.preprocessing import Preprocessing
 from lithogiat.settings import NETWORKS
@@ -60,6 +62,14 @@ class LithologyModel:
 
     def name_of(self, label: Label) -> str:
         return f"{label} {self.label_names.get(label, '')}".strip()
+
+    @property
+    def has_attention(self) -> bool:
+        return isinstance(self.ensemble.members[0], Transformer)
+
+    def require_gradients(self, purpose: str) -> None:
+        if isinstance(self.ensemble.members[0], Trees):
+            raise InputError(f"XGBoost's trees cannot {purpose}. Name the run of a network.")
 
     def weights(self) -> dict[str, Tensor]:
         novelty = {NOVELTY + name: torch.tensor(each) for name, each in vars(self.novelty).items()}

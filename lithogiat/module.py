@@ -11,6 +11,7 @@ from common.module import Classifier
 from common.networks import import_network
 from lithogiat.networks.baselines import DRSNGAF, BiLSTM, ReFormer, ResGAT
 from lithogiat.networks.giat import GIAT, Transformer
+from lithogiat.networks.trees import Trees
 from lithogiat.settings import NETWORKS, ModelSettings
 
 # Weight decay is this over the number of labels, within limits: few labels need a firm prior.
@@ -22,6 +23,7 @@ BASELINES: dict[str, type[nn.Module]] = {
     "resgat": ResGAT,
     "reformer": ReFormer,
     "drsn_gaf": DRSNGAF,
+    "xgboost": Trees,
 }
 
 

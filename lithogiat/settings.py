@@ -11,7 +11,7 @@ from common.settings import as_path, require_choices, require_positive
 from lithogiat.io.options import ReadOptions
 
 PACKAGE = "lithogiat"
-NETWORKS = ("giat", "transformer", "bilstm", "resgat", "reformer", "drsn_gaf")
+NETWORKS = ("giat", "transformer", "bilstm", "resgat", "reformer", "drsn_gaf", "xgboost")
 WINDOWS = range(16, 1025)
 
 
@@ -68,8 +68,8 @@ class ModelSettings:
     """The network, and how it learns.
 
     Args:
-        network: giat, transformer, bilstm, resgat, reformer, drsn_gaf, or your own class as
-            my_module.Net.
+        network: giat, transformer, bilstm, resgat, reformer, drsn_gaf, xgboost, or your own
+            class as my_module.Net.
         members: How many networks are trained and averaged. --trainer.max_steps is for each.
         optimizer: adamw runs one cycle, with weight decay. adam is the paper's, at a fixed rate.
         learning_rate: The highest learning rate.

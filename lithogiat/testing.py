@@ -33,14 +33,12 @@ def score_run(
 ) -> dict[str, dict[str, Any]]:
     if out:
         require_empty(out)
-    # The model holds the mnemonics, so their file need not exist any more.
-    trained = DataSettings(**run.config["data"] | {"mnemonics": None, "curves": None})
-    found = _test_wells(model, data, trained)
+    found, contest = find_test_wells(run, model, data), contest_of(_data_of(run))
     notes = found.failures.copy()
     if bare := [well.name for well in found.wells if pd.isna(well.labels).all()]:
         notes.append(f"Not scored, for lack of labels: {listed(bare)}.")
         log.warning("%s", notes[-1])
-    result = score_wells(Predictor(model, choose_device(hardware)), found, contest_of(trained))
+    result = score_wells(Predictor(model, choose_device(hardware)), found, contest)
     if out:
         with output_folder(out) as scratch:
             write_json(scratch / "metrics.json", {"test": result.scores})
@@ -51,8 +49,9 @@ def score_run(
     return {"test": result.scores}
 
 
-def _test_wells(model: LithologyModel, data: Inputs, trained: DataSettings) -> WellSet:
+def find_test_wells(run: Run, model: LithologyModel, data: Inputs) -> WellSet:
     """The wells that `data` names, or else those of `fit`; labelled as in `fit` unless it says."""
+    trained = _data_of(run)
     if data.label or data.labels:
         trained = replace(trained, **{name: getattr(Inputs(), name) for name in LABEL_OPTIONS})
     given = {name: value for name, value in vars(data).items() if name != "wells" and value}
@@ -66,5 +65,10 @@ def _test_wells(model: LithologyModel, data: Inputs, trained: DataSettings) -> W
         copy = trained.wells if wells is None else wells
         _, found = read_dataset(options_for(model, replace(options, wells=copy, test_wells=None)))
     if found is None:
-        raise InputError("This run has no test wells. Name some with --data.wells.")
+        raise InputError("This run has no test wells. Name some.")
     return found
+
+
+def _data_of(run: Run) -> DataSettings:
+    """The model holds the mnemonics, so their file need not exist any more."""
+    return DataSettings(**run.config["data"] | {"mnemonics": None, "curves": None})

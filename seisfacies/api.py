@@ -70,10 +70,11 @@ def fit(
     Returns:
         The finished run; None in DDP's other processes.
     """
+    from common.fitting import FitConfig
     from seisfacies.fitting import fit_run
 
     model, trainer = model or ModelSettings(), trainer or TrainerSettings()
-    return fit_run(Path(out), data, model, trainer, seed_everything, as_path(from_run))
+    return fit_run(Path(out), FitConfig(seed_everything, as_path(from_run), data, model, trainer))
 
 
 def test(

@@ -15,7 +15,7 @@ from torch.nn import functional as F
 
 from common.errors import InputError
 from common.outputs import output_folder
-from common.perturbation import Subject, perturbation_test, saliency, write_perturbation
+from common.perturbation import Subject, masking_check, saliency, stability, write_perturbation
 from common.report import Report
 from seisfacies.decoding import decode
 from seisfacies.figures import saliency_figure
@@ -45,9 +45,13 @@ class Case(NamedTuple):
 
 def perturb_model(model: FaciesModel, surveys: list[Survey], out: Path) -> dict[str, Any]:
     with output_folder(out) as scratch:
-        results = perturbation_test(_subject(model), (c.section for c in _cases(model, surveys)))
+        subject, sections = _subject(model), [case.section for case in _cases(model, surveys)]
+        results = {
+            "noise": stability(subject, sections),
+            "masking": masking_check(subject, sections),
+        }
         report = Report("Perturbation test")
-        report.text("The explanation is saliency: |gradient × amplitude|, smoothed.")
+        report.text(f"Means over {len(sections)} sections. The map is |gradient × amplitude|.")
         write_perturbation(scratch, results, report)
     log.info("Report: %s", out / "report.html")
     return results
@@ -65,7 +69,7 @@ def explain_model(model: FaciesModel, surveys: list[Survey], out: Path) -> None:
         report.heading("Saliency")
         report.text("Bright where the answers depend most on the amplitudes.")
     for survey, line, section, share in _cases(model, surveys):
-        figure = saliency_figure(survey, line, subject.explain(section)[0].numpy(), share)
+        figure = saliency_figure(survey, line, subject.explain(section).numpy(), share)
         report.figure(figure, line_name(survey, line))
     with output_folder(out) as scratch:
         report.write(scratch)
@@ -78,11 +82,10 @@ def _subject(model: FaciesModel) -> Subject:
     def logits(section: Tensor) -> Tensor:
         return module(section[None])[0].transpose(1, 2)
 
-    def explain(section: Tensor) -> tuple[Tensor, Tensor]:
-        smooth = F.avg_pool2d(saliency(logits, section)[None], SMOOTHING, 1, SMOOTHING // 2)[0]
-        return smooth, smooth
+    def explain(section: Tensor) -> Tensor:
+        return F.avg_pool2d(saliency(logits, section)[None], SMOOTHING, 1, SMOOTHING // 2)[0]
 
-    return Subject(logits, explain, blank=0, decode=lambda values: decode(values, model.tiers))
+    return Subject(logits, explain, lambda values: decode(values, model.tiers))
 
 
 def _cases(model: FaciesModel, surveys: list[Survey]) -> Iterator[Case]:

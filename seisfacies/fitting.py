@@ -4,6 +4,7 @@ import json
 import logging
 import zlib
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +13,14 @@ import torch
 
 from common.devices import choose_device
 from common.errors import InputError
-from common.networks import network_to_load
+from common.finetuning import inherit_weights, with_architecture_of
+from common.fitting import FitConfig, Outcome, fill_run
 from common.processes import Processes
-from common.report import png, score_line
-from common.runs import Run, RunDraft, open_run, start_run
-from common.settings import TrainerSettings, is_main_process, plain
-from common.tracking import Tracker
+from common.report import score_line
+from common.runs import Run, open_run
 from common.training import Training
 from seisfacies.datamodule import SeismicDataModule
-from seisfacies.datasets import Dataset, find_dataset
+from seisfacies.datasets import Tests, find_dataset
 from seisfacies.evaluation import Tally, calibrate, draw_lines, score_lines
 from seisfacies.figures import section_figure
 from seisfacies.graph_data import GraphDataModule, graph_tensors
@@ -61,39 +61,30 @@ MAX_MARKED_LINES = 2000
 log = logging.getLogger(__name__)
 
 
-def fit_run(
-    out: Path,
-    data: DataSettings,
-    settings: ModelSettings,
-    trainer: TrainerSettings,
-    seed: int,
-    from_run: Path | None,
-) -> Run | None:
-    source = open_run(from_run, PACKAGE) if from_run else None
+def fit_run(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None:
+    data, source = config.data, open_run(config.from_run, PACKAGE) if config.from_run else None
     if source:
-        settings = _with_architecture_of(source, settings)
+        kept = with_architecture_of(source, config.model, ARCHITECTURE, NETWORKS)
+        config = replace(config, model=kept)
     dataset = find_dataset(data)
     labelled = dataset.training()
     lines = lines_of(labelled)[:: data.line_step]
-    torch.manual_seed(seed)
-    model = _new_model(labelled, lines, data, settings)
+    torch.manual_seed(config.seed_everything)
+    model = _new_model(labelled, lines, data, config.model)
     if source:
         _inherit(model, source)
     # A user's test data is opened now, so that a mistake in it does not wait for the training.
-    own_tests = [] if data.dataset else dataset.tests.values()
-    tested = [fingerprint_of(comparable(model, test())) for test in own_tests]
+    tests = {name: cache(open_set) for name, open_set in dataset.tests.items()}
+    tested = (
+        [] if data.dataset else [fingerprint_of(comparable(model, t())) for t in tests.values()]
+    )
 
-    config: dict[str, object] = {"seed_everything": seed, "from_run": from_run}
-    config |= {"data": data, "model": settings, "trainer": trainer}
+    def train(training: Training) -> Outcome:
+        return _outcome(model, _train(model, lines, data, training), tests, training)
+
     graph = zlib.crc32(json.dumps(model.graph.to_plain()).encode())
     fingerprint = f"{fingerprint_of(labelled)} {tested} {graph} {source.checksum if source else ''}"
-    with start_run(out, PACKAGE, config, fingerprint) as draft:
-        if not draft.is_finished:
-            with Tracker(draft, dataset.name, settings.network) as tracker:
-                training = Training(draft, trainer, seed, tracker)
-                results = _train(model, lines, data, training)
-                _finish(draft, model, dataset, training, results)
-    return open_run(out, PACKAGE) if is_main_process() else None
+    return fill_run(out, PACKAGE, config, fingerprint, dataset.name, train)
 
 
 def _new_model(
@@ -187,58 +178,25 @@ def _split(
     ), False
 
 
-def _finish(
-    draft: RunDraft, model: FaciesModel, dataset: Dataset, training: Training, results: Results
-) -> None:
-    if dataset.tests:
+def _outcome(model: FaciesModel, results: Results, tests: Tests, training: Training) -> Outcome:
+    """Add the scores on `tests` to the validation's `results`, and report both."""
+    if tests:
         processes = Processes(training.settings)
-        tested = score_tests(
-            Predictor(model, training.settings, processes.device), dataset.tests, processes
-        )
+        predictor = Predictor(model, training.settings, processes.device)
+        tested = score_tests(predictor, tests, processes)
         results = Results(tested.scores | results.scores, tested.pictures | results.pictures)
-    if not is_main_process():
-        return
-    for split, scores in results.scores.items():
-        training.tracker.log_scores(split, scores)
+    names = [*model.classes.values()]
     for split, (picture, *_) in results.pictures.items():
         masks = {"prediction": picture.predicted, "labels": np.asarray(picture.true)}
-        training.tracker.log_masks(
-            f"{split}/section", picture.grey(), masks, [*model.classes.values()]
-        )
-    report = scores_report(f"Seismic facies: {draft.folder.resolve().name}", model, results)
-    report.curves(training.curves)
-    metrics = {"steps": training.steps_done, "resumed_from_step": training.resumed_from_step}
-    with draft.finish(metrics | results.scores) as scratch:
-        draft.save_model(scratch, model.weights(), model.preprocessing())
-        training.write_curves(scratch)
-        report.write(scratch)
-        example = section_figure(
-            next(iter(results.pictures.values()))[0], [*model.classes.values()]
-        )
-        (scratch / "example.png").write_bytes(png(example).getvalue())
-    log.info("Report: %s", draft.folder / "report.html")
-
-
-def _with_architecture_of(source: Run, settings: ModelSettings) -> ModelSettings:
-    """Fine-tuning keeps the network. A user's own must be named again, as a run imports nothing."""
-    given, default, saved = plain(settings), plain(ModelSettings()), source.config["model"]
-    named = settings.network if given["network"] != default["network"] else None
-    network_to_load(saved["network"], named, NETWORKS, source.folder)
-    for key in ARCHITECTURE:
-        if given[key] not in (default[key], saved[key]):
-            raise InputError(
-                f"{source.folder} has --model.{key} {saved[key]}, and fine-tuning keeps it. "
-                "Leave that setting out."
-            )
-    return replace(settings, **{key: saved[key] for key in ARCHITECTURE})
+        training.tracker.log_masks(f"{split}/section", picture.grey(), masks, names)
+    title = f"Seismic facies: {training.draft.folder.resolve().name}"
+    report = scores_report(title, model, results)
+    example = section_figure(next(iter(results.pictures.values()))[0], names)
+    return Outcome(model.weights(), model.preprocessing(), results.scores, report, example)
 
 
 def _inherit(model: FaciesModel, source: Run) -> None:
-    """Take every weight that fits. Those sized by the number of classes may not."""
-    own, trained = model.module.state_dict(), source.weights()
-    fitting = {
-        key: value for key, value in trained.items() if key in own and value.shape == own[key].shape
-    }
-    model.module.load_state_dict(own | fitting)
+    trained = source.weights()
+    inherit_weights(model.module, trained)
     model.marks = set(trained["marks"].tolist())
     model.temperature = source.preprocessing["temperature"]

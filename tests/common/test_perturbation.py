@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from common.perturbation import Subject, perturbation_test, saliency
+from common.perturbation import Subject, masking_check, saliency, stability
 
 WEIGHTS = torch.zeros(20, 1).index_fill(0, torch.arange(3), 1)
 
@@ -12,15 +12,14 @@ def logits(case):
     return torch.stack([evidence, -evidence])
 
 
-def run(explain):
-    cases = torch.randn(5, 20, 30, generator=torch.Generator().manual_seed(1))
-    return perturbation_test(Subject(logits, lambda case: (explain(case),) * 2, blank=0), cases)
+CASES = torch.randn(5, 20, 30, generator=torch.Generator().manual_seed(1))
 
 
 def test_a_true_map_passes_and_more_noise_changes_more():
-    results = run(lambda case: saliency(logits, case))
-    least, *_, most = results["noise"]
-    assert results["masking"]["passed"]
+    subject = Subject(logits, lambda case: saliency(logits, case))
+    least, *_, most = stability(subject, CASES)
+    masking = masking_check(subject, CASES, mirror_axis=0)
+    assert (masking["passed"], masking["more_than_nearness"]) == (True, True)
     assert least["pcc"] > most["pcc"] > 0.5
     assert least["flipped"] < most["flipped"]
 
@@ -28,6 +27,13 @@ def test_a_true_map_passes_and_more_noise_changes_more():
 @pytest.mark.filterwarnings("ignore:The variance of predictions")
 @pytest.mark.parametrize("fixed", [torch.ones(20, 30), torch.arange(600.0).view(20, 30)])
 def test_a_fixed_map_is_stable_but_fails_the_masking_check(fixed):
-    results = run(lambda case: fixed)
-    assert results["noise"][-1]["ssim"] == pytest.approx(1, abs=1e-3)
-    assert not results["masking"]["passed"]
+    subject = Subject(logits, lambda case: fixed)
+    assert stability(subject, CASES)[-1]["ssim"] == pytest.approx(1, abs=1e-3)
+    assert not masking_check(subject, CASES)["passed"]
+
+
+def test_a_map_of_nearness_alone_beats_chance_but_not_its_mirror_image():
+    nearness = -(torch.arange(20.0) - 9.5).abs()[:, None].expand(20, 30)
+    subject = Subject(lambda case: logits(case.roll(-8, 0)), lambda case: nearness)
+    masking = masking_check(subject, CASES, mirror_axis=0)
+    assert (masking["passed"], masking["more_than_nearness"]) == (True, False)

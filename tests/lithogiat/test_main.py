@@ -51,8 +51,8 @@ def test_explain_draws_the_filters_and_an_interval(run, synthetic, tmp_path, cap
     assert pictures(tmp_path) == 2
 
 
-def test_more_noise_disturbs_the_attention_more(run, synthetic, tmp_path):
-    command("perturb", run.folder, synthetic / "test", "--out", tmp_path)
+def test_more_noise_disturbs_the_attention_more(run, tmp_path):
+    command("perturb", run.folder, "--out", tmp_path)
     rows = json.loads((tmp_path / "perturbation.json").read_bytes())["noise"]
     assert 1 > rows[0]["pcc"] > rows[-1]["pcc"] > 0
 

@@ -7,7 +7,7 @@ from lithogiat.networks.baselines import angular_field
 from lithogiat.settings import NETWORKS
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize("name", [name for name in NETWORKS if name != "xgboost"])
 def test_each_network_learns_and_keeps_windows_apart(name):
     torch.manual_seed(0)
     network, features = build_network(name, 3, torch.randn(2, 2, 9)), torch.randn(4, 20, 3)

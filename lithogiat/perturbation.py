@@ -1,0 +1,139 @@
+"""`perturb`: how a model's answers and maps stand up to noise, and whether the maps are true."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from torch import Tensor
+
+from common.errors import InputError
+from common.outputs import output_folder
+from common.perturbation import (
+    NOISE_LEVELS,
+    Subject,
+    masking_check,
+    saliency,
+    stability,
+    with_noise,
+    write_perturbation,
+)
+from common.report import Report
+from lithogiat.explanation import explanation_maps
+from lithogiat.figures import class_colours, written_depth
+from lithogiat.io.files import counted
+from lithogiat.io.well import Well
+from lithogiat.model import LithologyModel
+from lithogiat.predictor import Predictor
+from lithogiat.preprocessing import Logs, class_indices
+
+MAX_WELLS = 10
+MAX_WINDOWS = 64  # Maps are compared in this many, evenly spread.
+MASKED_DEPTHS = 512
+DRAWN_SAMPLES = 500
+SSIM_KERNEL = 11
+
+log = logging.getLogger(__name__)
+
+
+def perturb_model(model: LithologyModel, wells: list[Well], out: Path) -> dict[str, Any]:
+    model.require_gradients("be explained")
+    predictor, wells = Predictor(model), wells[:: -(-len(wells) // MAX_WELLS)]
+    logs = [predictor.checked_logs(well)[0] for well in wells]
+    values = torch.from_numpy(np.vstack([each.values for each in logs]))
+    if len(values) < model.window:
+        raise InputError(f"These wells hold under {model.window} samples. Give longer logs.")
+    with output_folder(out) as scratch:
+        # An odd length has a middle sample to mirror about.
+        windows, _ = _windows(predictor, logs, MASKED_DEPTHS, model.window - 1 | 1)
+        results = {
+            "noise": stability(_whole_wells(predictor, logs), [values]),
+            "masking": masking_check(_middle_depths(model), [windows], mirror_axis=1),
+        }
+        report = Report("Perturbation test")
+        kind = "attention" if model.has_attention else "saliency"
+        report.text(f"Over {counted(len(wells), 'well')}. The map is {kind}.")
+        figure = _noise_figure(predictor, wells[0], logs[0])
+        report.figure(figure, f"{wells[0].name}: the prediction at each level of noise.")
+        write_perturbation(scratch, results, report)
+    log.info("Report: %s", out / "report.html")
+    return results
+
+
+def _whole_wells(predictor: Predictor, logs: list[Logs]) -> Subject:
+    """The model as a function of the wells' values end to end, so noise reaches every feature."""
+    model = predictor.model
+
+    def by_well(values: Tensor) -> list[Logs]:
+        parts = values.split([len(each.values) for each in logs])
+        return [replace(each, values=part.numpy()) for each, part in zip(logs, parts, strict=True)]
+
+    def logits(values: Tensor) -> Tensor:
+        probabilities = np.vstack([predictor.probabilities(each) for each in by_well(values)])
+        return torch.from_numpy(probabilities).log().T
+
+    def explain(values: Tensor) -> Tensor:
+        count = min(MAX_WINDOWS, len(values) // model.window)
+        windows, inside = _windows(predictor, by_well(values), count, model.window)
+        picture = explanation_maps(model, windows)[inside]
+        # Saliency over a few curves would be narrower than SSIM's kernel.
+        return picture.repeat_interleave(-(-SSIM_KERNEL // picture.shape[1]), dim=1)
+
+    return Subject(logits, explain)
+
+
+def _middle_depths(model: LithologyModel) -> Subject:
+    """The answer in the middle of each window, and how much it makes of each other depth."""
+
+    def logits(windows: Tensor) -> Tensor:
+        return model.ensemble(windows)[:, windows.shape[1] // 2].T
+
+    def explain(windows: Tensor) -> Tensor:
+        middle = windows.shape[1] // 2
+        if model.has_attention:
+            importance = explanation_maps(model, windows)[:, middle]
+        else:
+            importance = saliency(logits, windows).sum(dim=2)
+        importance[:, middle] = 0  # That a depth's own logs matter needs no map.
+        return importance[..., None]
+
+    return Subject(logits, explain)
+
+
+def _windows(predictor: Predictor, logs: list[Logs], count: int, length: int) -> list[Tensor]:
+    """About `count` windows spread over the wells, and which of their samples lie in a well."""
+    stride = max(1, sum(len(each.values) for each in logs) // count)
+    parts = [track.windows(track.tiles(stride), length) for track in map(predictor.track, logs)]
+    features, _, inside = map(torch.cat, zip(*parts, strict=True))
+    return [features, inside]
+
+
+def _noise_figure(predictor: Predictor, well: Well, logs: Logs) -> Figure:
+    """The paper's Fig. 3, over the middle of the labelled depths, or else of the well."""
+    model, generator = predictor.model, torch.Generator().manual_seed(0)
+    true = logs.grid.classes(class_indices(well.labels, model.classes))
+    columns = {"Labels": true} if (true >= 0).any() else {}
+    for level in 0, *NOISE_LEVELS:
+        noisy = with_noise(torch.from_numpy(logs.values), level, generator).numpy()
+        answers = predictor.probabilities(replace(logs, values=noisy)).argmax(axis=1)
+        columns[f"{level:.0%}"] = answers
+    middle = int(np.median(np.flatnonzero(next(iter(columns.values())) >= 0)))
+    rows = slice(max(0, middle - DRAWN_SAMPLES // 2), middle + DRAWN_SAMPLES // 2)
+    depth, label = written_depth(well, logs.grid.depth[rows])
+
+    names = [*map(model.name_of, model.classes)]
+    colours = np.vstack([class_colours(names), np.ones(3)])
+    figure = Figure((9, 7), layout="constrained")
+    axes = figure.add_subplot(ylabel=label, xlabel="Noise")
+    strips = colours[np.column_stack([*columns.values()])[rows]]
+    axes.pcolormesh(range(len(columns)), depth, strips, shading="nearest")
+    axes.vlines(np.arange(1, len(columns)) - 0.5, depth[0], depth[-1], color="white", linewidth=6)
+    axes.set_xticks(range(len(columns)), [*columns])
+    axes.invert_yaxis()
+    keys = [Patch(label=f" {name:.30}", color=c) for name, c in zip(names, colours, strict=False)]
+    figure.legend(handles=keys, loc="outside right upper", fontsize=8)
+    return figure
