@@ -167,7 +167,7 @@ def write_tensors(path: Path, content: dict[str, Any]) -> None:
 
     buffer = io.BytesIO()
     torch.save(content, buffer)
-    path.write_bytes(buffer.getbuffer())
+    path.write_bytes(buffer.getvalue())
 
 
 def _require_resumable(draft: RunDraft) -> None:

@@ -221,6 +221,7 @@ class _Progress(L.Callback):
             )
         self.bar.set_postfix(loss=f"{loss:.3f}", refresh=False)
         # On resuming, Lightning skips a validation that was due, so that step is saved after it.
+        assert trainer.val_check_batch
         if trainer.global_step % trainer.val_check_batch:
             self._save_if_due(trainer)
 
