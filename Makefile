@@ -19,7 +19,8 @@ f3_run := $(call run,f3,gat_ukan)
 FROM ?= $(firstword $(wildcard $(f3_run)$(args_name)) $(f3_run))
 
 # $(call fit,data set,default network,recipe family,data flag)
-fit = fit --config configs/$(1).yaml $(if $(paper),--config configs/$(3)_paper.yaml) \
+fit = fit --config configs/$(1).yaml \
+	$(if $(paper),$(addprefix --config ,$(wildcard configs/$(3)_paper.yaml configs/$(1)_paper.yaml))) \
 	$(if $(DATA),--data.$(4) "$(DATA)") $(if $(MODEL),--model.network $(MODEL)) \
 	--seed_everything $(SEED) --out "$(call run,$(1),$(2))$(args_name)" $(ARGS)
 
@@ -59,7 +60,7 @@ compare-seismic: $(INSTALLED) ## Train U-Net, U-KAN, GAT-UKAN and its ablations 
 	$(BIN)/python -m benchmarks.suite seismic --out "$(RUNS)/compare-seismic$(args_name)" -- \
 		--config configs/f3.yaml $(if $(DATA),--data.seismic "$(DATA)") $(ARGS)
 
-compare-wells: $(INSTALLED) ## Train GIAT and its paper's other networks on Kansas, and compare them
+compare-wells: $(INSTALLED) ## Train GIAT, its paper's other networks and XGBoost on Kansas, and compare them
 	$(BIN)/python -m benchmarks.suite wells --out "$(RUNS)/compare-wells$(args_name)" -- \
 		--config configs/kansas.yaml $(if $(DATA),--data.wells "$(DATA)") $(ARGS)
 

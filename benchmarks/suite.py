@@ -11,22 +11,48 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from benchmarks.timing import machine
 from common.comparison import compare_runs
 from common.outputs import file_name, numbered_folder
 from common.report import numbers_of
-from common.runs import open_run
-from lithogiat.settings import NETWORKS as WELL_NETWORKS
+from common.runs import Run, open_run
+from lithogiat.api import perturb
 
+WELL_NETWORKS = {
+    "XGBoost": "xgboost",
+    "BiLSTM": "bilstm",
+    "ResGAT": "resgat",
+    "Transformer": "transformer",
+    "ReFormer": "reformer",
+    "DRSN-GAF": "drsn_gaf",
+    "GIAT": "giat",
+}
 UNORDERED = "--model.ordered_decoding false"
+REPORTED_NOISE = 0.05
+
+
+class Suite(NamedTuple):
+    """A command, the flags of each variant, and whether to run `perturb` on the test wells."""
+
+    command: str
+    variants: dict[str, str]
+    is_perturbed: bool = False
+
+
+def _wells(*names: str) -> Suite:
+    variants = {name: f"--model.network {WELL_NETWORKS[name]}" for name in names}
+    return Suite("lithogiat fit", variants, is_perturbed=True)
+
+
 SUITES = {
-    "gat-ukan": ("seisfacies fit", {"GAT-UKAN": ""}),
-    "giat": ("lithogiat fit", {"GIAT": ""}),
-    "giat-crossval": ("lithogiat crossval", {"GIAT": ""}),
-    "wells": ("lithogiat fit", {name: f"--model.network {name}" for name in WELL_NETWORKS}),
-    "seismic": (
+    "gat-ukan": Suite("seisfacies fit", {"GAT-UKAN": ""}),
+    "giat": _wells("GIAT"),
+    "giat-crossval": Suite("lithogiat crossval", {"GIAT": ""}),
+    "csc": _wells("Transformer", "GIAT"),
+    "wells": _wells(*WELL_NETWORKS),
+    "seismic": Suite(
         "seisfacies fit",
         {
             "U-Net": f"{UNORDERED} --model.network unet",
@@ -41,20 +67,49 @@ SUITES = {
 }
 
 
-def train(package: str, arguments: list[str], folder: Path) -> dict[str, Any]:
-    """Train, and return the scores. Its time is known only if it trained from the start."""
+def train(package: str, arguments: list[str], folder: Path) -> Run:
     is_new, start = not folder.exists(), time.perf_counter()
-    command = [sys.executable, "-m", package, *arguments, "--out", str(folder)]
-    subprocess.run(command, check=True)
-    timing = folder.with_name(f"{folder.name}.seconds")
-    if is_new:
-        timing.write_text(f"{time.perf_counter() - start:.0f}", encoding="utf-8")
-    metrics = open_run(folder, package).metrics
-    scores = metrics.get("test") or metrics["validation"]
+    subprocess.run([sys.executable, "-m", package, *arguments, "--out", str(folder)], check=True)
+    if is_new:  # A resumed run's time is unknown.
+        _beside(folder, "seconds").write_text(f"{time.perf_counter() - start:.0f}", "utf-8")
+    return open_run(folder, package)
+
+
+def figures_of(run: Run, is_perturbed: bool) -> dict[str, Any]:
+    """A run's scores on test, or else on validation, with what else the tables show."""
+    scores = run.metrics.get("test") or run.metrics["validation"]
+    timing = _beside(run.folder, "seconds")
+    figures = numbers_of(scores)
+    figures |= {f"class {row['class']}": row["recall"] for row in scores["per_class"]}
+    if "accuracy" in scores and "test" in run.metrics:
+        held_out = numbers_of(run.metrics.get("validation", {}))
+        figures |= {f"validation {name}": value for name, value in held_out.items()}
+    if is_perturbed and "test" in run.metrics and run.config["model"]["network"] != "xgboost":
+        figures |= _perturbation(run)
     return {
-        "seconds": int(timing.read_text(encoding="utf-8")) if timing.exists() else None,
-        **{name: round(value, 4) for name, value in numbers_of(scores).items()},
+        "seconds": int(timing.read_text("utf-8")) if timing.exists() else None,
+        **{name: value and round(value, 4) for name, value in figures.items()},
     }
+
+
+def _perturbation(run: Run) -> dict[str, float]:
+    folder = _beside(run.folder, "perturbed")
+    if not (folder / "perturbation.json").exists():
+        perturb(run.folder, out=folder)
+    results = json.loads((folder / "perturbation.json").read_bytes())
+    [noise] = [row for row in results["noise"] if row.pop("level") == REPORTED_NOISE]
+    return noise | numbers_of(results["masking"])
+
+
+def _beside(folder: Path, kind: str) -> Path:
+    return folder.with_name(f"{folder.name}.{kind}")
+
+
+def write_results(path: Path, command: str, rows: list[dict[str, Any]]) -> None:
+    """JSON with one run on each line."""
+    head = json.dumps({"command": command, "machine": machine()})[:-1]
+    runs = ",\n".join(map(json.dumps, rows))
+    path.write_text(f'{head}, "runs": [\n{runs}\n]}}\n', "utf-8")
 
 
 def main() -> None:
@@ -64,19 +119,20 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("fit", nargs="+")
     options = parser.parse_intermixed_args()
-    command, variants = SUITES[options.suite]
-    package, verb = command.split()
+    suite = SUITES[options.suite]
+    package, verb = suite.command.split()
 
-    rows, folders = [], []
+    rows, runs = [], []
     for seed in range(options.seeds):
-        for variant, flags in variants.items():
-            folders.append(options.out / f"{file_name(variant)}-seed{seed}")
+        for variant, flags in suite.variants.items():
             arguments = [verb, *options.fit, *flags.split(), "--seed_everything", str(seed)]
-            rows.append({"variant": variant, "seed": seed} | train(package, arguments, folders[-1]))
-    results = {"command": " ".join([command, *options.fit]), "machine": machine(), "runs": rows}
-    (options.out / "results.json").write_text(json.dumps(results, indent=1) + "\n", "utf-8")
-    runs = [open_run(folder, package) for folder in folders]
-    compare_runs(runs, numbered_folder(options.out / "comparison"))
+            runs.append(train(package, arguments, options.out / f"{file_name(variant)}-seed{seed}"))
+            figures = figures_of(runs[-1], suite.is_perturbed)
+            rows.append({"variant": variant, "seed": seed} | figures)
+    write_results(options.out / "results.json", " ".join([suite.command, *options.fit]), rows)
+    comparison = numbered_folder(options.out / "comparison")
+    compare_runs(runs, comparison)
+    print(f"Figures: {options.out / 'results.json'}\nReport: {comparison / 'report.html'}")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,7 @@ import errno
 import itertools
 import re
 import shutil
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -57,7 +58,7 @@ def staged(folder: Path) -> Iterator[Path]:
         for path in sorted(scratch.iterdir()):
             path.replace(folder / path.name)
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise
         raise InputError(f"{folder}: the disk is full. Free some space, and try again.") from error
     finally:
@@ -75,7 +76,8 @@ def output_folder(folder: Path) -> Iterator[Path]:
 
 def file_name(name: str) -> str:
     """Make a well's or a class's name safe as part of a file name: `15/9-13` gives `15_9-13`."""
-    return re.sub(r"[^\w.-]+", "_", name).strip(".")[:60] or "_"
+    marks = "".join(letter for letter in name if unicodedata.category(letter).startswith("M"))
+    return re.sub(rf"[^\w{marks}.-]+", "_", name).strip(".")[:60] or "_"
 
 
 def numbered_folder(parent: Path) -> Path:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from common.errors import InputError
 from common.networks import network_to_load
-from common.runs import Run
+from common.runs import Run, refusing_damage
 from lithogiat import csc
 from lithogiat.io.labels import Label
 from lithogiat.module import build_network
@@ -89,31 +89,28 @@ class LithologyModel:
     @classmethod
     def load(cls, run: Run, network: str | None = None) -> Self:
         """Rebuild a run's model. `network` names the class again, if it was the user's own."""
-        saved, settings, weights = run.preprocessing, run.config["model"], run.weights()
-        network = network_to_load(settings["network"], network, NETWORKS, run.folder)
-        preprocessing = Preprocessing.from_plain(saved["logs"])
-        classes = [entry["value"] for entry in saved["classes"]]
-        arrays = {key: weights.pop(key) for key in list(weights) if key.startswith(NOVELTY)}
-        filters = torch.zeros(len(preprocessing.curves), len(classes), csc.LENGTH)
-        in_features = len(preprocessing.feature_names)
-        ensemble = Ensemble(
-            [
-                build_network(network, in_features, filters.clone())
-                for _ in range(settings["members"])
-            ]
-        )
+        with refusing_damage(run.folder):
+            saved, settings, weights = run.preprocessing, run.config["model"], run.weights()
+            name, members = settings["network"], range(settings["members"])
+            novelty = {key: weights.pop(key) for key in list(weights) if key.startswith(NOVELTY)}
+            model = cls(
+                Ensemble([]),
+                Preprocessing.from_plain(saved["logs"]),
+                Novelty(**{k.removeprefix(NOVELTY): each.numpy() for k, each in novelty.items()}),
+                [entry["value"] for entry in saved["classes"]],
+                saved["window"],
+                saved["temperature"],
+                {entry["value"]: entry["name"] for entry in saved["classes"] if entry["name"]},
+                saved["mnemonics"],
+                [Identity(**well) for well in saved["wells"]],
+            )
+        name = network_to_load(name, network, NETWORKS, run.folder)
+        in_features = len(model.preprocessing.feature_names)
+        filters = len(model.preprocessing.curves), len(model.classes), csc.LENGTH
+        networks = [build_network(name, in_features, torch.zeros(filters)) for _ in members]
+        model.ensemble = Ensemble(networks).eval()
         try:
-            ensemble.load_state_dict(weights)
+            model.ensemble.load_state_dict(weights)
         except RuntimeError as error:
-            raise InputError(f"{run.folder}: its weights do not fit {network}.") from error
-        return cls(
-            ensemble.eval(),
-            preprocessing,
-            Novelty(**{key.removeprefix(NOVELTY): each.numpy() for key, each in arrays.items()}),
-            classes,
-            saved["window"],
-            saved["temperature"],
-            {entry["value"]: entry["name"] for entry in saved["classes"] if entry["name"]},
-            saved["mnemonics"],
-            [Identity(**well) for well in saved["wells"]],
-        )
+            raise InputError(f"{run.folder}: its weights do not fit {name}.") from error
+        return model

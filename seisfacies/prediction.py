@@ -117,11 +117,15 @@ def _state_needs(
         needed += points * HORIZON_BYTES_PER_POINT
     if needed > (free := shutil.disk_usage(out).free):
         raise InputError(
-            f"{out}: the results need {needed / 1e9:.1f} GB, and {free / 1e9:.1f} GB is free. "
+            f"{out}: the results need {_megabytes(needed)}, and {_megabytes(free)} is free. "
             "Choose another disk, or a part of the survey with --data.inlines."
         )
     duration = f"{max(1, seconds):.0f} s" if seconds < 120 else f"{seconds / 60:.0f} min"
-    log.info("This takes about %s, and %s MB of disk.", duration, f"{-(-needed // 10**6):,}")
+    log.info("This takes about %s, and %s of disk.", duration, _megabytes(needed))
+
+
+def _megabytes(size: int) -> str:
+    return f"{-(-size // 10**6):,} MB"
 
 
 def _has_horizons(survey: Survey) -> bool:

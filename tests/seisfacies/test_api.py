@@ -36,7 +36,7 @@ def test_help_and_inspect_do_not_import_torch(synthetic):
         (["fit", "--out", "run"], "Give --data.seismic"),
         (["fit", "--data.seismic", "absent.sgy", "--out", "run"], "absent.sgy: no such file"),
         (["fit", "--data.sesmic", "a", "--out", "run"], "unrecognized arguments: --data.sesmic"),
-        (["fit", "--config", "absent.yaml", "--out", "run"], "absent.yaml: No such file"),
+        (["fit", "--config", "absent.yaml", "--out", "run"], "absent.yaml: no such file"),
         (["predict", ".", "a.sgy", "--out", "out"], "not a run folder"),
         (["train"], "no command 'train'"),
     ],

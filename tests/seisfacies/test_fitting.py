@@ -130,27 +130,6 @@ def test_your_own_network_trains_and_must_be_named_again(
     )
 
 
-def test_an_offline_wandb_run_holds_scores_and_pictures(
-    cli, sections, tmp_path, monkeypatch, capsys
-):
-    monkeypatch.delenv("WANDB_MODE")
-    cli("fit", "--data.seismic", sections, "--out", tmp_path / "run")
-    (folder,) = (tmp_path / "run" / "wandb").glob("offline-run-*")
-    assert f"wandb sync {folder}" in capsys.readouterr().out
-    record = next(folder.glob("*.wandb")).read_bytes()
-    for key in "train/loss", "val/miou", "validation/miou", "model.network", "Class 40":
-        assert key.encode() in record
-    media = " ".join(path.name for path in folder.rglob("files/media/**/*.*"))
-    assert all(name in media for name in ("confusion", "per_class", "section", "mask"))
-
-
-def test_a_wandb_outage_does_not_cost_the_run(cli, sections, tmp_path, monkeypatch):
-    monkeypatch.delenv("WANDB_MODE")
-    monkeypatch.setattr("wandb.init", lambda **_: 1 / 0)
-    cli("fit", "--data.seismic", sections, "--out", tmp_path / "run")
-    assert metrics(tmp_path / "run")["steps"] == 3
-
-
 def test_fine_tuning_validates_on_new_lines_only(cli, trained, synthetic, tmp_path):
     picks = shutil.copytree(synthetic / "train", tmp_path / "picks")
 

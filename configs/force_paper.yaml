@@ -1,0 +1,3 @@
+# The GIAT paper's five curves (PE, GR, AC, CNL, DEN). FORCE stands in for its private Daqing wells.
+data:
+  curves: [PE, GR, DT, NPHI, RHOB]
