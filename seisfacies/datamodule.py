@@ -31,22 +31,25 @@ class SeismicDataModule(L.LightningDataModule):
 
     Args:
         training: The lines to crop from.
-        validation: The lines to validate on.
         classes: The label values, in the order of the network's outputs.
         settings: The batch size, augmentation and resizing.
         trace_multiple: What the network needs a crop's width to be a multiple of.
+        validation: The lines to validate on.
+        guessed: Lines with the model's own labels, which give half of the crops.
     """
 
     def __init__(
         self,
         training: list[LabelledLine],
-        validation: list[LabelledLine],
         classes: Sequence[int],
         settings: DataSettings,
         trace_multiple: int,
+        validation: Sequence[LabelledLine] = (),
+        guessed: Sequence[LabelledLine] = (),
     ) -> None:
         super().__init__()
         self.training = training
+        self.guessed = guessed
         self.validation = validation
         self.classes = classes
         self.settings = settings
@@ -81,10 +84,12 @@ class SeismicDataModule(L.LightningDataModule):
     def draw(self, random: np.random.Generator) -> tuple[Tensor, Tensor, int]:
         """Crops around random labelled traces, and the seed of their augmentation."""
         chances = self.labelled_traces / self.labelled_traces.sum()
-        lines = random.choice(len(self.training), self.settings.batch_size, p=chances)
-        amplitudes, classes = zip(
-            *(self._crop(self.training[i], random) for i in lines), strict=True
-        )
+        drawn = random.choice(len(self.training), self.settings.batch_size, p=chances)
+        lines = [self.training[index] for index in drawn]
+        if self.guessed:
+            for place in range(random.integers(2), len(lines), 2):
+                lines[place] = self.guessed[random.integers(len(self.guessed))]
+        amplitudes, classes = zip(*(self._crop(item, random) for item in lines), strict=True)
         return torch.stack(amplitudes), torch.stack(classes), int(random.integers(2**62))
 
     def on_after_batch_transfer(self, batch: Any, dataloader_idx: int) -> tuple[Tensor, Tensor]:

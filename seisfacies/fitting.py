@@ -39,6 +39,7 @@ from seisfacies.model import FaciesModel, sampling_of
 from seisfacies.module import FaciesModule
 from seisfacies.predictor import Predictor
 from seisfacies.report import scores_report
+from seisfacies.self_training import self_labelled, sparsely_labelled
 from seisfacies.settings import (
     ARCHITECTURE,
     DEFAULT_STEPS,
@@ -52,6 +53,8 @@ from seisfacies.testing import Results, comparable, score_tests
 
 # The share of the steps during which the validation lines are held out.
 BLIND_SHARE = 0.4
+# The share of the remaining steps, at the end, that also learn from the model's own answers.
+SELF_TRAINING_SHARE = 0.6
 STEPS_WORTH_COMPILING = 10_000
 VALIDATIONS = 4
 MAX_VALIDATION_LINES = 12
@@ -126,12 +129,7 @@ def _train(
     split, can_calibrate = _split(lines, model.marks, is_blind, training.seed)
     validation = evenly_spread(split.validation, MAX_VALIDATION_LINES)
 
-    def datamodule(chosen: list[LabelledLine]) -> SeismicDataModule:
-        return SeismicDataModule(
-            chosen, validation, [*model.classes], data, model.module.trace_multiple
-        )
-
-    held_out = datamodule(split.training)
+    held_out = _datamodule(model, data, split.training, validation=validation)
     steps = training.settings.steps(DEFAULT_STEPS, held_out.steps_per_epoch)
     wanted = model.module.settings.compile
     if steps >= STEPS_WORTH_COMPILING if wanted is None else wanted:
@@ -157,11 +155,35 @@ def _train(
     results = Results({"validation": scores}, {"validation": draw_lines(predictor, validation)})
 
     if steps > first_steps:
-        training.fit(model.module, datamodule(lines), "refit", steps - first_steps)
+        _refit(model, lines, data, training, steps - first_steps)
     model.marks = model.marks.union(
         *(item.marks() for item in evenly_spread(lines, MAX_MARKED_LINES))
     )
     return results
+
+
+def _refit(
+    model: FaciesModel,
+    lines: list[LabelledLine],
+    data: DataSettings,
+    training: Training,
+    steps: int,
+) -> None:
+    """Train on all labels; in a cube that has few, end on the model's own answers as well."""
+    cubes = sparsely_labelled(lines) if data.self_training else []
+    last_steps = int(SELF_TRAINING_SHARE * steps) if cubes else 0
+    training.fit(model.module, _datamodule(model, data, lines), "refit", steps - last_steps)
+    if last_steps:
+        predictor = Predictor(model, training.settings, choose_device(training.settings))
+        both = _datamodule(model, data, lines, guessed=self_labelled(predictor, cubes, lines))
+        training.fit(model.module, both, "self-training", last_steps)
+        model.self_trained_on = sorted({*model.self_trained_on, *(cube.name for cube in cubes)})
+
+
+def _datamodule(
+    model: FaciesModel, data: DataSettings, lines: list[LabelledLine], **others: list[LabelledLine]
+) -> SeismicDataModule:
+    return SeismicDataModule(lines, [*model.classes], data, model.module.trace_multiple, **others)
 
 
 def _split(
@@ -200,3 +222,4 @@ def _inherit(model: FaciesModel, source: Run) -> None:
     inherit_weights(model.module, trained)
     model.marks = set(trained["marks"].tolist())
     model.temperature = source.preprocessing["temperature"]
+    model.self_trained_on = source.preprocessing["self_trained_on"]

@@ -32,6 +32,7 @@ class FaciesModel:
         resize: The size that sections are resampled to, if any.
         temperature: The divisor of the logits that calibrates confidence.
         marks: The `LabelledLine.marks` of all lines that it has trained on.
+        self_trained_on: The names of the surveys whose unlabelled lines it has learned from.
     """
 
     module: FaciesModule
@@ -44,6 +45,7 @@ class FaciesModel:
     resize: int | None
     temperature: float = 1.0
     marks: set[int] = field(default_factory=set)
+    self_trained_on: list[str] = field(default_factory=list)
 
     def preprocessing(self) -> dict[str, Any]:
         """Everything but the weights, as plain data."""
@@ -56,6 +58,7 @@ class FaciesModel:
             "samples": self.samples,
             "resize": self.resize,
             "temperature": self.temperature,
+            "self_trained_on": self.self_trained_on,
         }
 
     @classmethod
@@ -66,6 +69,7 @@ class FaciesModel:
             classes = {entry["value"]: entry["name"] for entry in saved["classes"]}
             graph = KnowledgeGraph.from_plain(saved["graph"], run.folder)
             kept = {key: saved[key] for key in ("tiers", "samples", "resize", "temperature")}
+            kept["self_trained_on"] = saved["self_trained_on"]
             kept["tops"] = dict(enumerate(saved["horizons"], 1))
             kept["sampling"] = saved["sampling"] and tuple(saved["sampling"])
         network = network_to_load(settings.network, network, NETWORKS, run.folder)

@@ -68,6 +68,8 @@ class DataSettings(Inputs):
         line_step: Train on every n-th labelled line only.
         validation: blind holds out whole lines or blocks at first, then trains on everything.
             random holds out a random tenth of the lines throughout, as the paper does.
+        self_training: In a cube with few labels, also learn from the model's own confident
+            answers on other lines.
         augmentation: The paper's is noise, rotation and flips. geological adds folds,
             changes of thickness and gain, and blank patches.
         resize: Resample every section to this many samples and traces, as the paper does.
@@ -80,6 +82,7 @@ class DataSettings(Inputs):
     test_labels: Path | np.ndarray | None = None
     line_step: int = 1
     validation: Literal["blind", "random"] = "blind"
+    self_training: bool = True
     augmentation: Literal["geological", "paper"] = "geological"
     resize: int | None = None
     batch_size: int = 2

@@ -38,6 +38,8 @@ def score_tests(predictor: Predictor, tests: Tests, processes: Processes) -> Res
     sample = evenly_spread(lines_of(everything), MAX_CHECKED_LINES)
     seen = [item.name for item in sample if item.is_among(predictor.model.marks)]
     caveat = f"; NOT BLIND, as the run has trained on {', '.join(seen[:3])}" if seen else ""
+    if any(survey.name in predictor.model.self_trained_on for survey, _ in everything):
+        caveat += "; transductive, as the run has learned from this cube's unlabelled amplitudes"
     is_cube = all(len(directions_of(survey)) == 2 for survey, _ in everything)
     results = Results({}, {})
     for is_fused in (True, False) if is_cube else (False,):

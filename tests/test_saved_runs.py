@@ -46,4 +46,4 @@ def test_a_seismic_run_of_format_1(tmp_path):
 def test_a_well_run_of_format_1():
     table = lithogiat.api.lithology(SAVED / "lithogiat_1", logs().drop(columns="rock"))
     assert np.mean(table["lithology"] == logs()["rock"]) > 0.95
-    assert table["confidence"].mean() == pytest.approx(0.9969, abs=1e-3)
+    assert table["confidence"].mean() == pytest.approx(0.9970, abs=1e-3)

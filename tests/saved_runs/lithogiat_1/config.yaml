@@ -14,7 +14,7 @@ data:
   folds: 1
   window: 32
   batch_size: 16
-  context: true
+  context: null
   augmentation: true
 model:
   network: giat

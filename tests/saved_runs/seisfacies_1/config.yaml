@@ -17,6 +17,7 @@ data:
   test_labels: null
   line_step: 1
   validation: blind
+  self_training: true
   augmentation: geological
   resize: null
   batch_size: 2

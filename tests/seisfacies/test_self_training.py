@@ -1,0 +1,50 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+
+from common.runs import open_run
+from common.settings import Hardware
+from seisfacies.io.labels import UNLABELLED
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.reading import open_labelled
+from seisfacies.lines import lines_of
+from seisfacies.model import FaciesModel
+from seisfacies.predictor import Predictor
+from seisfacies.self_training import self_labelled
+
+
+def test_own_labels_are_right_more_often_than_all_answers(trained, synthetic, monkeypatch):
+    monkeypatch.setattr("seisfacies.self_training.LINES_PER_DIRECTION", 64)
+    model = FaciesModel.load(open_run(trained, "seisfacies"))
+    predictor = Predictor(model, Hardware(), torch.device("cpu"))
+    truth = open_labelled(synthetic / "survey.sgy", synthetic / "test", ReadOptions())
+    known, blind, *_ = lines_of(truth)
+    guessed = {item.line: item for item in self_labelled(predictor, [known.survey], [known])}
+    assert known.line not in guessed
+
+    true, own = (item.labels.section(blind.line) for item in (blind, guessed[blind.line]))
+    answers = predictor.section(blind.survey.section(blind.line), blind.survey.scale).classes.T
+    is_sure = own != UNLABELLED
+    assert np.mean(own[is_sure] == true[is_sure]) > np.mean(answers.numpy() == true)
+
+
+@pytest.mark.parametrize(
+    ("masks", "wanted", "is_used"), [(1, True, True), (1, False, False), (3, True, False)]
+)
+def test_a_cube_with_few_labels_is_self_trained_and_says_so(
+    cli, synthetic, tmp_path, masks, wanted, is_used
+):
+    (tmp_path / "picks").mkdir()
+    for mask in sorted((synthetic / "train").glob("inline*"))[:masks]:
+        shutil.copy(mask, tmp_path / "picks")
+    data = "--data.seismic", synthetic / "survey.sgy", "--data.labels", tmp_path / "picks"
+    options = "--data.test_labels", synthetic / "test", "--data.self_training", wanted
+    cli("fit", *data, *options, "--out", tmp_path / "run", steps=10)
+    run = open_run(tmp_path / "run", "seisfacies")
+    assert run.metrics["steps"] == 10
+    assert ("self-training" in set(pd.read_csv(run.folder / "curves.csv")["stage"])) == is_used
+    assert ("transductive" in run.metrics["test"]["method"]) == is_used
+    assert "NOT BLIND" not in run.metrics["test"]["method"]
