@@ -12,12 +12,12 @@ from unittest import mock
 
 from benchmarks.timing import race, seconds
 from common.runs import open_run
+from lithogiat.contests import FORCE_LABEL
 from lithogiat.synthetic import write_synthetic_wells
 from seisfacies.predictor import Predictor
 from seisfacies.synthetic import write_synthetic_survey
 
 SHORT_FIT_STEPS = 900
-FORCE_LABEL = "FORCE_2020_LITHOFACIES_LITHOLOGY"
 
 
 def in_shell(module: str, *arguments: object) -> float:

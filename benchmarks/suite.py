@@ -29,7 +29,7 @@ WELL_NETWORKS = {
     "DRSN-GAF": "drsn_gaf",
     "GIAT": "giat",
 }
-UNORDERED = "--model.ordered_decoding false"
+UNORDERED = "--model.ordered_decoding false --model.fusion attention"
 REPORTED_NOISE = 0.05
 
 
@@ -61,7 +61,7 @@ SUITES = {
             "Shuffled graph": f"{UNORDERED} --model.embeddings shuffled",
             "The paper's fusion": f"{UNORDERED} --model.fusion concat",
             "GAT-UKAN": UNORDERED,
-            "GAT-UKAN, ordered": "",
+            "GAT-UKAN, ordered": f"{UNORDERED} --model.ordered_decoding true",
         },
     ),
 }
@@ -81,19 +81,20 @@ def figures_of(run: Run, is_perturbed: bool) -> dict[str, Any]:
     timing = _beside(run.folder, "seconds")
     figures = numbers_of(scores)
     figures |= {f"class {row['class']}": row["recall"] for row in scores["per_class"]}
-    if "accuracy" in scores and "test" in run.metrics:
-        held_out = numbers_of(run.metrics.get("validation", {}))
-        figures |= {f"validation {name}": value for name, value in held_out.items()}
+    for split, others in run.metrics.items():
+        if isinstance(others, dict) and others is not scores:
+            figures |= {f"{split} {name}": value for name, value in numbers_of(others).items()}
     if is_perturbed and "test" in run.metrics and run.config["model"]["network"] != "xgboost":
         figures |= _perturbation(run)
     return {
+        "method": scores["method"],
         "seconds": int(timing.read_text("utf-8")) if timing.exists() else None,
         **{name: value and round(value, 4) for name, value in figures.items()},
     }
 
 
 def _perturbation(run: Run) -> dict[str, float]:
-    folder = _beside(run.folder, "perturbed")
+    folder = _beside(run.folder, f"{run.checksum[:8]}.perturbed")
     if not (folder / "perturbation.json").exists():
         perturb(run.folder, out=folder)
     results = json.loads((folder / "perturbation.json").read_bytes())

@@ -1,20 +1,17 @@
 """Runs side by side: the mean and spread over seeds of each variant."""
 
 import logging
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from common.errors import InputError
-from common.outputs import output_folder
-from common.report import Report, numbers_of
-from common.runs import Run, is_result_setting, write_json
+from common.report import Report, curves_figure, numbers_of, publish
+from common.runs import Run, is_result_setting
 from common.settings import flatten
-
-CURVES = ("train/loss", "val/loss", "val/pa", "val/mca", "val/miou", "val/fwiou", "val/accuracy")
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +27,7 @@ def compare_runs(runs: Sequence[Run], out: Path) -> pd.DataFrame:
     variants = _variant_names(runs)
     names = [
         {"variant": variant, "seed": run.config["seed_everything"]}
+        | {"method": run.metrics[split]["method"]}
         for variant, run in zip(variants, runs, strict=True)
     ]
     results = [run.metrics[split] for run in runs]
@@ -40,24 +38,46 @@ def compare_runs(runs: Sequence[Run], out: Path) -> pd.DataFrame:
         [{row["class"]: row["recall"] for row in result["per_class"]} for result in results],
         variants,
     )
-    summary = summarise(scores.drop(columns="seed").set_index("variant"))
+    summary = summarise(scores.drop(columns=["seed", "method"]).set_index("variant"))
 
     report = Report(f"Comparison of {len(runs)} runs")
-    report.text(f"Scores on {split}: the mean ± the standard deviation over seeds.")
-    report.table(summary)
-    report.heading("Class accuracy")
+    report.text("Each cell is the mean ± the standard deviation over seeds.")
+    splits = [name for name, scores in runs[0].metrics.items() if isinstance(scores, dict)]
+    for name in sorted(splits, key=lambda name: name != split):
+        if all(name in run.metrics for run in runs):
+            _add_split(report, name, [run.metrics[name] for run in runs], variants)
+    report.heading(f"Class accuracy on {split}")
     report.table(summarise(recalls))
     first_runs = {variant: runs[variants.index(variant)] for variant in variants}
     report.heading("The first run of each variant")
-    report.figure(_curves_figure(first_runs), "Training and validation.")
+    curves = {
+        variant: pd.read_csv(run.folder / "curves.csv").to_dict("records")
+        for variant, run in first_runs.items()
+    }
+    report.figure(curves_figure(curves), "Training and validation.")
     for variant, run in first_runs.items():
         if (run.folder / "example.png").exists():
             report.picture((run.folder / "example.png").read_bytes(), variant)
-    with output_folder(out) as scratch:
-        write_json(scratch / "comparison.json", scores.round(4).to_dict("records"))
-        report.write(scratch)
-    log.info("%s\nReport: %s", pd.DataFrame(summary).to_string(index=False), out / "report.html")
+    log.info("%s\n%s", pd.DataFrame(summary).to_string(index=False), _methods(results, variants))
+    publish(report, out, comparison=scores.round(4).to_dict("records"))
     return scores
+
+
+def _add_split(
+    report: Report, split: str, results: list[dict[str, Any]], variants: list[str]
+) -> None:
+    report.heading(split)
+    report.text(_methods(results, variants))
+    report.table(summarise(pd.DataFrame(map(numbers_of, results), variants)))
+
+
+def _methods(results: list[dict[str, Any]], variants: list[str]) -> str:
+    """How the runs were scored, which says whether each was blind."""
+    methods = pd.Series(variants).groupby([each["method"] for each in results], sort=False).unique()
+    return " ".join(
+        f"{'; '.join(names) if len(methods) > 1 else 'All'}: {method}."
+        for method, names in methods.items()
+    )
 
 
 def summarise(scores: pd.DataFrame) -> list[dict[str, Any]]:
@@ -98,19 +118,8 @@ def _variant_names(runs: Sequence[Run]) -> list[str]:
 
 
 def _settings(run: Run) -> dict[str, str]:
-    flat = flatten(run.config) | {"inputs": run.fingerprint[:6], "seed_everything": None}
+    # Each seed may be fine-tuned from its own run, which Make names by that seed.
+    parent = re.sub(r"-seed\d+", "", Path(run.config["from_run"] or "").name) or None
+    flat = flatten(run.config) | {"inputs": run.fingerprint[:6], "from_run": parent}
+    del flat["seed_everything"]
     return {key: str(value) for key, value in flat.items() if is_result_setting(key, value)}
-
-
-def _curves_figure(runs: dict[str, Run]) -> Figure:
-    curves = {variant: pd.read_csv(run.folder / "curves.csv") for variant, run in runs.items()}
-    keys = [key for key in CURVES if any(key in table for table in curves.values())]
-    rows = -(-len(keys) // 3)
-    figure = Figure((11, 3 * rows + 1), layout="constrained")
-    for index, key in enumerate(keys):
-        axes = figure.add_subplot(rows, 3, index + 1, title=key, xlabel="Step")
-        for variant, table in curves.items():
-            points = table.reindex(columns=["step", key]).dropna()
-            axes.plot(points["step"], points[key], label=variant, linewidth=1)
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
-    return figure

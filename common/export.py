@@ -18,7 +18,9 @@ log = logging.getLogger(__name__)
 
 def export_onnx(
     network: nn.Module,
-    inputs: dict[str, tuple[Tensor, dict[int, str]]],
+    input_name: str,
+    example: Tensor,
+    free_axes: dict[int, str],
     description: dict[str, Any],
     out: Path,
 ) -> None:
@@ -26,7 +28,9 @@ def export_onnx(
 
     Args:
         network: It is exported as it predicts, in fp32.
-        inputs: By name, an example of each input and the names of its free axes.
+        input_name: What to call its one input.
+        example: A value of that input.
+        free_axes: The names of its axes that may have any size.
         description: The preprocessing and the classes.
         out: A new folder.
     """
@@ -37,11 +41,11 @@ def export_onnx(
     with output_folder(out) as scratch, warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.eval(),
-            tuple(example for example, _ in inputs.values()),
+            (example,),
             scratch / "model.onnx",
-            input_names=list(inputs),
+            input_names=[input_name],
             output_names=["logits"],
-            dynamic_shapes=tuple(axes for _, axes in inputs.values()),
+            dynamic_shapes=(free_axes,),
             external_data=False,
             verbose=False,
         )

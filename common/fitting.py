@@ -1,5 +1,6 @@
 """What every `fit` does around its training: claim the folder, track the run, and finish it."""
 
+import hashlib
 import logging
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from torch import Tensor
 
 from common.report import Report, png
 from common.runs import Run, RunDraft, open_run, start_run
-from common.settings import TrainerSettings, is_main_process, plain
+from common.settings import TrainerSettings, is_main_process
 from common.tracking import Tracker
 from common.training import Training
 
@@ -55,12 +56,26 @@ def fill_run(
     out: Path,
     package: str,
     config: FitConfig,
-    fingerprint: str,
+    inputs_hash: str,
+    parent: Run | None,
     dataset: str,
     train: Callable[[Training], Outcome],
 ) -> Run | None:
-    """Call `train` unless `out` holds this run already, and return the run in the main process."""
-    with start_run(out, package, plain(config), fingerprint) as draft:
+    """Call `train` unless `out` holds this run already, and return the run in the main process.
+
+    Args:
+        out: The run folder.
+        package: The package that trains.
+        config: The arguments of `fit`.
+        inputs_hash: Hashes of the content of all the data.
+        parent: The run to fine-tune.
+        dataset: The data's name, which groups runs in W&B.
+        train: Trains and scores the model.
+    """
+    # The data's part comes first, and `compare` reads only that.
+    fingerprint = hashlib.sha256(inputs_hash.encode()).hexdigest()
+    fingerprint += parent.checksum if parent else ""
+    with start_run(out, package, vars(config), fingerprint) as draft:
         if not draft.is_finished:
             with Tracker(draft, dataset, config.model.network) as tracker:
                 training = Training(draft, config.trainer, config.seed_everything, tracker)

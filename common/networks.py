@@ -6,13 +6,13 @@ import sys
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from torch import nn
+from torch import Tensor, nn
 
 from common.errors import InputError
 
 
 def import_network(
-    name: str, built_in: Collection[str], arguments: Sequence[str] = ()
+    name: str, built_in: Collection[str], arguments: Sequence[str]
 ) -> type[nn.Module]:
     """Import the class that the user named, looking in the working folder too.
 
@@ -48,3 +48,10 @@ def network_to_load(saved: str, named: str | None, built_in: Collection[str], ru
             f"{run} was trained with your own network. Name it again: --model.network {saved}"
         )
     return named
+
+
+def load_weights(module: nn.Module, weights: dict[str, Tensor], network: str, run: Path) -> None:
+    try:
+        module.load_state_dict(weights)
+    except RuntimeError as error:
+        raise InputError(f"{run}: its weights do not fit {network}.") from error

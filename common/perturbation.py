@@ -12,8 +12,7 @@ from torch import Tensor
 from torchmetrics.functional import pearson_corrcoef
 from torchmetrics.functional.image import structural_similarity_index_measure
 
-from common.report import Report, score_line
-from common.runs import write_json
+from common.report import Report, publish, score_line
 
 NOISE_LEVELS = (0.01, 0.05, 0.1, 0.2)
 NOISE_BOUND = 2
@@ -76,20 +75,17 @@ def masking_check(
     Args:
         subject: Its maps broadcast over its inputs.
         cases: The inputs.
-        mirror_axis: An axis whose middle the answers are about. Any map that favours near places
-            then passes, so the pattern is also set against its mirror image, which is as near.
+        mirror_axis: An axis whose middle the answers are about. The middle is never hidden. A fixed
+            map of nearness would beat chance, so the pattern must also beat its mirror image.
     """
     generator = torch.Generator().manual_seed(0)
     harm = _means([_masking_harm(subject, case, mirror_axis, generator) for case in cases])
-    verdicts = {"passed": harm["top_ranked"] > harm["random"]}
-    if mirror_axis is not None:
-        verdicts["more_than_nearness"] = harm["top_ranked"] > harm["mirrored"]
-    return harm | verdicts
+    top_ranked, *rivals = harm.values()
+    return harm | {"passed": top_ranked > max(rivals)}
 
 
-def write_perturbation(folder: Path, results: dict[str, Any], report: Report) -> None:
+def publish_perturbation(report: Report, out: Path, results: dict[str, Any]) -> None:
     """Write the `noise` and `masking` results as JSON, and after what `report` already holds."""
-    write_json(folder / "perturbation.json", results)
     report.heading("Stability under noise")
     report.text(
         f"Gaussian noise, cut off at {NOISE_BOUND} σ, has "
@@ -106,11 +102,11 @@ def write_perturbation(folder: Path, results: dict[str, Any], report: Report) ->
     if "mirrored" in results["masking"]:
         report.text("The mirrored pattern lies as near to the answer, on its other side.")
     report.table([results["masking"]])
-    report.write(folder)
     for row in results["noise"]:
         log.info("noise %s", score_line(row))
     verdict = "passed" if results["masking"]["passed"] else "failed"
     log.info("masking check %s: %s", verdict, score_line(results["masking"]))
+    publish(report, out, perturbation=results)
 
 
 def _likeness(clean: Tensor, noisy: Tensor) -> dict[str, float]:
@@ -131,9 +127,13 @@ def _masking_harm(
 ) -> dict[str, float]:
     clean, importance = subject.logits(case).softmax(0), subject.explain(case)
     answers = clean.argmax(dim=0, keepdim=True)
+    may_hide = torch.ones_like(importance, dtype=torch.bool)
+    if mirror_axis is not None:
+        may_hide.select(mirror_axis, importance.shape[mirror_axis] // 2).fill_(False)
+        importance = importance.where(may_hide, -torch.inf)
 
     def harm(mask: Tensor) -> float:
-        masked = subject.logits(case.masked_fill(mask, 0)).softmax(0)
+        masked = subject.logits(case.masked_fill(mask & may_hide, 0)).softmax(0)
         return float((clean - masked).gather(0, answers).mean())
 
     ranked = importance.flatten().topk(max(1, round(MASKED_SHARE * importance.numel())))

@@ -2,8 +2,10 @@
 
 import base64
 import io
+import logging
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,9 @@ import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
+
+from common.outputs import output_folder
+from common.runs import write_json
 
 # A class named "$5 sand$" is text, not mathematics.
 matplotlib.rcParams["text.parse_math"] = False
@@ -22,6 +27,9 @@ matplotlib.rcParams["font.family"] = [
     *sorted(CJK_FONTS.intersection(fontManager.get_font_names())),
 ]
 
+# Twenty distinct colours, the strong ones first.
+PALETTE = matplotlib.colormaps["tab20"](np.r_[0:20:2, 1:20:2])[:, :3]
+CURVES = ("train/loss", "val/loss", "val/pa", "val/mca", "val/miou", "val/fwiou", "val/accuracy")
 SCORE_NAMES = {
     "pa": "PA",
     "mca": "MCA",
@@ -35,6 +43,8 @@ SCORE_NAMES = {
     "accuracy_top50": "most confident 50%",
     "accuracy_top80": "most confident 80%",
 }
+
+log = logging.getLogger(__name__)
 
 
 class Report:
@@ -74,7 +84,8 @@ class Report:
 
     def curves(self, rows: Sequence[Mapping[str, Any]]) -> None:
         self.heading("Training")
-        self.figure(curves_figure(rows), "Each stage of training is one line.")
+        stages = {stage: [*own] for stage, own in groupby(rows, lambda row: row["stage"])}
+        self.figure(curves_figure(stages), "Each stage of training is one line.")
 
     def write(self, folder: Path) -> None:
         environment = jinja2.Environment(
@@ -82,6 +93,15 @@ class Report:
         )
         page = environment.get_template("report.html").render(title=self.title, blocks=self.blocks)
         (folder / "report.html").write_text(page, encoding="utf-8")
+
+
+def publish(report: Report, out: Path, **json_files: Any) -> None:
+    """Write a report to the new folder `out`, with a JSON file for each further argument."""
+    with output_folder(out) as scratch:
+        for name, content in json_files.items():
+            write_json(scratch / f"{name}.json", content)
+        report.write(scratch)
+    log.info("Report: %s", out / "report.html")
 
 
 def score_line(scores: Mapping[str, Any]) -> str:
@@ -116,16 +136,25 @@ def confusion_figure(scores: Mapping[str, Any]) -> Figure:
     return figure
 
 
-def curves_figure(rows: Sequence[Mapping[str, Any]]) -> Figure:
-    shown = ("train/loss", "val/loss", "val/miou", "val/accuracy")
-    keys = [key for key in shown if any(key in row for row in rows)]
-    figure = Figure((3.6 * len(keys), 3), layout="constrained")
-    for key, axes in zip(keys, figure.subplots(1, len(keys), squeeze=False)[0], strict=True):
-        for stage in dict.fromkeys(row["stage"] for row in rows):
-            points = [(r["step"], r[key]) for r in rows if r["stage"] == stage and key in r]
-            axes.plot(*np.reshape(points, (-1, 2)).T, marker=".", markersize=3, label=stage)
-        axes.set(title=key, xlabel="Step")
-    figure.axes[0].legend(fontsize=7)
+def curves_figure(lines: Mapping[str, Sequence[Mapping[str, Any]]]) -> Figure:
+    """A panel for each of `CURVES`, with one named line for each list of logged rows."""
+    panels = {
+        key: {
+            name: [(row["step"], row[key]) for row in rows if np.isfinite(row.get(key, np.nan))]
+            for name, rows in lines.items()
+        }
+        for key in CURVES
+    }
+    panels = {key: points for key, points in panels.items() if any(points.values())}
+    columns = min(3, len(panels))
+    height = -(-len(panels) // columns)
+    figure = Figure((11, 3 * height + 1), layout="constrained")
+    for index, (key, points) in enumerate(panels.items(), 1):
+        axes = figure.add_subplot(height, columns, index, title=key, xlabel="Step")
+        for name, line in points.items():
+            axes.plot(*np.reshape(line, (-1, 2)).T, marker=".", markersize=2, lw=1, label=name)
+    keys = figure.axes[0].get_legend_handles_labels()
+    figure.legend(*keys, loc="outside lower center", ncols=4, fontsize=8)
     return figure
 
 

@@ -132,7 +132,7 @@ def start_run(
     manifest = {
         "format": FORMAT_VERSION,
         "package": package,
-        "fingerprint": hashlib.sha256(fingerprint.encode()).hexdigest(),
+        "fingerprint": fingerprint,
         "config": plain(config),
     }
     draft = RunDraft(Path(folder), manifest)
@@ -191,9 +191,12 @@ def _require_resumable(draft: RunDraft) -> None:
 
 
 def is_result_setting(key: str, value: Any) -> bool:
-    """Whether a setting bears on the result. A path does not: the fingerprint has its content."""
+    """Whether a setting bears on the result. A path does not: the fingerprint has its content.
+
+    Nor does the kind of device, so that a run that outgrows its GPU can finish on the CPU.
+    """
     is_path = isinstance(value, str) and Path(value).is_absolute()
-    return not is_path and key != "trainer.enable_progress_bar"
+    return not is_path and key not in ("trainer.enable_progress_bar", "trainer.accelerator")
 
 
 def _read_manifest(folder: Path, package: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +13,8 @@ from common.calibration import Reliability, fit_temperature
 from common.errors import InputError
 from common.metrics import IGNORED, Confusion, class_details, classification_scores
 from common.report import score_line
+from common.wording import counted, listed
 from lithogiat.contests import Contest
-from lithogiat.io.files import counted, listed
 from lithogiat.io.labels import Label, class_key
 from lithogiat.io.reading import WellSet
 from lithogiat.io.well import Well
@@ -36,7 +37,7 @@ class Result(NamedTuple):
 def score_wells(predictor: Predictor, found: WellSet, contest: Contest | None) -> Result:
     """Score the labelled wells that the model has not learned from."""
     model = predictor.model
-    wells = in_terms_of(model.classes, model.label_names, found)
+    wells = labelled(in_terms_of(model.classes, model.label_names, found))
     blind = unseen(wells, model.wells)
     method = counted(len(blind), "blind well")
     if not blind:
@@ -49,7 +50,7 @@ def score_wells(predictor: Predictor, found: WellSet, contest: Contest | None) -
 
 
 def in_terms_of(classes: list[Label], names: dict[Label, str], found: WellSet) -> list[Well]:
-    """The labelled wells, each class as in `classes`: matched by its name, or else its code."""
+    """The wells, with each class as in `classes`: matched by its name, or else its code."""
     by_name = {class_key(names.get(label, label)): label for label in classes}
     by_code = {class_key(label): label for label in classes}
 
@@ -60,10 +61,11 @@ def in_terms_of(classes: list[Label], names: dict[Label, str], found: WellSet) -
         # A code that the two legends name differently is another class.
         return by_name.get(class_key(name), name if label in names else label)
 
-    wells = labelled(found.wells)
-    for well in wells:
+    def relabelled(well: Well) -> Well:
         codes, labels = pd.factorize(well.labels)
-        well.labels = np.array([*map(translated, labels), None], dtype=object)[codes]
+        return replace(well, labels=np.array([*map(translated, labels), None], object)[codes])
+
+    wells = [*map(relabelled, found.wells)]
     if set(own := classes_of(wells)).isdisjoint(classes):
         given, known = (listed([*map(str, each)]) for each in (own, classes))
         raise InputError(f"These wells' classes ({given}) are not the run's ({known}).")

@@ -1,6 +1,5 @@
 """`explain`: what a model attends to."""
 
-import logging
 from pathlib import Path
 
 import numpy as np
@@ -9,18 +8,15 @@ from matplotlib.figure import Figure
 from torch import Tensor
 
 from common.errors import InputError
-from common.outputs import output_folder
 from common.perturbation import saliency
-from common.report import Report
+from common.report import Report, publish
+from common.wording import listed
 from lithogiat.figures import class_colours, written_depth
-from lithogiat.io.files import listed
 from lithogiat.io.merging import well_key
 from lithogiat.io.well import Well
 from lithogiat.model import LithologyModel
 from lithogiat.networks.giat import GIAT, Transformer
 from lithogiat.predictor import Predictor
-
-log = logging.getLogger(__name__)
 
 
 def explain_model(
@@ -38,9 +34,7 @@ def explain_model(
         well = _named(wells, name)
         caption = "Each row shows how much that depth makes of each column."
         report.figure(_interval_figure(model, well, depth), f"{well.name}. {caption}")
-    with output_folder(out) as scratch:
-        report.write(scratch)
-    log.info("Report: %s", out / "report.html")
+    publish(report, out)
 
 
 @torch.no_grad()

@@ -25,4 +25,4 @@ def export_model(model: LithologyModel, out: Path) -> None:
     example = torch.zeros(2, model.window, len(features)), {0: "batch", 1: "sample"}
     description = {"input": INPUT, "output": OUTPUT, "features": features} | model.to_plain()
     del description["wells"]
-    export_onnx(model.ensemble, {"features": example}, description, out)
+    export_onnx(model.ensemble, "features", *example, description, out)

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from common.report import PALETTE
 from lithogiat.io.depths import GAP, METRES, nearest, step_of
 from lithogiat.io.families import shipped_families
 from lithogiat.io.well import Well
@@ -80,12 +80,11 @@ DECADES = np.log10(np.outer([1, 10, 100, 1000], [0.2, 0.5, 1]).ravel()[1:] / 0.2
 
 def class_colours(names: Sequence[str]) -> np.ndarray:
     """(class, RGB): the rock's customary colour, shaded where classes share one."""
-    spare = colormaps["tab20"](np.r_[0:20:2, 1:20:2])[:, :3]
     colours, bases = [], list[tuple[float, ...]]()
     for index, name in enumerate(names):
         words = ADJECTIVE.sub("", name.casefold().replace("_", " "))
         known = next((each for word, each in ROCK_COLOURS.items() if re.search(word, words)), None)
-        base = to_rgb(known) if known else tuple(spare[index % len(spare)])
+        base = to_rgb(known) if known else tuple(PALETTE[index % len(PALETTE)])
         colours.append(np.array(base) * 0.7 ** bases.count(base))
         bases.append(base)
     return np.array(colours)
@@ -136,14 +135,14 @@ def log_figure(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -
     axes.vlines(edges, *limits, color="black", linewidth=0.6)
     axes.set(xlim=(0, edges[-1] + STRIP), ylim=limits)
 
-    rocks, flags = _patches(zip(names, colours, strict=False)), _patches(FLAGS.values())
+    rocks, flags = legend_keys(zip(names, colours, strict=False)), legend_keys(FLAGS.values())
     figure.legend(handles=rocks, loc="upper left", bbox_to_anchor=(0.8, 0.87), fontsize=8)
     figure.legend(handles=flags, loc=(0.805, 0.02), fontsize=8, title="Flag")
     figure.text(0.805, 0.88, textwrap.fill(well.name, 22, max_lines=4), size=9, weight="bold")
     return figure
 
 
-def _patches(keys: Iterable[tuple]) -> list[Patch]:
+def legend_keys(keys: Iterable[tuple]) -> list[Patch]:
     # The space keeps a name that starts with an underscore, which matplotlib would hide.
     return [Patch(label=f" {name:.30}", color=colour) for name, colour in keys]
 

@@ -13,6 +13,7 @@ from common.fitting import FitConfig, Outcome, fill_run
 from common.runs import Run, open_run
 from common.settings import TrainerSettings
 from common.training import Training
+from common.wording import listed
 from lithogiat.contests import contest_of
 from lithogiat.datasets import read_dataset
 from lithogiat.evaluation import (
@@ -24,7 +25,6 @@ from lithogiat.evaluation import (
     score,
     score_wells,
 )
-from lithogiat.io.files import listed
 from lithogiat.io.reading import WellSet
 from lithogiat.io.well import Well
 from lithogiat.model import LithologyModel
@@ -34,6 +34,7 @@ from lithogiat.recipe import Recipe
 from lithogiat.report import describe_inputs, example_figure, scores_report
 from lithogiat.settings import NETWORKS, PACKAGE, DataSettings, ModelSettings
 from lithogiat.splits import (
+    MIN_WELLS,
     Split,
     blind_split,
     identities,
@@ -65,6 +66,10 @@ def fit_run(
         settings = with_architecture_of(parent, settings, ["network"], NETWORKS)
         source = LithologyModel.load(parent, settings.network)
         source.require_gradients("be fine-tuned")
+        if data.context not in (None, source.preprocessing.context):
+            raise InputError(
+                f"Fine-tuning keeps the inputs of {parent.folder}. Leave out --data.context."
+            )
         data = replace(data, context=source.preprocessing.context)
     found, test = read_dataset(options_for(source, data) if source else data)
     test = None if is_crossval else test
@@ -87,9 +92,8 @@ def fit_run(
         return _outcome(model, results, training, inputs)
 
     config = replace(config, data=data, model=settings)
-    fingerprints = [found.fingerprint, test and test.fingerprint, parent and parent.checksum]
-    fingerprint = f"{fingerprints} {is_crossval}"
-    return fill_run(out, PACKAGE, config, fingerprint, _dataset_name(data), train)
+    inputs_hash = f"{found.fingerprint} {test and test.fingerprint} {is_crossval}"
+    return fill_run(out, PACKAGE, config, inputs_hash, parent, _dataset_name(data), train)
 
 
 def _train(
@@ -140,7 +144,7 @@ def _split(wells: list[Well], recipe: Recipe, is_crossval: bool) -> Split:
         log.warning("--from_run has seen all these wells: no blind score, and no calibration.")
         return Split([], "")
     count = recipe.data.folds or (CROSSVAL_FOLDS if is_crossval else FIT_FOLDS)
-    return blind_split(new, count, whole_wells=len(wells) >= 3 or (is_crossval and len(wells) > 1))
+    return blind_split(new, count, whole_wells=len(wells) >= (2 if is_crossval else MIN_WELLS))
 
 
 def _check_wells(wells: list[Well], test: WellSet | None, recipe: Recipe) -> None:
@@ -149,7 +153,7 @@ def _check_wells(wells: list[Well], test: WellSet | None, recipe: Recipe) -> Non
         raise InputError("The labels hold fewer than two classes. See `lithogiat inspect`.")
     if sum(pd.notna(well.labels).sum() for well in wells) < MIN_LABELS:
         raise InputError(f"Fewer than {MIN_LABELS} depths are labelled. Label more.")
-    tested = in_terms_of(recipe.classes, recipe.label_names, test) if test else []
+    tested = labelled(in_terms_of(recipe.classes, recipe.label_names, test)) if test else []
     blind = {well.name for well in unseen(tested, identities(wells))}
     if shared := [well.name for well in tested if well.name not in blind]:
         raise InputError(f"{listed(shared)}: in both the training and the test wells. Choose one.")

@@ -13,9 +13,9 @@ import pandas as pd
 from rich.cells import cell_len, set_cell_size
 
 from common.errors import InputError
+from common.wording import listed
 from lithogiat.io.columns import unit_key
 from lithogiat.io.depths import METRES, step_of
-from lithogiat.io.files import listed
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import WellSet, read_wells
 from lithogiat.io.well import Well

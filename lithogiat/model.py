@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from common.errors import InputError
-from common.networks import network_to_load
+from common.networks import load_weights, network_to_load
 from common.runs import Run, refusing_damage
 from lithogiat import csc
 from lithogiat.io.labels import Label
@@ -109,8 +109,5 @@ class LithologyModel:
         filters = len(model.preprocessing.curves), len(model.classes), csc.LENGTH
         networks = [build_network(name, in_features, torch.zeros(filters)) for _ in members]
         model.ensemble = Ensemble(networks).eval()
-        try:
-            model.ensemble.load_state_dict(weights)
-        except RuntimeError as error:
-            raise InputError(f"{run.folder}: its weights do not fit {name}.") from error
+        load_weights(model.ensemble, weights, name, run.folder)
         return model

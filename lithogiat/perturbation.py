@@ -1,6 +1,5 @@
 """`perturb`: how a model's answers and maps stand up to noise, and whether the maps are true."""
 
-import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,24 +7,23 @@ from typing import Any
 import numpy as np
 import torch
 from matplotlib.figure import Figure
-from matplotlib.patches import Patch
 from torch import Tensor
 
 from common.errors import InputError
-from common.outputs import output_folder
+from common.outputs import require_empty
 from common.perturbation import (
     NOISE_LEVELS,
     Subject,
     masking_check,
+    publish_perturbation,
     saliency,
     stability,
     with_noise,
-    write_perturbation,
 )
 from common.report import Report
+from common.wording import counted
 from lithogiat.explanation import explanation_maps
-from lithogiat.figures import class_colours, written_depth
-from lithogiat.io.files import counted
+from lithogiat.figures import class_colours, legend_keys, written_depth
 from lithogiat.io.well import Well
 from lithogiat.model import LithologyModel
 from lithogiat.predictor import Predictor
@@ -37,30 +35,27 @@ MASKED_DEPTHS = 512
 DRAWN_SAMPLES = 500
 SSIM_KERNEL = 11
 
-log = logging.getLogger(__name__)
-
 
 def perturb_model(model: LithologyModel, wells: list[Well], out: Path) -> dict[str, Any]:
     model.require_gradients("be explained")
+    require_empty(out)
     predictor, wells = Predictor(model), wells[:: -(-len(wells) // MAX_WELLS)]
     logs = [predictor.checked_logs(well)[0] for well in wells]
     values = torch.from_numpy(np.vstack([each.values for each in logs]))
     if len(values) < model.window:
         raise InputError(f"These wells hold under {model.window} samples. Give longer logs.")
-    with output_folder(out) as scratch:
-        # An odd length has a middle sample to mirror about.
-        windows, _ = _windows(predictor, logs, MASKED_DEPTHS, model.window - 1 | 1)
-        results = {
-            "noise": stability(_whole_wells(predictor, logs), [values]),
-            "masking": masking_check(_middle_depths(model), [windows], mirror_axis=1),
-        }
-        report = Report("Perturbation test")
-        kind = "attention" if model.has_attention else "saliency"
-        report.text(f"Over {counted(len(wells), 'well')}. The map is {kind}.")
-        figure = _noise_figure(predictor, wells[0], logs[0])
-        report.figure(figure, f"{wells[0].name}: the prediction at each level of noise.")
-        write_perturbation(scratch, results, report)
-    log.info("Report: %s", out / "report.html")
+    # An odd length has a middle sample to mirror about.
+    windows, _ = _windows(predictor, logs, MASKED_DEPTHS, model.window - 1 | 1)
+    results = {
+        "noise": stability(_whole_wells(predictor, logs), [values]),
+        "masking": masking_check(_middle_depths(model), [windows], mirror_axis=1),
+    }
+    report = Report("Perturbation test")
+    kind = "attention" if model.has_attention else "saliency"
+    report.text(f"Over {counted(len(wells), 'well')}. The map is {kind}.")
+    figure = _noise_figure(predictor, wells[0], logs[0])
+    report.figure(figure, f"{wells[0].name}: the prediction at each level of noise.")
+    publish_perturbation(report, out, results)
     return results
 
 
@@ -93,13 +88,9 @@ def _middle_depths(model: LithologyModel) -> Subject:
         return model.ensemble(windows)[:, windows.shape[1] // 2].T
 
     def explain(windows: Tensor) -> Tensor:
-        middle = windows.shape[1] // 2
         if model.has_attention:
-            importance = explanation_maps(model, windows)[:, middle]
-        else:
-            importance = saliency(logits, windows).sum(dim=2)
-        importance[:, middle] = 0  # That a depth's own logs matter needs no map.
-        return importance[..., None]
+            return explanation_maps(model, windows)[:, windows.shape[1] // 2, :, None]
+        return saliency(logits, windows).sum(dim=2, keepdim=True)
 
     return Subject(logits, explain)
 
@@ -134,6 +125,6 @@ def _noise_figure(predictor: Predictor, well: Well, logs: Logs) -> Figure:
     axes.vlines(np.arange(1, len(columns)) - 0.5, depth[0], depth[-1], color="white", linewidth=6)
     axes.set_xticks(range(len(columns)), [*columns])
     axes.invert_yaxis()
-    keys = [Patch(label=f" {name:.30}", color=c) for name, c in zip(names, colours, strict=False)]
+    keys = legend_keys(zip(names, colours, strict=False))
     figure.legend(handles=keys, loc="outside right upper", fontsize=8)
     return figure

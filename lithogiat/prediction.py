@@ -12,9 +12,9 @@ from common.devices import choose_device
 from common.errors import InputError
 from common.outputs import output_folder
 from common.settings import Hardware
+from common.wording import counted
 from lithogiat.evaluation import in_terms_of
 from lithogiat.io.families import read_mnemonics
-from lithogiat.io.files import counted
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import WellSet, read_wells
 from lithogiat.io.writing import Flag, Prediction, write_predictions
@@ -69,7 +69,7 @@ def predict_wells(model: LithologyModel, found: WellSet, hardware: Hardware) -> 
 def write_lithology(model: LithologyModel, found: WellSet, out: Path, hardware: Hardware) -> None:
     """Write every well that can be predicted, and only then refuse those that cannot."""
     if any(pd.notna(well.labels).any() for well in found.wells):
-        in_terms_of(model.classes, model.label_names, found)
+        found = replace(found, wells=in_terms_of(model.classes, model.label_names, found))
     with output_folder(out) as scratch:
         predictions = predict_wells(model, found, hardware)
         write_predictions(scratch, predictions, model.classes, model.label_names)

@@ -41,7 +41,7 @@ class Recipe:
 
     def train(self, wells: list[Well], members: int, stage: str, run: Training) -> LithologyModel:
         stopping: list[Well] = []
-        if self.settings.early_stopping:
+        if self.settings.early_stopping and self.settings.network != "xgboost":
             [fold] = blind_split(wells, 1).folds
             wells, stopping = without(wells, fold), within(wells, fold)
         preprocessing = self.preprocessing(wells)
@@ -78,8 +78,9 @@ class Recipe:
         in_features = len(data.preprocessing.feature_names)
         network = build_network(self.settings.network, in_features, data.filters)
         if isinstance(network, Trees):
-            samples = data.draw_samples(steps, TREE_SAMPLES_PER_STEP, np.random.default_rng(seed))
-            for loss in network.grow(*samples, seed):
+            rng = np.random.default_rng(seed)
+            features, true = data.draw_samples(steps, TREE_SAMPLES_PER_STEP, rng)
+            for loss in network.grow(features, true, seed):
                 run.steps_done += 1
                 run.record(stage, run.steps_done, **{"train/loss": loss})
             return network

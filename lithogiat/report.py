@@ -4,10 +4,10 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from common.report import Report
+from common.wording import counted, listed
 from lithogiat.evaluation import Result, classes_with
 from lithogiat.figures import log_figure
 from lithogiat.inspection import shared_notes
-from lithogiat.io.files import counted, listed
 from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Flag, Prediction

@@ -69,7 +69,7 @@ class ModelSettings:
 
     Args:
         network: giat, transformer, bilstm, resgat, reformer, drsn_gaf, xgboost, or your own
-            class as my_module.Net.
+            class as my_module.Net. xgboost has its own fixed way to learn.
         members: How many networks are trained and averaged. --trainer.max_steps is for each.
         optimizer: adamw runs one cycle, with weight decay. adam is the paper's, at a fixed rate.
         learning_rate: The highest learning rate.

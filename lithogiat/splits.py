@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from numpy.lib.stride_tricks import sliding_window_view
 
 from lithogiat.io.merging import well_key
 from lithogiat.io.well import Well
 
 MIN_WELLS = 3
 MARKS = 256
+MARK_VALUES = 8  # Fewer in a row recur by chance in rounded logs.
 MIN_SHARED_MARKS = 4
 NO_LABEL = np.array(None)
 BUFFER = 16  # Samples beside a held-out block whose labels are not trained on.
@@ -125,13 +127,15 @@ def labelled(wells: list[Well]) -> list[Well]:
 
 
 def _marks(well: Well) -> list[int]:
-    """The lowest hashes of each three changing values in a row: a sample that a part shares."""
-    values = np.round(1000 * well.curves.to_numpy(float))
-    above, here, below = values[:-2], values[1:-1], values[2:]
-    is_changing = (np.abs(above - here) > 0) & (np.abs(below - here) > 0)
-    triples = pd.DataFrame(np.stack([above, here, below], axis=-1)[is_changing] + 0.0)  # No -0.
-    hashes = pd.util.hash_pandas_object(triples, index=False).to_numpy() >> 32
-    return np.unique(hashes)[:MARKS].tolist()
+    """The lowest hashes of the curves' runs of values: a sample that any part of a well shares."""
+    hashes = [np.empty(0, np.uint64)]
+    for _, curve in well.curves.items():
+        values = np.round(1000 * curve.dropna().to_numpy(float)).astype(np.int64)
+        changes = values[np.diff(values, prepend=values[:1] + 1) != 0]
+        if len(changes) >= MARK_VALUES:
+            runs = pd.DataFrame(sliding_window_view(changes, MARK_VALUES))
+            hashes.append(pd.util.hash_pandas_object(runs, index=False).to_numpy() >> 32)
+    return np.unique(np.concatenate(hashes))[:MARKS].tolist()
 
 
 def _blocks(well: Well, count: int) -> np.ndarray:

@@ -9,13 +9,14 @@ import pandas as pd
 
 from common.devices import choose_device
 from common.errors import InputError
-from common.outputs import output_folder, require_empty
-from common.runs import Run, write_json
+from common.outputs import require_empty
+from common.report import publish
+from common.runs import Run
 from common.settings import Hardware
+from common.wording import listed
 from lithogiat.contests import contest_of
 from lithogiat.datasets import is_copy_of_dataset, read_dataset
 from lithogiat.evaluation import score_wells
-from lithogiat.io.files import listed
 from lithogiat.io.reading import WellSet
 from lithogiat.model import LithologyModel
 from lithogiat.prediction import options_for, read_for, require_all_read
@@ -40,11 +41,9 @@ def score_run(
         log.warning("%s", notes[-1])
     result = score_wells(Predictor(model, choose_device(hardware)), found, contest)
     if out:
-        with output_folder(out) as scratch:
-            write_json(scratch / "metrics.json", {"test": result.scores})
-            title = f"Scores of {run.folder.resolve().name}"
-            scores_report(title, model, {"test": result}, notes).write(scratch)
-        log.info("Report: %s", out / "report.html")
+        title = f"Scores of {run.folder.resolve().name}"
+        report = scores_report(title, model, {"test": result}, notes)
+        publish(report, out, metrics={"test": result.scores})
     require_all_read(found)
     return {"test": result.scores}
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from common.outputs import numbered_folder, output_folder, require_empty
-from common.runs import Run, open_run, write_json
-from common.settings import Hardware, NetworkName, TrainerSettings, as_path, is_main_process
+from common.outputs import numbered_folder
+from common.runs import Run, open_run
+from common.settings import Hardware, NetworkName, TrainerSettings, as_path
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Survey
 from seisfacies.settings import (
@@ -97,27 +97,13 @@ def test(
     Returns:
         The scores of each split, such as `scores["test"]["miou"]`.
     """
-    from common.processes import Processes
     from seisfacies.datasets import find_tests
-    from seisfacies.predictor import Predictor
-    from seisfacies.report import scores_report
-    from seisfacies.testing import score_tests
+    from seisfacies.testing import score_run
 
-    opened, model, trainer = open_run(run, PACKAGE), model or LoadSettings(), trainer or Hardware()
+    opened, model = open_run(run, PACKAGE), model or LoadSettings()
     tests = find_tests(data or Inputs(), DataSettings(**opened.config["data"]))
     loaded = _load(opened, model)
-    if out:
-        require_empty(Path(out))
-    processes = Processes(trainer)
-    predictor = Predictor(loaded, trainer, processes.device, model.flip_averaging)
-    if model.compile:
-        predictor.compile()
-    results = score_tests(predictor, tests, processes)
-    if out and is_main_process():
-        with output_folder(Path(out)) as scratch:
-            write_json(scratch / "metrics.json", results.scores)
-            scores_report(f"Scores of {opened.folder.name}", loaded, results).write(scratch)
-    return results.scores
+    return score_run(opened, loaded, tests, model, trainer or Hardware(), as_path(out))
 
 
 def predict(
@@ -170,7 +156,7 @@ def perturb(
         data: How to read the survey.
         model: The run's network, if it is your own.
     """
-    from seisfacies.explanation import perturb_model
+    from seisfacies.perturbation import perturb_model
 
     opened = open_run(run, PACKAGE)
     return perturb_model(_load(opened, model), _open(opened, seismic, data), Path(out))

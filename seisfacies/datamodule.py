@@ -49,7 +49,7 @@ class SeismicDataModule(L.LightningDataModule):
     ) -> None:
         super().__init__()
         self.training = training
-        self.guessed = guessed
+        self.guessed = list(guessed)
         self.validation = validation
         self.classes = classes
         self.settings = settings

@@ -1,10 +1,9 @@
-"""`explain` and `perturb`: what a model attends to, and how steady that is."""
+"""`explain`: what a model attends to."""
 
-import logging
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -14,9 +13,8 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from common.errors import InputError
-from common.outputs import output_folder
-from common.perturbation import Subject, masking_check, saliency, stability, write_perturbation
-from common.report import Report
+from common.perturbation import Subject, saliency
+from common.report import Report, publish
 from seisfacies.decoding import decode
 from seisfacies.figures import saliency_figure
 from seisfacies.graph import KnowledgeGraph
@@ -31,8 +29,6 @@ MAX_TRACES = 512
 # Saliency flickers with the wavelet's phase, so it is averaged over about one period.
 SMOOTHING = 9
 
-log = logging.getLogger(__name__)
-
 
 class Case(NamedTuple):
     """The middle `share` of a line, as the network takes it."""
@@ -43,20 +39,6 @@ class Case(NamedTuple):
     share: float
 
 
-def perturb_model(model: FaciesModel, surveys: list[Survey], out: Path) -> dict[str, Any]:
-    with output_folder(out) as scratch:
-        subject, sections = _subject(model), [case.section for case in _cases(model, surveys)]
-        results = {
-            "noise": stability(subject, sections),
-            "masking": masking_check(subject, sections),
-        }
-        report = Report("Perturbation test")
-        report.text(f"Means over {len(sections)} sections. The map is |gradient × amplitude|.")
-        write_perturbation(scratch, results, report)
-    log.info("Report: %s", out / "report.html")
-    return results
-
-
 def explain_model(model: FaciesModel, surveys: list[Survey], out: Path) -> None:
     report = Report("What the model attends to")
     embedder = model.module.embedder
@@ -64,19 +46,17 @@ def explain_model(model: FaciesModel, surveys: list[Survey], out: Path) -> None:
         _add_graph(report, model.graph, embedder)
     elif not surveys:
         raise InputError("This run uses no graph. Name a survey, to draw its saliency instead.")
-    subject = _subject(model)
+    subject = subject_of(model)
     if surveys:
         report.heading("Saliency")
         report.text("Bright where the answers depend most on the amplitudes.")
-    for survey, line, section, share in _cases(model, surveys):
+    for survey, line, section, share in cases_of(model, surveys):
         figure = saliency_figure(survey, line, subject.explain(section).numpy(), share)
         report.figure(figure, line_name(survey, line))
-    with output_folder(out) as scratch:
-        report.write(scratch)
-    log.info("Report: %s", out / "report.html")
+    publish(report, out)
 
 
-def _subject(model: FaciesModel) -> Subject:
+def subject_of(model: FaciesModel) -> Subject:
     module = model.module.eval().requires_grad_(False)
 
     def logits(section: Tensor) -> Tensor:
@@ -88,7 +68,7 @@ def _subject(model: FaciesModel) -> Subject:
     return Subject(logits, explain, lambda values: decode(values, model.tiers))
 
 
-def _cases(model: FaciesModel, surveys: list[Survey]) -> Iterator[Case]:
+def cases_of(model: FaciesModel, surveys: list[Survey]) -> Iterator[Case]:
     """The middle of each survey's middle line, in each direction."""
     for survey in surveys[:: max(1, len(surveys) // MAX_SECTIONS)][:MAX_SECTIONS]:
         model.require_same_sampling(survey)

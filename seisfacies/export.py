@@ -26,5 +26,5 @@ OUTPUT = (
 def export_model(model: FaciesModel, out: Path) -> None:
     model.module.freeze_graph()
     example = torch.zeros(2, 100, 300), {0: "batch", 1: "sample", 2: "trace"}
-    description = {"input": INPUT, "output": OUTPUT} | model.preprocessing()
-    export_onnx(model.module, {"amplitudes": example}, description, out)
+    description = {"input": INPUT, "output": OUTPUT} | model.to_plain()
+    export_onnx(model.module, "amplitudes", *example, description, out)

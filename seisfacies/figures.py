@@ -13,6 +13,7 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from common.report import PALETTE
 from seisfacies.io.labels import UNLABELLED, Labels
 from seisfacies.io.survey import Geometry, Line, Survey
 
@@ -165,10 +166,9 @@ def _add_legend(figure: Figure, names: Sequence[str]) -> None:
 
 def _class_colours(count: int) -> Colormap:
     """A class has one colour, by its index, in every figure."""
-    paired = matplotlib.colormaps["tab20"](np.r_[0:20:2, 1:20:2])
-    if count > len(paired):
+    if count > len(PALETTE):
         return matplotlib.colormaps["turbo"].resampled(count)
-    return ListedColormap(paired[:count])
+    return ListedColormap(PALETTE[:count])
 
 
 def _grey(survey: Survey, line: Line) -> np.ndarray:

@@ -19,6 +19,7 @@ from common.processes import Processes
 from common.report import score_line
 from common.runs import Run, open_run
 from common.training import Training
+from common.wording import counted
 from seisfacies.datamodule import SeismicDataModule
 from seisfacies.datasets import Tests, find_dataset
 from seisfacies.evaluation import Tally, calibrate, draw_lines, score_lines
@@ -38,8 +39,8 @@ from seisfacies.lines import (
 from seisfacies.model import FaciesModel, sampling_of
 from seisfacies.module import FaciesModule
 from seisfacies.predictor import Predictor
-from seisfacies.report import scores_report
-from seisfacies.self_training import self_labelled, sparsely_labelled
+from seisfacies.report import Results, scores_report
+from seisfacies.self_training import caveat, self_labelled, sparsely_labelled
 from seisfacies.settings import (
     ARCHITECTURE,
     DEFAULT_STEPS,
@@ -49,7 +50,7 @@ from seisfacies.settings import (
     ModelSettings,
 )
 from seisfacies.stratigraphy import Successions
-from seisfacies.testing import Results, comparable, score_tests
+from seisfacies.testing import comparable, score_tests
 
 # The share of the steps during which the validation lines are held out.
 BLIND_SHARE = 0.4
@@ -75,9 +76,9 @@ def fit_run(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | 
     torch.manual_seed(config.seed_everything)
     model = _new_model(labelled, lines, data, config.model)
     if source:
-        _inherit(model, source)
+        _inherit(model, FaciesModel.load(source, config.model.network))
     # A user's test data is opened now, so that a mistake in it does not wait for the training.
-    tests = {name: cache(open_set) for name, open_set in dataset.tests.items()}
+    tests: Tests = {name: cache(open_set) for name, open_set in dataset.tests.items()}
     tested = (
         [] if data.dataset else [fingerprint_of(comparable(model, t())) for t in tests.values()]
     )
@@ -86,8 +87,8 @@ def fit_run(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | 
         return _outcome(model, _train(model, lines, data, training), tests, training)
 
     graph = zlib.crc32(json.dumps(model.graph.to_plain()).encode())
-    fingerprint = f"{fingerprint_of(labelled)} {tested} {graph} {source.checksum if source else ''}"
-    return fill_run(out, PACKAGE, config, fingerprint, dataset.name, train)
+    inputs_hash = f"{fingerprint_of(labelled)} {tested} {graph}"
+    return fill_run(out, PACKAGE, config, inputs_hash, source, dataset.name, train)
 
 
 def _new_model(
@@ -102,8 +103,8 @@ def _new_model(
     knowledge = GraphDataModule(data.graph, classes, successions)
     tiers = knowledge.tiers if settings.ordered_decoding else [list(range(len(classes)))]
     log.info(
-        "%d labelled lines, %d classes, %s.",
-        len(lines),
+        "%s, %d classes, %s.",
+        counted(len(lines), "labelled line"),
         len(classes),
         "in age order" if len(tiers) > 1 else "with no age order",
     )
@@ -143,9 +144,9 @@ def _train(
         model.temperature = calibrate(predictor, validation)
     tally = Tally(model, [])
     score_lines(predictor, validation, tally)
-    scores: dict[str, Any] = tally.scores() | {
-        "method": f"{split.method}, after {first_steps} of {steps} steps"
-    }
+    method = f"{split.method}, after {first_steps} of {steps} steps"
+    method += caveat(model, {item.survey for item in validation})
+    scores: dict[str, Any] = tally.scores() | {"method": method}
     log.info("validation (%s): %s", scores["method"], score_line(scores))
     scored = {row["class"] for row in scores["per_class"]}
     if unscored := [name for name in model.classes.values() if name not in scored]:
@@ -175,9 +176,10 @@ def _refit(
     training.fit(model.module, _datamodule(model, data, lines), "refit", steps - last_steps)
     if last_steps:
         predictor = Predictor(model, training.settings, choose_device(training.settings))
-        both = _datamodule(model, data, lines, guessed=self_labelled(predictor, cubes, lines))
+        guessed = self_labelled(predictor, cubes, lines)
+        both = _datamodule(model, data, lines, guessed=guessed)
         training.fit(model.module, both, "self-training", last_steps)
-        model.self_trained_on = sorted({*model.self_trained_on, *(cube.name for cube in cubes)})
+        model.guessed_marks.update(*(item.marks() for item in guessed))
 
 
 def _datamodule(
@@ -214,12 +216,10 @@ def _outcome(model: FaciesModel, results: Results, tests: Tests, training: Train
     title = f"Seismic facies: {training.draft.folder.resolve().name}"
     report = scores_report(title, model, results)
     example = section_figure(next(iter(results.pictures.values()))[0], names)
-    return Outcome(model.weights(), model.preprocessing(), results.scores, report, example)
+    return Outcome(model.weights(), model.to_plain(), results.scores, report, example)
 
 
-def _inherit(model: FaciesModel, source: Run) -> None:
-    trained = source.weights()
-    inherit_weights(model.module, trained)
-    model.marks = set(trained["marks"].tolist())
-    model.temperature = source.preprocessing["temperature"]
-    model.self_trained_on = source.preprocessing["self_trained_on"]
+def _inherit(model: FaciesModel, source: FaciesModel) -> None:
+    inherit_weights(model.module, source.module.state_dict())
+    model.marks, model.guessed_marks = source.marks, source.guessed_marks
+    model.temperature = source.temperature

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from common.errors import InputError
+from common.wording import listed
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels import UNLABELLED, Labels, interpreted_lines
 from seisfacies.io.options import ReadOptions
@@ -76,7 +77,7 @@ def _axis(values: np.ndarray, unit: str) -> str:
 def _sections(surveys: list[Survey]) -> dict[str, str]:
     _, traces, samples = np.array([survey.geometry.shape for survey in surveys]).T
     return {
-        "Sections": _listed([survey.name for survey in surveys]),
+        "Sections": listed([survey.name for survey in surveys], LISTED),
         "Traces": f"{span(traces)} a section",
         "Samples": f"{span(samples)} a trace",
     }
@@ -102,7 +103,7 @@ def _coverage(pairs: list[tuple[Survey, Labels]]) -> dict[str, str]:
         for direction in ("inline", "crossline"):
             lines = [line for line in labels.lines if line.direction == direction]
             if numbers := [str(survey.geometry.number(line)) for line in lines]:
-                facts.append(f"{direction}s {_listed(numbers)}")
+                facts.append(f"{direction}s {listed(numbers, LISTED)}")
     return {"Labelled": "\n".join(facts)}
 
 
@@ -121,11 +122,6 @@ def _class_shares(pairs: list[tuple[Survey, Labels]]) -> str:
 
 def _spread(items: list) -> list:
     return items[:: -(-len(items) // COUNTED_LINES)]
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - LISTED:,} more" if len(names) > LISTED else ""
-    return ", ".join(names[:LISTED]) + more
 
 
 def _draw(survey: Survey, labels: Labels | None, path: Path) -> None:

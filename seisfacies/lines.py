@@ -38,15 +38,7 @@ class LabelledLine:
         return line_name(self.survey, self.line)
 
     def marks(self) -> set[int]:
-        """Hashes of some of its traces, by which a run knows the lines that it has trained on.
-
-        They are picked by line numbers, so a copy or a part of the survey gives the same ones.
-        """
-        geometry, number = self.survey.geometry, self.survey.geometry.number(self.line)
-        across = geometry.crosslines if self.line.direction == "inline" else geometry.inlines
-        picked = np.flatnonzero(self.traces & ((across + number) % MARK_SPACING == 0))
-        traces = self.survey.section(self.line).T[picked]
-        return {zlib.crc32(trace.tobytes()) for trace in traces if not np.isnan(trace).all()}
+        return marks_of(self.survey, self.line, self.traces)
 
     def is_among(self, marks: set[int]) -> bool:
         """Whether most of its marks are known. A line that only crosses known ones has few."""
@@ -65,6 +57,17 @@ class Split(NamedTuple):
     training: list[LabelledLine]
     validation: list[LabelledLine]
     method: str
+
+
+def marks_of(survey: Survey, line: Line, traces: np.ndarray | bool = True) -> set[int]:
+    """Hashes of some of a line's `traces`, by which a run knows what it has trained on.
+
+    They are picked by line numbers, so a copy or a part of the survey gives the same ones.
+    """
+    geometry, number = survey.geometry, survey.geometry.number(line)
+    across = geometry.crosslines if line.direction == "inline" else geometry.inlines
+    picked = survey.section(line).T[traces & ((across + number) % MARK_SPACING == 0)]
+    return {zlib.crc32(trace.tobytes()) for trace in picked if not np.isnan(trace).all()}
 
 
 def line_name(survey: Survey, line: Line) -> str:

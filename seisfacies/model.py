@@ -8,13 +8,15 @@ import torch
 from torch import Tensor
 
 from common.errors import InputError
-from common.networks import network_to_load
+from common.networks import load_weights, network_to_load
 from common.runs import Run, refusing_damage
 from seisfacies.graph import KnowledgeGraph
 from seisfacies.graph_data import graph_tensors
 from seisfacies.io.survey import Survey
 from seisfacies.module import FaciesModule
 from seisfacies.settings import NETWORKS, ModelSettings
+
+MARKS = ("marks", "guessed_marks")
 
 
 @dataclass
@@ -32,7 +34,7 @@ class FaciesModel:
         resize: The size that sections are resampled to, if any.
         temperature: The divisor of the logits that calibrates confidence.
         marks: The `LabelledLine.marks` of all lines that it has trained on.
-        self_trained_on: The names of the surveys whose unlabelled lines it has learned from.
+        guessed_marks: Those of the lines that it has self-trained on.
     """
 
     module: FaciesModule
@@ -45,10 +47,10 @@ class FaciesModel:
     resize: int | None
     temperature: float = 1.0
     marks: set[int] = field(default_factory=set)
-    self_trained_on: list[str] = field(default_factory=list)
+    guessed_marks: set[int] = field(default_factory=set)
 
-    def preprocessing(self) -> dict[str, Any]:
-        """Everything but the weights, as plain data."""
+    def to_plain(self) -> dict[str, Any]:
+        """Everything but the weights."""
         return {
             "classes": [{"value": value, "name": name} for value, name in self.classes.items()],
             "horizons": list(self.tops.values()),
@@ -58,7 +60,6 @@ class FaciesModel:
             "samples": self.samples,
             "resize": self.resize,
             "temperature": self.temperature,
-            "self_trained_on": self.self_trained_on,
         }
 
     @classmethod
@@ -69,22 +70,18 @@ class FaciesModel:
             classes = {entry["value"]: entry["name"] for entry in saved["classes"]}
             graph = KnowledgeGraph.from_plain(saved["graph"], run.folder)
             kept = {key: saved[key] for key in ("tiers", "samples", "resize", "temperature")}
-            kept["self_trained_on"] = saved["self_trained_on"]
+            weights = run.weights()
+            kept |= {name: set(weights.pop(name).tolist()) for name in MARKS}
             kept["tops"] = dict(enumerate(saved["horizons"], 1))
             kept["sampling"] = saved["sampling"] and tuple(saved["sampling"])
         network = network_to_load(settings.network, network, NETWORKS, run.folder)
         module = FaciesModule(replace(settings, network=network), graph_tensors(graph, [*classes]))
-        weights = run.weights()
-        marks = set(weights.pop("marks").tolist())
-        try:
-            module.load_state_dict(weights)
-        except RuntimeError as error:
-            raise InputError(f"{run.folder}: its weights do not fit {network}.") from error
-        return cls(module, classes, graph, marks=marks, **kept)
+        load_weights(module, weights, network, run.folder)
+        return cls(module, classes, graph, **kept)
 
     def weights(self) -> dict[str, Tensor]:
-        marks = torch.tensor(sorted(self.marks), dtype=torch.long)
-        return self.module.state_dict() | {"marks": marks}
+        marks = {name: torch.tensor(sorted(vars(self)[name]), dtype=torch.long) for name in MARKS}
+        return self.module.state_dict() | marks
 
     @property
     def horizon_names(self) -> dict[int, str]:

@@ -1,6 +1,7 @@
 """The reports of `fit`, `test` and `predict`."""
 
 from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,13 @@ from seisfacies.figures import Picture, maps_figure, section_figure
 from seisfacies.lines import line_name
 from seisfacies.maps import Maps
 from seisfacies.model import FaciesModel
-from seisfacies.testing import Results
+
+
+class Results(NamedTuple):
+    """Scores by split, each with its `method` in words, and pictures of some of its lines."""
+
+    scores: dict[str, dict[str, Any]]
+    pictures: dict[str, list[Picture]]
 
 
 def scores_report(title: str, model: FaciesModel, results: Results) -> Report:

@@ -1,13 +1,15 @@
 """Self-training: a model's own confident answers, as labels for the unlabelled rest of a cube."""
 
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 
 from common.metrics import IGNORED
 from seisfacies.io.labels import UNLABELLED, Labels
 from seisfacies.io.survey import Line, Survey
-from seisfacies.lines import LabelledLine, directions_of
+from seisfacies.lines import LabelledLine, directions_of, marks_of
+from seisfacies.model import FaciesModel
 from seisfacies.predictor import Predictor
 
 # With more of its traces labelled, a cube has no part that is far from a label.
@@ -20,7 +22,7 @@ class OwnLabels(Labels):
     """The answers on some lines of a survey, where they are confident."""
 
     def __init__(self, predictor: Predictor, survey: Survey, lines: list[Line]) -> None:
-        self.classes = predictor.model.classes
+        self.classes, self.lines = predictor.model.classes, lines
         self._indices = {}
         for line in lines:
             _, indices, confidence = predictor.section(survey.section(line), survey.scale)
@@ -57,6 +59,16 @@ def self_labelled(
             if traces.any():
                 found.append(LabelledLine(survey, labels, line, traces))
     return found
+
+
+def caveat(model: FaciesModel, surveys: Iterable[Survey]) -> str:
+    """What a score on `surveys` must say, if the model has self-trained on one of them."""
+    cubes = [
+        survey for survey in surveys if model.guessed_marks and len(directions_of(survey)) == 2
+    ]
+    if any(marks_of(cube, line) & model.guessed_marks for cube in cubes for line in _spread(cube)):
+        return "; transductive, as the run has learned from this cube's unlabelled amplitudes"
+    return ""
 
 
 def _spread(survey: Survey) -> list[Line]:

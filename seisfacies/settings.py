@@ -141,7 +141,7 @@ class LoadSettings(NetworkName):
 
     Args:
         flip_averaging: Average each section's logits with its mirror image's, in twice the time.
-        compile: Use torch.compile. By default, for a prediction of 2 minutes or more.
+        compile: Use torch.compile. By default, in a `predict` of 2 minutes or more.
     """
 
     flip_averaging: bool = True

@@ -1,30 +1,50 @@
 """`test`: the scores of a model on labels that it has not seen."""
 
 import logging
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 from common.errors import InputError
-from common.outputs import file_name
+from common.outputs import file_name, require_empty
 from common.processes import Processes
-from common.report import score_line
+from common.report import publish, score_line
+from common.runs import Run
+from common.settings import Hardware, is_main_process
+from common.wording import counted, listed
 from seisfacies.datasets import Tests
 from seisfacies.evaluation import Tally, draw_lines, score_fused, score_lines
-from seisfacies.figures import Picture
 from seisfacies.io.labels import Labels, Relabelled
 from seisfacies.lines import Labelled, directions_of, evenly_spread, fingerprint_of, lines_of
 from seisfacies.model import FaciesModel
 from seisfacies.predictor import Predictor
+from seisfacies.report import Results, scores_report
+from seisfacies.self_training import caveat
+from seisfacies.settings import LoadSettings
 
 MAX_CHECKED_LINES = 50
 
 log = logging.getLogger(__name__)
 
 
-class Results(NamedTuple):
-    """Scores by split, each with its `method` in words, and pictures of some of its lines."""
-
-    scores: dict[str, dict[str, Any]]
-    pictures: dict[str, list[Picture]]
+def score_run(
+    run: Run,
+    model: FaciesModel,
+    tests: Tests,
+    settings: LoadSettings,
+    hardware: Hardware,
+    out: Path | None,
+) -> dict[str, dict[str, Any]]:
+    if out:
+        require_empty(out)
+    processes = Processes(hardware)
+    predictor = Predictor(model, hardware, processes.device, settings.flip_averaging)
+    if settings.compile:
+        predictor.compile()
+    results = score_tests(predictor, tests, processes)
+    if out and is_main_process():
+        report = scores_report(f"Scores of {run.folder.resolve().name}", model, results)
+        publish(report, out, metrics=results.scores)
+    return results.scores
 
 
 def score_tests(predictor: Predictor, tests: Tests, processes: Processes) -> Results:
@@ -37,15 +57,14 @@ def score_tests(predictor: Predictor, tests: Tests, processes: Processes) -> Res
     everything = [pair for labelled in sets.values() for pair in labelled]
     sample = evenly_spread(lines_of(everything), MAX_CHECKED_LINES)
     seen = [item.name for item in sample if item.is_among(predictor.model.marks)]
-    caveat = f"; NOT BLIND, as the run has trained on {', '.join(seen[:3])}" if seen else ""
-    if any(survey.name in predictor.model.self_trained_on for survey, _ in everything):
-        caveat += "; transductive, as the run has learned from this cube's unlabelled amplitudes"
+    caveats = f"; NOT BLIND, as the run has trained on {listed(seen, 3)}" if seen else ""
+    caveats += caveat(predictor.model, (survey for survey, _ in everything))
     is_cube = all(len(directions_of(survey)) == 2 for survey, _ in everything)
     results = Results({}, {})
     for is_fused in (True, False) if is_cube else (False,):
         suffix = "_unfused" if is_cube and not is_fused else ""
         method = "both directions fused" if is_fused else "each line predicted alone"
-        method += caveat
+        method += caveats
         pooled = Tally(predictor.model, everything)
         for name, labelled in sets.items():
             tally = Tally(predictor.model, everything)
@@ -65,9 +84,8 @@ def score_tests(predictor: Predictor, tests: Tests, processes: Processes) -> Res
 
 
 def _described(tally: Tally, labelled: Labelled, method: str) -> dict[str, Any]:
-    lines = len(lines_of(labelled))
     return tally.scores() | {
-        "method": f"{lines} line{'s' * (lines > 1)}, {method}",
+        "method": f"{counted(len(lines_of(labelled)), 'line')}, {method}",
         "split": fingerprint_of(labelled),
     }
 

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
+from common.wording import listed
 from lithogiat.io.columns import Column, Log, find_role, name_key, tidy
 from lithogiat.io.depths import DEPTH_UNITS, read_depths
 from lithogiat.io.headings import BASE, DEPTH, TOP, UWI, WELL
@@ -58,17 +59,6 @@ def find_files(source: Path) -> list[Path]:
     if logs := [path for path in paths if path.suffix.lower() in SUFFIXES]:
         return logs
     raise InputError(f"{source}: no LAS, CSV, TSV or xlsx file here.")
-
-
-def listed(names: list[str], limit: int = 20) -> str:
-    """Join names for a message."""
-    more = f" and {len(names) - limit} more" if len(names) > limit else ""
-    return ", ".join(names[:limit]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    """`1 well`, or `1,200 wells`."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def read_logs(path: Path) -> list[Log]:

@@ -10,10 +10,11 @@ from pathlib import Path
 import pandas as pd
 
 from common.errors import InputError
+from common.wording import listed
 from lithogiat.io.cleaning import Run, as_text, clean
 from lithogiat.io.columns import categories, name_key
 from lithogiat.io.families import Families, read_mnemonics
-from lithogiat.io.files import SUFFIXES, find_files, listed, naming, read_logs, split_wells
+from lithogiat.io.files import SUFFIXES, find_files, naming, read_logs, split_wells
 from lithogiat.io.intervals import label_wells
 from lithogiat.io.labels import Label, unify_classes
 from lithogiat.io.merging import group_runs, merge_runs

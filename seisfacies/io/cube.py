@@ -14,7 +14,7 @@ Window = tuple[slice, slice, slice]
 
 
 class Cube(ABC):
-    """Amplitudes or labels, as a file stores them. Holds no open file, so it can be pickled.
+    """Amplitudes or labels, as a file stores them. Holds no open file.
 
     Attributes:
         origin: What to call the file in a message.

@@ -14,7 +14,7 @@ MAX_CLASS_VALUE = 2**24  # Beyond it, SEG-Y's floats cannot tell neighbouring in
 
 
 class Labels(ABC):
-    """Class values on a survey's grid. Picklable.
+    """Class values on a survey's grid.
 
     Attributes:
         classes: Each class value that occurs, ascending, with its name.

@@ -86,7 +86,7 @@ class Geometry:
 
 
 class Survey(ABC):
-    """Amplitudes on a grid, read from disk as they are asked for. Picklable."""
+    """Amplitudes on a grid, read from disk as they are asked for."""
 
     name: str
     geometry: Geometry

@@ -37,6 +37,8 @@ def test_two_jobs_cannot_write_one_folder(tmp_path):
         output_folder(tmp_path).__enter__()
 
 
-@pytest.mark.parametrize(("name", "safe"), [("15/9-13", "15_9-13"), ("../a", "_a"), ("井1", "井1")])
+@pytest.mark.parametrize(
+    ("name", "safe"), [("15/9-13", "15_9-13"), ("../a", "_a"), ("井1", "井1"), ("बलुआ", "बलुआ")]
+)
 def test_names_stay_inside_their_folder(name, safe):
     assert file_name(name) == safe

@@ -18,8 +18,7 @@ CASES = torch.randn(5, 20, 30, generator=torch.Generator().manual_seed(1))
 def test_a_true_map_passes_and_more_noise_changes_more():
     subject = Subject(logits, lambda case: saliency(logits, case))
     least, *_, most = stability(subject, CASES)
-    masking = masking_check(subject, CASES, mirror_axis=0)
-    assert (masking["passed"], masking["more_than_nearness"]) == (True, True)
+    assert masking_check(subject, CASES)["passed"]
     assert least["pcc"] > most["pcc"] > 0.5
     assert least["flipped"] < most["flipped"]
 
@@ -32,8 +31,14 @@ def test_a_fixed_map_is_stable_but_fails_the_masking_check(fixed):
     assert not masking_check(subject, CASES)["passed"]
 
 
-def test_a_map_of_nearness_alone_beats_chance_but_not_its_mirror_image():
-    nearness = -(torch.arange(20.0) - 9.5).abs()[:, None].expand(20, 30)
-    subject = Subject(lambda case: logits(case.roll(-8, 0)), lambda case: nearness)
-    masking = masking_check(subject, CASES, mirror_axis=0)
-    assert (masking["passed"], masking["more_than_nearness"]) == (True, False)
+@pytest.mark.parametrize(("peak", "passes"), [(8, True), (10, False)])
+def test_around_an_answer_a_map_must_show_more_than_nearness(peak, passes):
+    def around(case):
+        evidence = case[7:10].sum(dim=0) + 5 * case[10]
+        return torch.stack([evidence, -evidence])
+
+    bump = -(torch.arange(21.0) - peak).abs()[:, None].expand(21, 30)
+    cases = torch.randn(20, 21, 30, generator=torch.Generator().manual_seed(1))
+    masking = masking_check(Subject(around, lambda case: bump), cases, mirror_axis=0)
+    assert masking["top_ranked"] > masking["random"]
+    assert masking["passed"] == passes

@@ -1,3 +1,4 @@
+import lasio
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,3 +47,18 @@ def test_a_fold_is_calibrated_by_the_other_folds(make_well):
     temperature, (a, b) = calibrate(folds, evidence, [1, 2])
     assert [a.confidence[0], b.confidence[0]] == pytest.approx([0.7, 0.9], abs=0.005)
     assert temperature == pytest.approx(3 / np.log(0.8 / 0.2), abs=0.02)
+
+
+def test_test_wells_with_another_legend_score_the_same_in_fit(train, synthetic, tmp_path):
+    for path in (synthetic / "test").iterdir():
+        text = path.read_text(encoding="utf-8")
+        swapped = text.replace("Sandstone", "?").replace("Shale", "Sandstone").replace("?", "Shale")
+        las = lasio.read(swapped)
+        las["LITH"] = pd.Series(las["LITH"]).replace({1: 3, 3: 1}).to_numpy()
+        las.write(str(tmp_path / path.name), fmt="%.6f")
+    own, other = (
+        train(synthetic / "train", steps=30, test_wells=wells, label="LITH").metrics["test"]
+        for wells in (synthetic / "test", tmp_path)
+    )
+    assert other["accuracy"] == pytest.approx(own["accuracy"], abs=0.002)
+    assert own["accuracy"] > own["majority_rate"]

@@ -9,11 +9,14 @@ import pandas as pd
 import pytest
 import torch
 
+from common.settings import TrainerSettings
 from lithogiat import api
 from lithogiat.__main__ import main
+from lithogiat.contests import FORCE_LABEL
 from lithogiat.io.options import ReadOptions
 from lithogiat.model import LithologyModel
 from lithogiat.prediction import read_for
+from lithogiat.settings import DataSettings, ModelSettings
 
 
 def command(*words):
@@ -88,3 +91,34 @@ def test_the_demo_can_be_run_twice(tmp_path, monkeypatch, capsys):
 def test_inspect_imports_no_torch(synthetic):
     script = "import sys, lithogiat.__main__ as m; m.main(); assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", script, "inspect", synthetic], check=True)
+
+
+def test_seeds_fine_tuned_from_their_own_runs_are_one_variant(logs, tmp_path):
+    def fit(wells, out, seed, **options):
+        data = DataSettings(wells=logs(wells), label="rock", folds=1, context=True)
+        brief = {"model": ModelSettings(members=1), "trainer": TrainerSettings(max_steps=1)}
+        return api.fit(data=data, out=tmp_path / out, seed_everything=seed, **brief, **options)
+
+    runs = [
+        fit("DEF", f"tuned{seed}", seed, from_run=fit("ABC", f"first-seed{seed}", seed))
+        for seed in (0, 1)
+    ]
+    table = api.compare([*runs, fit("DEF", "scratch", 0)], out=tmp_path / "compared")
+    assert table["variant"].tolist() == ["giat", "giat", "giat, from_run None"]
+
+
+def test_onnx_agrees_with_torch_on_real_wells(train, samples, tmp_path):
+    onnxruntime = pytest.importorskip("onnxruntime")
+    first, second, *_ = sorted((samples / "force" / "test").iterdir())
+    run = train(first, steps=20, label=FORCE_LABEL)
+    api.export(run, out=tmp_path)
+    model = LithologyModel.load(run)
+    [well] = read_for(model, second, ReadOptions()).wells
+    features = model.preprocessing.features(model.preprocessing.logs(well))[:3000].reshape(
+        20, 150, -1
+    )
+    session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
+    [logits] = session.run(None, {"features": features})
+    assert logits == pytest.approx(
+        model.ensemble(torch.from_numpy(features)).detach().numpy(), abs=1e-4
+    )

@@ -67,3 +67,10 @@ def test_files_of_one_stem_that_name_no_well_are_told_apart_by_their_logs(logs, 
 def test_labels_with_no_logs_are_named_and_left_out(make_well, caplog):
     assert trainable([make_well("A core", GR=np.full(100, np.nan))]) == []
     assert "A core is left out" in caplog.text
+
+
+def test_coarsely_rounded_logs_do_not_pass_for_copies(make_well):
+    random = np.random.default_rng(0)
+    logs = [np.round(60 + 8 * np.sin(random.normal(size=5000).cumsum() / 3)) for _ in range(6)]
+    wells = [make_well(str(n), range(5000), GR=log) for n, log in enumerate(logs)]
+    assert len(trainable(wells)) == 6

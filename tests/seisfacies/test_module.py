@@ -66,6 +66,7 @@ def test_augmentation_moves_labels_with_their_amplitudes(name):
 def test_the_inference_network_matches_the_plain_one_even_with_no_compiler(compile, caplog):
     module, sections = build(network="ukan"), torch.randn(2, 1, 64, 128)
     module.network(3 * sections + 1)  # Moves the batch norms' statistics.
+    torch.compiler.reset()  # Another test may have compiled the basis.
     fast = module.network_for_inference(compile)
     with torch._inductor.config.patch({"cpp.cxx": ("absent",), "force_disable_caches": True}):
         logits = fast(sections)

@@ -7,6 +7,7 @@ import torch
 
 from common.runs import open_run
 from common.settings import Hardware
+from seisfacies import api
 from seisfacies.io.labels import UNLABELLED
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_labelled
@@ -14,6 +15,8 @@ from seisfacies.lines import lines_of
 from seisfacies.model import FaciesModel
 from seisfacies.predictor import Predictor
 from seisfacies.self_training import self_labelled
+from seisfacies.settings import Inputs
+from seisfacies.synthetic import write_synthetic_survey
 
 
 def test_own_labels_are_right_more_often_than_all_answers(trained, synthetic, monkeypatch):
@@ -35,16 +38,25 @@ def test_own_labels_are_right_more_often_than_all_answers(trained, synthetic, mo
     ("masks", "wanted", "is_used"), [(1, True, True), (1, False, False), (3, True, False)]
 )
 def test_a_cube_with_few_labels_is_self_trained_and_says_so(
-    cli, synthetic, tmp_path, masks, wanted, is_used
+    cli, synthetic, tmp_path, monkeypatch, masks, wanted, is_used
 ):
+    monkeypatch.setattr("seisfacies.self_training.MIN_CONFIDENCE", 0)
     (tmp_path / "picks").mkdir()
     for mask in sorted((synthetic / "train").glob("inline*"))[:masks]:
         shutil.copy(mask, tmp_path / "picks")
     data = "--data.seismic", synthetic / "survey.sgy", "--data.labels", tmp_path / "picks"
-    options = "--data.test_labels", synthetic / "test", "--data.self_training", wanted
-    cli("fit", *data, *options, "--out", tmp_path / "run", steps=10)
+    cli("fit", *data, "--data.self_training", wanted, "--out", tmp_path / "run", steps=10)
     run = open_run(tmp_path / "run", "seisfacies")
     assert run.metrics["steps"] == 10
     assert ("self-training" in set(pd.read_csv(run.folder / "curves.csv")["stage"])) == is_used
-    assert ("transductive" in run.metrics["test"]["method"]) == is_used
-    assert "NOT BLIND" not in run.metrics["test"]["method"]
+
+    def method(seismic):
+        return api.test(run, data=Inputs(seismic=seismic, labels=synthetic / "test"))["test"][
+            "method"
+        ]
+
+    on_copy = method(shutil.copy(synthetic / "survey.sgy", tmp_path / "copy.sgy"))
+    assert ("transductive" in on_copy, "NOT BLIND" in on_copy) == (is_used, False)
+    if is_used:
+        write_synthetic_survey(tmp_path / "other", seed=1, shape=(40, 64, 64))
+        assert "transductive" not in method(tmp_path / "other" / "survey.sgy")

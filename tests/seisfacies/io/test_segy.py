@@ -1,4 +1,3 @@
-import pickle
 import struct
 from itertools import product
 
@@ -56,11 +55,11 @@ def test_generated_geometries_read_back(
     assert_array_equal(survey.read(slice(1, None, 2), slice(0, 4, 3)), expected[1::2, 0:4:3])
 
 
-def test_reads_span_several_mappings_and_survive_pickling(write_segy, survey_of, monkeypatch):
+def test_reads_span_several_mappings(write_segy, survey_of, monkeypatch):
     path = write_segy()
     expected = survey_of(path).read()
     monkeypatch.setattr(records, "MAPPED_BYTES", 1000)
-    assert_array_equal(pickle.loads(pickle.dumps(survey_of(path))).read(), expected)
+    assert_array_equal(survey_of(path).read(), expected)
 
 
 def test_dead_traces_and_undefined_samples_are_nan(write_segy, survey_of):

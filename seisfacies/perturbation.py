@@ -1,0 +1,22 @@
+"""`perturb`: how a model's answers and maps stand up to noise, and whether the maps are true."""
+
+from pathlib import Path
+from typing import Any
+
+from common.outputs import require_empty
+from common.perturbation import masking_check, publish_perturbation, stability
+from common.report import Report
+from common.wording import counted
+from seisfacies.explanation import cases_of, subject_of
+from seisfacies.io.survey import Survey
+from seisfacies.model import FaciesModel
+
+
+def perturb_model(model: FaciesModel, surveys: list[Survey], out: Path) -> dict[str, Any]:
+    require_empty(out)
+    subject, sections = subject_of(model), [case.section for case in cases_of(model, surveys)]
+    results = {"noise": stability(subject, sections), "masking": masking_check(subject, sections)}
+    report = Report("Perturbation test")
+    report.text(f"Over {counted(len(sections), 'section')}. The map is |gradient × amplitude|.")
+    publish_perturbation(report, out, results)
+    return results
