@@ -103,7 +103,9 @@ def _perturbation(run: Run) -> dict[str, float]:
 
 
 def _beside(folder: Path, kind: str) -> Path:
-    return folder.with_name(f"{folder.name}.{kind}")
+    """The place for what the suite adds to a run, outside its folder."""
+    (folder.parent / "extras").mkdir(exist_ok=True)
+    return folder.parent / "extras" / f"{folder.name}.{kind}"
 
 
 def write_results(path: Path, command: str, rows: list[dict[str, Any]]) -> None:

@@ -44,21 +44,19 @@ def compare_runs(runs: Sequence[Run], out: Path) -> pd.DataFrame:
     report.text("Each cell is the mean ± the standard deviation over seeds.")
     splits = [name for name, scores in runs[0].metrics.items() if isinstance(scores, dict)]
     for name in sorted(splits, key=lambda name: name != split):
-        if all(name in run.metrics for run in runs):
+        if all(_samples_of(run, name) == _samples_of(runs[0], name) for run in runs):
             _add_split(report, name, [run.metrics[name] for run in runs], variants)
     report.heading(f"Class accuracy on {split}")
     report.table(summarise(recalls))
     first_runs = {variant: runs[variants.index(variant)] for variant in variants}
     report.heading("The first run of each variant")
-    curves = {
-        variant: pd.read_csv(run.folder / "curves.csv").to_dict("records")
-        for variant, run in first_runs.items()
-    }
-    report.figure(curves_figure(curves), "Training and validation.")
+    curves = {variant: _curves_of(run) for variant, run in first_runs.items()}
+    report.figure(curves_figure(curves), "Training.")
     for variant, run in first_runs.items():
         if (run.folder / "example.png").exists():
             report.picture((run.folder / "example.png").read_bytes(), variant)
-    log.info("%s\n%s", pd.DataFrame(summary).to_string(index=False), _methods(results, variants))
+    table = pd.DataFrame(summary).to_string(index=False)
+    log.info("%s", "\n".join([table, *_methods(results, variants)]))
     publish(report, out, comparison=scores.round(4).to_dict("records"))
     return scores
 
@@ -67,23 +65,35 @@ def _add_split(
     report: Report, split: str, results: list[dict[str, Any]], variants: list[str]
 ) -> None:
     report.heading(split)
-    report.text(_methods(results, variants))
+    for method in _methods(results, variants):
+        report.text(method)
     report.table(summarise(pd.DataFrame(map(numbers_of, results), variants)))
 
 
-def _methods(results: list[dict[str, Any]], variants: list[str]) -> str:
+def _methods(results: list[dict[str, Any]], variants: list[str]) -> list[str]:
     """How the runs were scored, which says whether each was blind."""
     methods = pd.Series(variants).groupby([each["method"] for each in results], sort=False).unique()
-    return " ".join(
-        f"{'; '.join(names) if len(methods) > 1 else 'All'}: {method}."
+    return [
+        f"Scored on {method}" + (f": {' | '.join(names)}." if len(methods) > 1 else ".")
         for method, names in methods.items()
-    )
+    ]
+
+
+def _curves_of(run: Run) -> list[dict[str, Any]]:
+    """The curves of one network: of a run with folds and members, the first on all labels."""
+    curves = pd.read_csv(run.folder / "curves.csv")
+    final = curves[curves["stage"].isin(["final", "final-1"])]
+    if len(final):
+        curves = final.assign(step=final["step"] - final["step"].min())
+    return curves.to_dict("records")
 
 
 def summarise(scores: pd.DataFrame) -> list[dict[str, Any]]:
     """One row of `mean ± spread` for each value of the index."""
 
     def cell(values: pd.Series) -> str:
+        if values.isna().all():
+            return ""
         return f"{values.mean():.3f}" + (f" ± {values.std():.3f}" if len(values) > 1 else "")
 
     return [
@@ -92,15 +102,19 @@ def summarise(scores: pd.DataFrame) -> list[dict[str, Any]]:
     ]
 
 
-def _require_same_split(runs: Sequence[Run], split: str) -> None:
-    def identity(run: Run) -> Any:
-        result = run.metrics.get(split, {})
-        return result.get("split"), [row["support"] for row in result.get("per_class", [])]
+def _samples_of(run: Run, split: str) -> Any:
+    """What tells the data that a split was scored on; None if the run has no such split."""
+    result = run.metrics.get(split)
+    return result and (result.get("split"), [row["support"] for row in result["per_class"]])
 
+
+def _require_same_split(runs: Sequence[Run], split: str) -> None:
     for run in runs:
-        if split not in run.metrics or identity(run) != identity(runs[0]):
+        if split not in run.metrics:
+            raise InputError(f"{run.folder} has no {split} scores, so it cannot be compared.")
+        if _samples_of(run, split) != _samples_of(runs[0], split):
             raise InputError(
-                f"{run.folder} and {runs[-1 if run is runs[0] else 0].folder} were not scored on "
+                f"{run.folder} and {runs[0].folder} were not scored on "
                 f"the same {split} data, so they cannot be compared. Fit both with the same split."
             )
 
@@ -119,7 +133,7 @@ def _variant_names(runs: Sequence[Run]) -> list[str]:
 
 def _settings(run: Run) -> dict[str, str]:
     # Each seed may be fine-tuned from its own run, which Make names by that seed.
-    parent = re.sub(r"-seed\d+", "", Path(run.config["from_run"] or "").name) or None
-    flat = flatten(run.config) | {"inputs": run.fingerprint[:6], "from_run": parent}
+    parent = re.sub(r"-seed\d+", "", "/".join(Path(run.config["from_run"] or "").parts[-2:]))
+    flat = flatten(run.config) | {"inputs": run.fingerprint[:6], "from_run": parent or None}
     del flat["seed_everything"]
     return {key: str(value) for key, value in flat.items() if is_result_setting(key, value)}

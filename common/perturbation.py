@@ -18,6 +18,8 @@ NOISE_LEVELS = (0.01, 0.05, 0.1, 0.2)
 NOISE_BOUND = 2
 MASKED_SHARE = 0.2
 RANDOM_MASKS = 3
+MARGIN = 1.1  # A near tie is chance, which even an untrained network can win.
+SSIM_KERNEL = 11
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +83,7 @@ def masking_check(
     generator = torch.Generator().manual_seed(0)
     harm = _means([_masking_harm(subject, case, mirror_axis, generator) for case in cases])
     top_ranked, *rivals = harm.values()
-    return harm | {"passed": top_ranked > max(rivals)}
+    return harm | {"passed": top_ranked > MARGIN * max(0, *rivals)}
 
 
 def publish_perturbation(report: Report, out: Path, results: dict[str, Any]) -> None:

@@ -188,7 +188,7 @@ def perturb(
         model: The run's network, if it is your own.
     """
     from lithogiat.perturbation import perturb_model
-    from lithogiat.prediction import require_all_read
+    from lithogiat.prediction import relabelled_for, require_all_read
     from lithogiat.testing import find_test_wells
 
     if wells is None:
@@ -197,7 +197,7 @@ def perturb(
         found = find_test_wells(opened, loaded, Inputs(**vars(data or ReadOptions())))
     else:
         loaded, found = _open(run, wells, data, model)
-    results = perturb_model(loaded, found.wells, Path(out))
+    results = perturb_model(loaded, relabelled_for(loaded, found), Path(out))
     require_all_read(found)
     return results
 

@@ -43,7 +43,10 @@ def score_wells(predictor: Predictor, found: WellSet, contest: Contest | None) -
     if not blind:
         method = "wells that were trained on, so NOT BLIND"
     if 0 < len(blind) < len(wells):
-        method += f"; {len(wells) - len(blind)} that were trained on are left out"
+        names = {well.name for well in blind}
+        method += (
+            f"; left out as trained on: {listed([w.name for w in wells if w.name not in names])}"
+        )
     if found.failures:
         method += f"; {counted(len(found.failures), 'file')} could not be read"
     return score("test", [predictor.predict(w) for w in blind or wells], model, method, contest)

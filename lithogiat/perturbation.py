@@ -13,6 +13,7 @@ from common.errors import InputError
 from common.outputs import require_empty
 from common.perturbation import (
     NOISE_LEVELS,
+    SSIM_KERNEL,
     Subject,
     masking_check,
     publish_perturbation,
@@ -21,7 +22,7 @@ from common.perturbation import (
     with_noise,
 )
 from common.report import Report
-from common.wording import counted
+from common.wording import listed
 from lithogiat.explanation import explanation_maps
 from lithogiat.figures import class_colours, legend_keys, written_depth
 from lithogiat.io.well import Well
@@ -33,7 +34,6 @@ MAX_WELLS = 10
 MAX_WINDOWS = 64  # Maps are compared in this many, evenly spread.
 MASKED_DEPTHS = 512
 DRAWN_SAMPLES = 500
-SSIM_KERNEL = 11
 
 
 def perturb_model(model: LithologyModel, wells: list[Well], out: Path) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def perturb_model(model: LithologyModel, wells: list[Well], out: Path) -> dict[s
     }
     report = Report("Perturbation test")
     kind = "attention" if model.has_attention else "saliency"
-    report.text(f"Over {counted(len(wells), 'well')}. The map is {kind}.")
+    report.text(f"Over {listed([well.name for well in wells])}. The map is {kind}.")
     figure = _noise_figure(predictor, wells[0], logs[0])
     report.figure(figure, f"{wells[0].name}: the prediction at each level of noise.")
     publish_perturbation(report, out, results)

@@ -17,10 +17,12 @@ from lithogiat.evaluation import in_terms_of
 from lithogiat.io.families import read_mnemonics
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import WellSet, read_wells
+from lithogiat.io.well import Well
 from lithogiat.io.writing import Flag, Prediction, write_predictions
 from lithogiat.model import LithologyModel
 from lithogiat.predictor import Predictor
 from lithogiat.report import prediction_report
+from lithogiat.splits import labelled
 
 Options = TypeVar("Options", bound=ReadOptions)
 
@@ -56,6 +58,13 @@ def read_for(model: LithologyModel, source: Path | pd.DataFrame, options: ReadOp
     return replace(found, wells=wells)
 
 
+def relabelled_for(model: LithologyModel, found: WellSet) -> list[Well]:
+    """The wells, with any labels that they have in the model's terms."""
+    if not labelled(found.wells):
+        return found.wells
+    return in_terms_of(model.classes, model.label_names, found)
+
+
 def predict_wells(model: LithologyModel, found: WellSet, hardware: Hardware) -> list[Prediction]:
     predictor = Predictor(model, choose_device(hardware))
     wells = tqdm(found.wells, unit="well", delay=2, disable=not hardware.enable_progress_bar)
@@ -68,8 +77,7 @@ def predict_wells(model: LithologyModel, found: WellSet, hardware: Hardware) -> 
 
 def write_lithology(model: LithologyModel, found: WellSet, out: Path, hardware: Hardware) -> None:
     """Write every well that can be predicted, and only then refuse those that cannot."""
-    if any(pd.notna(well.labels).any() for well in found.wells):
-        found = replace(found, wells=in_terms_of(model.classes, model.label_names, found))
+    found = replace(found, wells=relabelled_for(model, found))
     with output_folder(out) as scratch:
         predictions = predict_wells(model, found, hardware)
         write_predictions(scratch, predictions, model.classes, model.label_names)

@@ -14,7 +14,7 @@ from lithogiat.io.merging import well_key
 from lithogiat.io.well import Well
 
 MIN_WELLS = 3
-MARKS = 256
+MARKS = 1024
 MARK_VALUES = 8  # Fewer in a row recur by chance in rounded logs.
 MIN_SHARED_MARKS = 4
 NO_LABEL = np.array(None)

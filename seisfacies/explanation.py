@@ -73,7 +73,7 @@ def cases_of(model: FaciesModel, surveys: list[Survey]) -> Iterator[Case]:
     for survey in surveys[:: max(1, len(surveys) // MAX_SECTIONS)][:MAX_SECTIONS]:
         model.require_same_sampling(survey)
         for direction in directions_of(survey):
-            line = Line(direction, survey.geometry.shape[direction == "crossline"] // 2)
+            line = survey.middle_line(direction)
             section = normalised(survey.section(line), survey.scale)
             if model.resize:
                 section = resized(section[None, None], (model.resize, model.resize))[0, 0]

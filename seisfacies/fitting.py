@@ -142,6 +142,8 @@ def _train(
     predictor = Predictor(model, training.settings, choose_device(training.settings))
     if can_calibrate:
         model.temperature = calibrate(predictor, validation)
+    else:
+        log.warning("--from_run has seen all these lines: no blind score, and no new calibration.")
     tally = Tally(model, [])
     score_lines(predictor, validation, tally)
     method = f"{split.method}, after {first_steps} of {steps} steps"
@@ -177,6 +179,7 @@ def _refit(
     if last_steps:
         predictor = Predictor(model, training.settings, choose_device(training.settings))
         guessed = self_labelled(predictor, cubes, lines)
+        log.info("Self-training on confident answers in %s.", counted(len(guessed), "line"))
         both = _datamodule(model, data, lines, guessed=guessed)
         training.fit(model.module, both, "self-training", last_steps)
         model.guessed_marks.update(*(item.marks() for item in guessed))

@@ -29,12 +29,9 @@ class Maps:
         self.tops = torch.zeros(num_classes, inlines, crosslines)
         self.thickness = torch.zeros(num_classes, inlines, crosslines)
         self.confidence = torch.zeros(inlines, crosslines)
-        middles = {
-            "inline": (inlines // 2, crosslines),
-            "crossline": (crosslines // 2, inlines),
-        }
+        traces = {"inline": crosslines, "crossline": inlines}
         self.sections = {
-            Line(direction, middles[direction][0]): torch.zeros(2, middles[direction][1], samples)
+            survey.middle_line(direction): torch.zeros(2, traces[direction], samples)
             for direction in directions_of(survey)
         }
 

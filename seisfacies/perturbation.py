@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from common.errors import InputError
 from common.outputs import require_empty
-from common.perturbation import masking_check, publish_perturbation, stability
+from common.perturbation import SSIM_KERNEL, masking_check, publish_perturbation, stability
 from common.report import Report
 from common.wording import counted
 from seisfacies.explanation import cases_of, subject_of
@@ -14,7 +15,11 @@ from seisfacies.model import FaciesModel
 
 def perturb_model(model: FaciesModel, surveys: list[Survey], out: Path) -> dict[str, Any]:
     require_empty(out)
-    subject, sections = subject_of(model), [case.section for case in cases_of(model, surveys)]
+    # Dead traces have no answers to change.
+    live = [case.section[:, case.section.any(dim=0)] for case in cases_of(model, surveys)]
+    subject, sections = subject_of(model), [each for each in live if each.shape[1] >= SSIM_KERNEL]
+    if not sections:
+        raise InputError("The middle lines have too few live traces. Choose with --data.inlines.")
     results = {"noise": stability(subject, sections), "masking": masking_check(subject, sections)}
     report = Report("Perturbation test")
     report.text(f"Over {counted(len(sections), 'section')}. The map is |gradient × amplitude|.")

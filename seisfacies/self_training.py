@@ -7,7 +7,7 @@ import numpy as np
 
 from common.metrics import IGNORED
 from seisfacies.io.labels import UNLABELLED, Labels
-from seisfacies.io.survey import Line, Survey
+from seisfacies.io.survey import Direction, Line, Survey
 from seisfacies.lines import LabelledLine, directions_of, marks_of
 from seisfacies.model import FaciesModel
 from seisfacies.predictor import Predictor
@@ -63,9 +63,7 @@ def self_labelled(
 
 def caveat(model: FaciesModel, surveys: Iterable[Survey]) -> str:
     """What a score on `surveys` must say, if the model has self-trained on one of them."""
-    cubes = [
-        survey for survey in surveys if model.guessed_marks and len(directions_of(survey)) == 2
-    ]
+    cubes = [survey for survey in surveys if model.guessed_marks and survey.geometry.is_3d]
     if any(marks_of(cube, line) & model.guessed_marks for cube in cubes for line in _spread(cube)):
         return "; transductive, as the run has learned from this cube's unlabelled amplitudes"
     return ""
@@ -73,8 +71,9 @@ def caveat(model: FaciesModel, surveys: Iterable[Survey]) -> str:
 
 def _spread(survey: Survey) -> list[Line]:
     middles = (np.arange(LINES_PER_DIRECTION) + 0.5) / LINES_PER_DIRECTION
+    directions: list[Direction] = ["inline", "crossline"]
     return [
         Line(direction, int(position))
-        for direction, count in zip(directions_of(survey), survey.geometry.shape, strict=False)
+        for direction, count in zip(directions, survey.geometry.shape, strict=False)
         for position in np.unique((middles * count).astype(int))
     ]

@@ -99,6 +99,18 @@ class Survey(ABC):
         """One line as (sample, trace)."""
         return self.read(*line.slices).reshape(-1, len(self.geometry.samples)).T
 
+    def middle_line(self, direction: Direction) -> Line:
+        """The line nearest the middle that is mostly live, or else the most live of those tried."""
+        count, shares = self.geometry.shape[direction == "crossline"], {}
+        step = -(-count // PROBE_INLINES)
+        spread = range(count // 2 % step, count, step)
+        for position in sorted(spread, key=lambda position: abs(position - count // 2)):
+            line = Line(direction, position)
+            shares[line] = np.isfinite(self.section(line)).any(axis=0).mean()
+            if shares[line] > 0.5:
+                break
+        return max(shares, key=shares.__getitem__)
+
     @cached_property
     def scale(self) -> float:
         """The RMS amplitude, with mutes left out and the strongest 1% clipped."""

@@ -26,6 +26,7 @@ def test_unanswered_depths_and_new_classes_count_as_wrong(sand_and_shale, logs):
 def test_wells_that_were_trained_on_never_pass_for_blind(sand_and_shale, logs):
     mixed = scores_of(sand_and_shale, logs("AD"))
     assert [row["well"] for row in mixed["per_well"]] == ["D"]
+    assert mixed["method"].endswith("left out as trained on: A")
     assert "NOT BLIND" in scores_of(sand_and_shale, logs("A"))["method"]
 
 

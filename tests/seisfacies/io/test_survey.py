@@ -33,3 +33,10 @@ def test_one_live_trace_is_found_and_none_is_refused(survey_of):
         _ = survey_of(cube).scale
     cube[0, 1] = 3, -3
     assert survey_of(cube).scale == 3
+
+
+def test_the_middle_line_is_a_live_one(survey_of):
+    cube = np.random.default_rng(0).normal(size=(9, 12, 20))
+    cube[3:5] = 0
+    assert survey_of(cube).middle_line("inline").position == 5
+    assert survey_of(cube).middle_line("crossline").position == 6
