@@ -1,4 +1,4 @@
-"""Rewrite the tables of docs/results.md from the files in benchmarks/results/.
+"""Rewrite the tables of docs/results.md and docs/experiments.md from benchmarks/results/.
 
 A table stands between `<!-- NAME -->` and `<!-- end -->`.
 """
@@ -6,6 +6,7 @@ A table stands between `<!-- NAME -->` and `<!-- end -->`.
 import json
 import re
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,44 +14,69 @@ import pandas as pd
 
 from benchmarks.speed import RATIOS
 from common.comparison import summarise
+from common.text import read_yaml
 
-RESULTS = Path(__file__).parent / "results"
-PAGE = Path(__file__).parents[1] / "docs" / "results.md"
+HERE = Path(__file__).parent
+PAGES = [HERE.parent / "docs" / name for name in ("results.md", "experiments.md")]
 
-SEISMIC_SETS = ("f3_lines", "f3_lines_2", "f3_six_class", "f3_cube", "parihaka")
-SEISMIC_SCORES = {"miou": "mIoU", "pa": "PA", "mca": "MCA", "fwiou": "FWIoU"}
+SEISMIC_SETS = ("f3_lines", "f3_lines_2", "f3_six_class", "f3_cube", "parihaka", "parihaka_from_f3")
 WELL_SETS = ("kansas", "kansas_wells_in_turn", "force")
-WELL_SCORES = {
-    "accuracy": "Accuracy",
-    "precision": "Precision",
-    "recall": "Recall",
-    "kappa": "Kappa",
-    "adjacent_facies_accuracy": "Adjacent facies",
-    "penalty_score": "Penalty score",
-}
+FINETUNING = ("parihaka_scratch", "parihaka_finetuned")
+NETWORKS = tuple(f"networks_{name}" for name in ("f3_six_class", "f3_lines_2", "kansas", "force"))
+
+SEISMIC = {"pa": "PA", "mca": "MCA", "miou": "mIoU", "fwiou": "FWIoU"}
+INVERTED = {"inverted_traces": "Inverted traces"}
+WELLS = {"accuracy": "Accuracy", "precision": "Precision", "recall": "Recall", "kappa": "Kappa"}
+KANSAS = WELLS | {"adjacent_facies_accuracy": "Adjacent facies"}
+FORCE = WELLS | {"penalty_score": "Penalty score"}
 CONFIDENCE = {"ece": "ECE", "accuracy_top50": "Surest 50%", "accuracy_top80": "Surest 80%"}
+NOISE = {"pcc": "PCC", "ssim": "SSIM", "flipped": "Flipped", "beds": "Beds"}
+NOISE |= {"top_ranked": "Top hidden", "random": "Random", "mirrored": "Mirrored"}
+
+Rows = list[dict[str, Any]]
 
 
 def read(name: str) -> Any:
-    return json.loads((RESULTS / f"{name}.json").read_text(encoding="utf-8"))
+    return json.loads((HERE / "results" / f"{name}.json").read_text(encoding="utf-8"))
 
 
-def accuracy(names: tuple[str, ...], columns: dict[str, str]) -> list[dict[str, Any]]:
+def runs_of(name: str) -> pd.DataFrame:
+    return pd.DataFrame(read(name)["runs"]).set_index("variant")
+
+
+def by_set(names: tuple[str, ...], columns: dict[str, str], is_timed: bool = False) -> Rows:
+    """One row for each of some suites of one variant."""
     rows = []
     for name in names:
-        runs = pd.DataFrame(read(name)["runs"])
-        (summary,) = summarise(runs.set_index("variant").reindex(columns=[*columns]))
+        runs = runs_of(name)
+        (summary,) = summarise(runs.reindex(columns=[*columns]))
         scores = {title: summary[key] if key in runs else "" for key, title in columns.items()}
-        seconds = runs["seconds"].dropna()
-        rows.append({"Set": f"`{name}`", **scores, "Seconds": max(seconds, default="")})
+        seconds = {"Seconds": max(runs["seconds"].dropna(), default="")} if is_timed else {}
+        rows.append({"Set": f"`{name}`", **scores, **seconds})
     return rows
 
 
-def commands(names: tuple[str, ...]) -> list[dict[str, Any]]:
+def by_variant(name: str, columns: dict[str, str], paper: str | None = None) -> Rows:
+    """One row for each variant of a suite, with a `paper`'s figures for the first columns."""
+    published = read_yaml(HERE / "papers.yaml")[paper] if paper else {}
+    rows = []
+    for row in summarise(runs_of(name)[[*columns]].dropna()):
+        figures = " / ".join(f"{value:.3g}" for value in published.get(row["variant"], []))
+        scores = {title: row[key] for key, title in columns.items()}
+        rows.append({"Network": row["variant"], **scores} | ({"Paper": figures} if paper else {}))
+    return rows
+
+
+def by_class(name: str, paper: str) -> Rows:
+    classes = [key for key in runs_of(name) if key.startswith("class ")]
+    return by_variant(name, {key: key.removeprefix("class ") for key in classes}, paper)
+
+
+def commands(names: tuple[str, ...]) -> Rows:
     return [{"Set": f"`{name}`", "Command": f"`{read(name)['command']}`"} for name in names]
 
 
-def speed() -> list[dict[str, Any]]:
+def speed() -> Rows:
     seconds = read("seconds")
     return [
         {
@@ -63,7 +89,7 @@ def speed() -> list[dict[str, Any]]:
     ]
 
 
-def breadth() -> list[dict[str, Any]]:
+def breadth() -> Rows:
     rows: dict[str, dict[str, str]] = {}
     for key, seconds in read("seconds").items():
         if " " in key:
@@ -73,26 +99,42 @@ def breadth() -> list[dict[str, Any]]:
     return list(rows.values())
 
 
-TABLES: dict[str, Callable[[], list[dict[str, Any]]]] = {
-    "seismic": lambda: accuracy(SEISMIC_SETS, SEISMIC_SCORES | CONFIDENCE),
-    "wells": lambda: accuracy(WELL_SETS, WELL_SCORES | CONFIDENCE),
+TABLES: dict[str, Callable[[], Rows]] = {
+    "seismic": partial(by_set, SEISMIC_SETS, SEISMIC | CONFIDENCE, is_timed=True),
+    "wells": partial(by_set, WELL_SETS, KANSAS | FORCE | CONFIDENCE, is_timed=True),
     "speed": speed,
     "breadth": breadth,
-    "commands": lambda: commands(SEISMIC_SETS + WELL_SETS),
+    "commands": partial(commands, SEISMIC_SETS + WELL_SETS),
+    "six classes": partial(
+        by_variant, "networks_f3_six_class", SEISMIC | INVERTED, "gat-ukan scores"
+    ),
+    "class accuracy": partial(by_class, "networks_f3_six_class", "gat-ukan classes"),
+    "two lines": partial(by_variant, "networks_f3_lines_2", SEISMIC | INVERTED),
+    "fine-tuning": partial(by_set, FINETUNING, SEISMIC),
+    "kansas": partial(by_variant, "networks_kansas", KANSAS, "giat kansas"),
+    "kansas in turn": partial(
+        by_variant, "networks_kansas", {f"validation {key}": title for key, title in KANSAS.items()}
+    ),
+    "force": partial(by_variant, "networks_force", FORCE, "giat daqing"),
+    "paper recipe": partial(by_variant, "paper_force", FORCE | {"pcc": "PCC", "ssim": "SSIM"}),
+    "kansas noise": partial(by_variant, "networks_kansas", NOISE, "giat kansas noise"),
+    "force noise": partial(by_variant, "networks_force", NOISE, "giat daqing noise"),
+    "experiment commands": partial(commands, (*NETWORKS, *FINETUNING, "paper_force")),
 }
 
 
-def markdown(rows: list[dict[str, Any]]) -> str:
+def markdown(rows: Rows) -> str:
     lines = [rows[0].keys(), ["---"] * len(rows[0]), *(row.values() for row in rows)]
     return "".join(f"| {' | '.join(map(str, cells))} |\n" for cells in lines)
 
 
-def page() -> str:
+def regenerated(page: Path) -> str:
     def table(match: re.Match[str]) -> str:
         return f"<!-- {match[1]} -->\n{markdown(TABLES[match[1]]())}<!-- end -->"
 
-    return re.sub(r"<!-- (.+?) -->\n.*?<!-- end -->", table, PAGE.read_text("utf-8"), flags=re.S)
+    return re.sub(r"<!-- (.+?) -->\n.*?<!-- end -->", table, page.read_text("utf-8"), flags=re.S)
 
 
 if __name__ == "__main__":
-    PAGE.write_text(page(), encoding="utf-8")
+    for page in PAGES:
+        page.write_text(regenerated(page), encoding="utf-8")

@@ -44,15 +44,18 @@ def users_folder(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("page", "result"),
     [
+        ("../README.md", "lithology/predictions.csv"),
         ("survey.md", "result/facies.sgy"),
-        ("wells.md", "result/predictions.csv"),
+        ("wells.md", "perturbed/perturbation.json"),
         ("python.md", "mine_perturbed/perturbation.json"),
     ],
 )
 def test_the_examples_run(page, result):
     for code in blocks(page, "python"):
         exec(code, {})
-    for line in "".join(blocks(page, "sh")).splitlines():
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+    in_blocks = [line for line in "".join(blocks(page, "sh")).splitlines() if line[:4] != "make"]
+    for line in in_blocks + re.findall(r"\| `(\w+ \w+ run [^`]+)`", text):
         package, *arguments = shlex.split(line)
         brief = BRIEF[package] if arguments[0] == "fit" else []
         importlib.import_module(f"{package}.__main__").main([*arguments, *brief])
@@ -64,8 +67,9 @@ def test_the_example_graph_is_valid():
     assert graph.age_tiers([0, 1]) == [[0], [1]]
 
 
-def test_the_tables_are_generated_from_the_result_files():
-    assert tables.page() == tables.PAGE.read_text(encoding="utf-8")
+@pytest.mark.parametrize("page", tables.PAGES, ids=lambda page: page.stem)
+def test_the_tables_are_generated_from_the_result_files(page):
+    assert tables.regenerated(page) == page.read_text(encoding="utf-8")
 
 
 def test_every_link_leads_to_a_file():
