@@ -54,7 +54,7 @@ def test_the_examples_run(page, result):
     for code in blocks(page, "python"):
         exec(code, {})
     text = (ROOT / "docs" / page).read_text(encoding="utf-8")
-    in_blocks = [line for line in "".join(blocks(page, "sh")).splitlines() if line[:4] != "make"]
+    in_blocks = re.findall(r"^(?!make).+", "".join(blocks(page, "sh")), flags=re.M)
     for line in in_blocks + re.findall(r"\| `(\w+ \w+ run [^`]+)`", text):
         package, *arguments = shlex.split(line)
         brief = BRIEF[package] if arguments[0] == "fit" else []
