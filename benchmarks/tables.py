@@ -50,7 +50,7 @@ def by_set(names: tuple[str, ...], columns: dict[str, str], is_timed: bool = Fal
     for name in names:
         runs = runs_of(name)
         (summary,) = summarise(runs.reindex(columns=[*columns]))
-        scores = {title: summary[key] if key in runs else "" for key, title in columns.items()}
+        scores = {title: summary[key] for key, title in columns.items()}
         seconds = {"Seconds": max(runs["seconds"].dropna(), default="")} if is_timed else {}
         rows.append({"Set": f"`{name}`", **scores, **seconds})
     return rows

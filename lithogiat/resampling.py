@@ -10,7 +10,7 @@ from scipy.ndimage import uniform_filter1d
 
 from common.errors import InputError
 from common.metrics import IGNORED
-from lithogiat.io.depths import COARSEST, GAP, METRES, nearest, step_of, usual_spans
+from lithogiat.io.depths import METRES, find_gaps, nearest, step_of
 from lithogiat.io.well import Well
 
 FINEST_STEP = 0.05  # Metres. No common tool resolves less.
@@ -59,9 +59,7 @@ class Grid:
     def __init__(self, well_depth: np.ndarray, step: float) -> None:
         self.well_depth = well_depth
         self.step = step
-        spans = np.diff(well_depth)
-        usual = usual_spans(well_depth).clip(step, COARSEST * step)
-        cuts = [0, *np.flatnonzero(spans > GAP * usual) + 1, len(well_depth)]
+        cuts = [0, *np.flatnonzero(find_gaps(well_depth, step)) + 1, len(well_depth)]
         self._well_rows = [slice(*ends) for ends in pairwise(cuts)]
         parts = [_even(well_depth[rows], step) for rows in self._well_rows]
         self.depth = np.concatenate(parts)

@@ -81,9 +81,10 @@ def nearest(depth: np.ndarray, targets: np.ndarray) -> np.ndarray:
     return np.searchsorted((depth[:-1] + depth[1:]) / 2, targets)
 
 
-def usual_spans(depth: np.ndarray) -> np.ndarray:
-    """The step around each span between depths, since a well's step may change along it."""
+def find_gaps(depth: np.ndarray, step: float) -> np.ndarray:
+    """Whether each span between depths is a gap, by the step around it, which may vary."""
     spans = np.diff(depth)
     if not len(spans):
-        return spans
-    return np.median(sliding_window_view(np.pad(spans, 2, "reflect"), 5), axis=1)
+        return np.zeros(0, bool)
+    usual = np.median(sliding_window_view(np.pad(spans, 2, "reflect"), 5), axis=1)
+    return spans > GAP * usual.clip(step, COARSEST * step)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
+from common.wording import listed
 from lithogiat.io import files
 from lithogiat.io.columns import Column, find_column, find_role, numbers, parse_numbers
 from lithogiat.io.depths import DEPTH_UNITS, METRES, SAME_DEPTH, depth_unit
@@ -33,8 +34,8 @@ def label_wells(wells: list[Well], path: Path, options: ReadOptions) -> list[str
         table = table[table["match"] >= 0]
         if table.empty:
             raise InputError(
-                f"none of its labelled wells ({files.listed(unmatched, 5)}) matches a log "
-                f"({files.listed([well.name for well in wells], 5)}). Use their names or UWIs."
+                f"none of its labelled wells ({listed(unmatched, 5)}) matches a log "
+                f"({listed([well.name for well in wells], 5)}). Use their names or UWIs."
             )
         _warn_of_flat_intervals(table, path)
         groups = [(wells[i], rows) for i, rows in table.groupby("match")]
@@ -65,7 +66,7 @@ def _sheet(path: Path, name: str, columns: list[Column], options: ReadOptions) -
     if label is None:
         raise InputError(
             f"no column {options.label or 'of lithology'}. Give --data.label one of: "
-            f"{files.listed([column.name for column in columns])}."
+            f"{listed([column.name for column in columns])}."
         )
     well, uwi = find_role(columns, WELL), find_role(columns, UWI)
     shift = find_role(columns, SHIFT, DEPTH_UNITS)
@@ -128,7 +129,7 @@ def _warn_of_flat_intervals(table: pd.DataFrame, path: Path) -> None:
         logger.warning(
             "%s: intervals of no thickness label nothing: %s. Give each a deeper base.",
             path,
-            files.listed(places, 5),
+            listed(places, 5),
         )
 
 
@@ -145,7 +146,7 @@ def _missing_unit(units: pd.Series, wells: list[Well], path: Path) -> str:
             "Give --data.labels_unit m or ft."
         )
     [unit] = log_units
-    names = files.listed([well.name for well in wells], 3)
+    names = listed([well.name for well in wells], 3)
     logger.info("%s states no depth unit, so it takes the %s of %s.", path, unit or "unit", names)
     return unit
 
@@ -173,8 +174,8 @@ def _check_overlap_with_logs(groups: list[tuple[Well, pd.DataFrame]], path: Path
     missed = [well.name for well, _ in groups if pd.isna(well.labels).all()]
     if 2 * len(missed) > len(groups):
         raise InputError(
-            f"its intervals lie outside the logs of {files.listed(missed, 5)}. "
+            f"its intervals lie outside the logs of {listed(missed, 5)}. "
             "Check their depth unit, and give --data.labels_unit m or ft."
         )
     if missed:
-        logger.warning("%s: the intervals lie outside the logs of %s", path, files.listed(missed))
+        logger.warning("%s: the intervals lie outside the logs of %s", path, listed(missed))

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from lithogiat.io.depths import COARSEST, GAP, nearest, step_of, usual_spans
+from lithogiat.io.depths import find_gaps, nearest, step_of
 from lithogiat.io.formatting import write_csv, write_las
 from lithogiat.io.labels import Label
 from lithogiat.io.well import HeaderItem, Source, Well
@@ -112,7 +112,7 @@ def _intervals(prediction: Prediction, classes: Sequence[Label]) -> pd.DataFrame
     """Return the beds of one class. They meet halfway between samples, and end at gaps."""
     well, index = prediction.well, prediction.class_index
     source, step, spans = well.sources[0], step_of(well.depth), np.diff(well.depth)
-    is_gap = spans > GAP * usual_spans(well.depth).clip(step, COARSEST * step)
+    is_gap = find_gaps(well.depth, step)
     reach = np.concatenate([[step], np.where(is_gap, step, spans), [step]]) / 2
     first = np.flatnonzero(np.append(True, is_gap | (np.diff(index) != 0)))
     last = np.append(first[1:], len(index)) - 1
