@@ -11,11 +11,11 @@ from typing import Any
 from unittest import mock
 
 from benchmarks.timing import race, seconds
-from common.runs import open_run
-from lithogiat.contests import FORCE_LABEL
-from lithogiat.synthetic import write_synthetic_wells
-from seisfacies.predictor import Predictor
-from seisfacies.synthetic import write_synthetic_survey
+from common.runs.folder import open_run
+from lithogiat.data.contests import FORCE_LABEL
+from lithogiat.data.synthetic import write_synthetic_wells
+from seisfacies.data.synthetic import write_synthetic_survey
+from seisfacies.inference.predictor import Predictor
 
 SHORT_FIT_STEPS = 900
 

@@ -6,14 +6,14 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from benchmarks.kan_reference import ReferenceKANLinear
 from benchmarks.timing import Job, race
-from common.compiling import compiled
-from common.devices import autocast, choose_device
 from common.kan import KANLinear
-from common.kan_reference import ReferenceKANLinear
 from common.settings import Hardware
-from seisfacies.graph import read_graph
-from seisfacies.graph_data import graph_tensors
+from common.training.compiling import compiled
+from common.training.hardware import autocast, choose_device
+from seisfacies.graph.datamodule import graph_tensors
+from seisfacies.graph.knowledge import read_graph
 from seisfacies.module import FaciesModule
 from seisfacies.settings import ModelSettings
 

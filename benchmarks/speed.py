@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks import commands, networks
 from benchmarks.timing import machine
-from common.runs import write_json
+from common.runs.folder import write_json
 
 F3_CUBE_SAMPLES = 401 * 701 * 255
 # Each ratio's numerator and denominator, and what it compares.

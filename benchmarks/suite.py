@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from benchmarks.timing import machine
-from common.comparison import compare_runs
-from common.outputs import file_name, numbered_folder
-from common.report import numbers_of
-from common.runs import Run, open_run
+from common.io.outputs import file_name, numbered_folder
+from common.reports.page import numbers_of
+from common.runs.compare import compare_runs
+from common.runs.folder import Run, open_run
 from lithogiat.api import perturb
 
 WELL_NETWORKS = {

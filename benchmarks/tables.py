@@ -13,8 +13,8 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.speed import RATIOS
-from common.comparison import summarise
-from common.text import read_yaml
+from common.io.text import read_yaml
+from common.runs.compare import summarise
 
 HERE = Path(__file__).parent
 PAGES = [HERE.parent / "docs" / name for name in ("results.md", "experiments.md")]

@@ -17,8 +17,8 @@ from jsonargparse import ArgumentError, ArgumentParser
 from jsonargparse.typing import register_type
 
 from common.errors import InputError
+from common.io.text import read_yaml
 from common.settings import is_main_process
-from common.text import read_yaml
 
 Command = Callable[..., Any]
 

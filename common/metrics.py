@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 from torchmetrics import Metric
 
-IGNORED = -1
+NO_CLASS = -1
 """The class index of a sample with no label; in a prediction, of one with no answer."""
 
 
@@ -31,7 +31,7 @@ class Confusion(Metric):
 
     def update(self, predicted: Tensor, true: Tensor) -> None:
         columns = self.counts.shape[1]
-        # The remainder takes IGNORED to the last row or column. Unlike masking, it needs no
+        # The remainder takes NO_CLASS to the last row or column. Unlike masking, it needs no
         # synchronisation with a GPU.
         cells = (true.long() % columns * columns + predicted.long() % columns).flatten()
         counts = self.counts.new_zeros(columns * columns)

@@ -12,7 +12,7 @@ from torch import Tensor
 from torchmetrics.functional import pearson_corrcoef
 from torchmetrics.functional.image import structural_similarity_index_measure
 
-from common.report import Report, publish, score_line
+from common.reports.page import Report, publish, score_line
 
 NOISE_LEVELS = (0.01, 0.05, 0.1, 0.2)
 NOISE_BOUND = 2
@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Subject:
+class ModelUnderTest:
     """A model under test. Its inputs are in standard deviations.
 
     Attributes:
@@ -53,7 +53,7 @@ def with_noise(case: Tensor, level: float, generator: torch.Generator) -> Tensor
 
 
 @torch.no_grad()
-def stability(subject: Subject, cases: Iterable[Tensor]) -> list[dict[str, float]]:
+def stability(subject: ModelUnderTest, cases: Iterable[Tensor]) -> list[dict[str, float]]:
     """At each noise level, how the 2D maps and the answers change, as means over `cases`."""
     generator = torch.Generator().manual_seed(0)
     by_level: dict[float, list[dict[str, float]]] = {level: [] for level in NOISE_LEVELS}
@@ -70,7 +70,7 @@ def stability(subject: Subject, cases: Iterable[Tensor]) -> list[dict[str, float
 
 @torch.no_grad()
 def masking_check(
-    subject: Subject, cases: Iterable[Tensor], mirror_axis: int | None = None
+    subject: ModelUnderTest, cases: Iterable[Tensor], mirror_axis: int | None = None
 ) -> dict[str, Any]:
     """Whether zeroing what the map ranks highest hurts more than zeroing that pattern elsewhere.
 
@@ -125,7 +125,7 @@ def _changes(clean: Tensor, noisy: Tensor) -> dict[str, float]:
 
 
 def _masking_harm(
-    subject: Subject, case: Tensor, mirror_axis: int | None, generator: torch.Generator
+    subject: ModelUnderTest, case: Tensor, mirror_axis: int | None, generator: torch.Generator
 ) -> dict[str, float]:
     clean, importance = subject.logits(case).softmax(0), subject.explain(case)
     answers = clean.argmax(dim=0, keepdim=True)

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 from pandas import DataFrame
 
 from common.errors import InputError
-from common.outputs import numbered_folder, require_empty
-from common.runs import Run, open_run
+from common.io.outputs import numbered_folder, require_empty
+from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
 from lithogiat.io.options import ReadOptions
 from lithogiat.settings import PACKAGE, DataSettings, Inputs, ModelSettings
 
 if TYPE_CHECKING:
     from lithogiat.io.reading import WellSet
-    from lithogiat.model import LithologyModel
+    from lithogiat.trained import LithologyModel
 
 DEMO_STEPS = 300
 
@@ -29,7 +29,7 @@ def inspect(wells: Path | DataFrame, *, data: ReadOptions | None = None) -> str:
         wells: A LAS, CSV, TSV or xlsx file, or a folder of them.
         data: How to read them.
     """
-    from lithogiat.inspection import inspect_wells
+    from lithogiat.commands.inspect import inspect_wells
 
     return inspect_wells(as_path(wells), data or ReadOptions())
 
@@ -56,8 +56,8 @@ def fit(
     Returns:
         The finished run; None in DDP's other processes.
     """
-    from common.fitting import FitConfig
-    from lithogiat.fitting import fit_run
+    from common.runs.fitting import FitConfig
+    from lithogiat.commands.fit import fit_run
 
     model, trainer = model or ModelSettings(), trainer or TrainerSettings()
     config = FitConfig(seed_everything, as_path(from_run), data, model, trainer)
@@ -86,8 +86,8 @@ def crossval(
     Returns:
         The finished run, with the scores in `metrics["validation"]`.
     """
-    from common.fitting import FitConfig
-    from lithogiat.fitting import fit_run
+    from common.runs.fitting import FitConfig
+    from lithogiat.commands.fit import fit_run
 
     model, trainer = model or ModelSettings(), trainer or TrainerSettings()
     config = FitConfig(seed_everything, as_path(from_run), data, model, trainer)
@@ -114,7 +114,7 @@ def test(
     Returns:
         The scores, such as `scores["test"]["accuracy"]`.
     """
-    from lithogiat.testing import score_run
+    from lithogiat.commands.test import score_run
 
     opened = open_run(run, PACKAGE)
     loaded = _load(opened, model)
@@ -146,7 +146,7 @@ def predict(
     Raises:
         InputError: If a file cannot be read, once the other wells are written.
     """
-    from lithogiat.prediction import write_lithology
+    from lithogiat.commands.predict import write_lithology
 
     require_empty(Path(out))
     write_lithology(*_open(run, wells, data, model), Path(out), trainer or Hardware())
@@ -161,8 +161,8 @@ def lithology(
     model: NetworkName | None = None,
 ) -> DataFrame:
     """Return what `predict` would write to predictions.csv, and write nothing."""
+    from lithogiat.commands.predict import predict_wells
     from lithogiat.io.writing import prediction_table
-    from lithogiat.prediction import predict_wells
 
     loaded, found = _open(run, wells, data, model)
     if found.failures:
@@ -187,9 +187,9 @@ def perturb(
         data: How to read the wells.
         model: The run's network, if it is your own.
     """
-    from lithogiat.perturbation import perturb_model
-    from lithogiat.prediction import relabelled_for, require_all_read
-    from lithogiat.testing import find_test_wells
+    from lithogiat.commands.perturb import perturb_model
+    from lithogiat.commands.predict import relabelled_for, require_all_read
+    from lithogiat.commands.test import find_test_wells
 
     if wells is None:
         opened = open_run(run, PACKAGE)
@@ -223,8 +223,8 @@ def explain(
         data: How to read the wells.
         model: The run's network, if it is your own.
     """
-    from lithogiat.explanation import explain_model
-    from lithogiat.prediction import read_for
+    from lithogiat.commands.explain import explain_model
+    from lithogiat.commands.predict import read_for
 
     loaded = _load(open_run(run, PACKAGE), model)
     found = None if wells is None else read_for(loaded, as_path(wells), data or ReadOptions())
@@ -240,7 +240,7 @@ def compare(runs: list[Path], *, out: Path) -> DataFrame:
         runs: The run folders.
         out: A new folder for comparison.json and report.html.
     """
-    from common.comparison import compare_runs
+    from common.runs.compare import compare_runs
 
     return compare_runs([open_run(run, PACKAGE) for run in runs], Path(out))
 
@@ -253,7 +253,7 @@ def export(run: Path, *, out: Path, model: NetworkName | None = None) -> None:
         out: A new folder for model.onnx and model.json.
         model: The run's network, if it is your own.
     """
-    from lithogiat.export import export_model
+    from lithogiat.commands.export import export_model
 
     export_model(_load(open_run(run, PACKAGE), model), Path(out))
 
@@ -264,7 +264,7 @@ def demo(*, out: Path = Path("runs/demo/wells")) -> None:
     Args:
         out: The folder for the wells, the run and the results.
     """
-    from lithogiat.synthetic import write_synthetic_wells
+    from lithogiat.data.synthetic import write_synthetic_wells
 
     folder = numbered_folder(Path(out))
     wells = folder / "synthetic"
@@ -280,7 +280,7 @@ def demo(*, out: Path = Path("runs/demo/wells")) -> None:
 
 
 def _load(run: Run, model: NetworkName | None) -> "LithologyModel":
-    from lithogiat.model import LithologyModel
+    from lithogiat.trained import LithologyModel
 
     return LithologyModel.load(run, model.network if model else None)
 
@@ -288,7 +288,7 @@ def _load(run: Run, model: NetworkName | None) -> "LithologyModel":
 def _open(
     run: Path, wells: Path | DataFrame, options: ReadOptions | None, model: NetworkName | None
 ) -> tuple["LithologyModel", "WellSet"]:
-    from lithogiat.prediction import read_for
+    from lithogiat.commands.predict import read_for
 
     loaded = _load(open_run(run, PACKAGE), model)
     return loaded, read_for(loaded, as_path(wells), options or ReadOptions())

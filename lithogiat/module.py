@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 
 from common.metrics import classification_scores
-from common.module import Classifier
-from common.networks import import_network
+from common.training.module import Classifier
+from common.training.networks import import_network
 from lithogiat.networks.baselines import DRSNGAF, BiLSTM, ReFormer, ResGAT
 from lithogiat.networks.giat import GIAT, Transformer
 from lithogiat.networks.trees import Trees

@@ -7,19 +7,19 @@ import torch
 from lightning.pytorch.callbacks import EarlyStopping
 from torch import nn
 
-from common.devices import choose_device
-from common.finetuning import inherit_weights
-from common.training import Training
-from lithogiat.datamodule import WellDataModule
+from common.training.hardware import choose_device
+from common.training.stages import Training
+from common.training.weights import inherit_weights
+from lithogiat.data.datamodule import CSCDataModule
+from lithogiat.data.features import Preprocessing
+from lithogiat.data.splits import Split, blind_split, within, without
+from lithogiat.inference.predictor import Predictor, WellLogits
 from lithogiat.io.labels import Label
 from lithogiat.io.well import Well
-from lithogiat.model import Ensemble, LithologyModel
 from lithogiat.module import LithologyModule, build_network
 from lithogiat.networks.trees import Trees
-from lithogiat.predictor import Evidence, Predictor
-from lithogiat.preprocessing import Preprocessing
 from lithogiat.settings import DataSettings, ModelSettings
-from lithogiat.splits import Split, blind_split, within, without
+from lithogiat.trained import Ensemble, LithologyModel
 
 MIN_STEPS = 600
 EPOCHS = 3
@@ -45,7 +45,7 @@ class Recipe:
             [fold] = blind_split(wells, 1).folds
             wells, stopping = without(wells, fold), within(wells, fold)
         preprocessing = self.preprocessing(wells)
-        data = WellDataModule(wells, stopping, preprocessing, self.classes, self.data)
+        data = CSCDataModule(wells, stopping, preprocessing, self.classes, self.data)
         networks = [
             self._train_member(data, member, f"{stage}-{member + 1}" if members > 1 else stage, run)
             for member in range(members)
@@ -55,13 +55,13 @@ class Recipe:
 
     def hold_out(
         self, wells: list[Well], split: Split, members: int, stage: str, run: Training
-    ) -> list[list[Evidence]]:
+    ) -> list[list[WellLogits]]:
         """For each fold, what a model trained without it makes of its wells."""
         evidence = []
         for number, fold in enumerate(split.folds, 1):
             model = self.train(without(wells, fold), members, f"{stage}{number}", run)
             predictor = Predictor(model, choose_device(run.settings))
-            evidence.append([predictor.weigh(well) for well in wells if well.name in fold])
+            evidence.append([predictor.predict_logits(well) for well in wells if well.name in fold])
         return evidence
 
     def preprocessing(self, wells: list[Well]) -> Preprocessing:
@@ -70,7 +70,7 @@ class Recipe:
         return Preprocessing.fit(wells, self.data.context is not False)
 
     def _train_member(
-        self, data: WellDataModule, member: int, stage: str, run: Training
+        self, data: CSCDataModule, member: int, stage: str, run: Training
     ) -> nn.Module:
         epoch, seed = data.steps_per_epoch, run.seed * 1000 + member
         steps = run.settings.steps(max(MIN_STEPS, EPOCHS * epoch), epoch)

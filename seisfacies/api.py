@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from common.outputs import numbered_folder
-from common.runs import Run, open_run
+from common.io.outputs import numbered_folder
+from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Survey
@@ -25,7 +25,7 @@ from seisfacies.settings import (
 if TYPE_CHECKING:
     import pandas as pd
 
-    from seisfacies.model import FaciesModel
+    from seisfacies.trained import FaciesModel
 
 DEMO_STEPS = 300
 
@@ -42,7 +42,7 @@ def inspect(
         data: Its labels, and how to read both.
         figure: A new PNG file to draw a base map and a section in.
     """
-    from seisfacies.inspection import inspect_survey
+    from seisfacies.commands.inspect import inspect_survey
 
     data = data or LabelOptions()
     return inspect_survey(as_path(seismic), data.labels, data, as_path(figure))
@@ -70,8 +70,8 @@ def fit(
     Returns:
         The finished run; None in DDP's other processes.
     """
-    from common.fitting import FitConfig
-    from seisfacies.fitting import fit_run
+    from common.runs.fitting import FitConfig
+    from seisfacies.commands.fit import fit_run
 
     model, trainer = model or ModelSettings(), trainer or TrainerSettings()
     return fit_run(Path(out), FitConfig(seed_everything, as_path(from_run), data, model, trainer))
@@ -97,8 +97,8 @@ def test(
     Returns:
         The scores of each split, such as `scores["test"]["miou"]`.
     """
-    from seisfacies.datasets import find_tests
-    from seisfacies.testing import score_run
+    from seisfacies.commands.test import score_run
+    from seisfacies.data.datasets import find_tests
 
     opened, model = open_run(run, PACKAGE), model or LoadSettings()
     tests = find_tests(data or Inputs(), DataSettings(**opened.config["data"]))
@@ -128,7 +128,7 @@ def predict(
     Returns:
         `out`.
     """
-    from seisfacies.prediction import predict_surveys
+    from seisfacies.commands.predict import predict_surveys
 
     opened, data, model = open_run(run, PACKAGE), data or ReadOptions(), model or LoadSettings()
     # A unit is known by what lies above and below it, so the network always sees the window that
@@ -156,7 +156,7 @@ def perturb(
         data: How to read the survey.
         model: The run's network, if it is your own.
     """
-    from seisfacies.perturbation import perturb_model
+    from seisfacies.commands.perturb import perturb_model
 
     opened = open_run(run, PACKAGE)
     return perturb_model(_load(opened, model), _open(opened, seismic, data), Path(out))
@@ -179,7 +179,7 @@ def explain(
         data: How to read the survey.
         model: The run's network, if it is your own.
     """
-    from seisfacies.explanation import explain_model
+    from seisfacies.commands.explain import explain_model
 
     opened = open_run(run, PACKAGE)
     surveys = [] if seismic is None else _open(opened, seismic, data)
@@ -193,7 +193,7 @@ def compare(runs: list[Path], *, out: Path) -> "pd.DataFrame":
         runs: The run folders.
         out: A new folder for comparison.json and report.html.
     """
-    from common.comparison import compare_runs
+    from common.runs.compare import compare_runs
 
     return compare_runs([open_run(run, PACKAGE) for run in runs], Path(out))
 
@@ -206,7 +206,7 @@ def export(run: Path, *, out: Path, model: NetworkName | None = None) -> None:
         out: A new folder for model.onnx and model.json.
         model: The run's network, if it is your own.
     """
-    from seisfacies.export import export_model
+    from seisfacies.commands.export import export_model
 
     export_model(_load(open_run(run, PACKAGE), model), Path(out))
 
@@ -217,7 +217,7 @@ def demo(*, out: Path = Path("runs/demo/seismic")) -> None:
     Args:
         out: The folder for the survey, the run and the results.
     """
-    from seisfacies.synthetic import write_synthetic_survey
+    from seisfacies.data.synthetic import write_synthetic_survey
 
     folder = numbered_folder(Path(out))
     write_synthetic_survey(folder / "synthetic")
@@ -231,7 +231,7 @@ def demo(*, out: Path = Path("runs/demo/seismic")) -> None:
 
 
 def _load(run: Run, model: NetworkName | None) -> "FaciesModel":
-    from seisfacies.model import FaciesModel
+    from seisfacies.trained import FaciesModel
 
     return FaciesModel.load(run, model.network if model else None)
 

@@ -8,17 +8,17 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from common.compiling import compiled
 from common.kan import KANLinear, kan_features
-from common.metrics import IGNORED, segmentation_scores
-from common.module import Classifier
-from common.muon import Muon
-from common.networks import import_network
+from common.metrics import NO_CLASS, segmentation_scores
+from common.training.compiling import compiled
+from common.training.module import Classifier
+from common.training.muon import Muon
+from common.training.networks import import_network
 from seisfacies.networks.blocks import ConvNormReLU
 from seisfacies.networks.knowledge import FaciesGAT, FreeVectors, GraphTensors
+from seisfacies.networks.sizes import SIZE_MULTIPLE, resized, round_up
 from seisfacies.networks.ukan import UKAN
 from seisfacies.networks.unet import UNet
-from seisfacies.sections import SIZE_MULTIPLE, resized, round_up
 from seisfacies.settings import NETWORKS, ModelSettings
 
 DICE_WEIGHT = 0.5
@@ -96,7 +96,7 @@ class FaciesModule(Classifier):
         return resized(logits.contiguous(), (true.shape[1], true.shape[2])), true
 
     def loss(self, logits: Tensor, true: Tensor) -> Tensor:
-        labelled = (true != IGNORED)[:, None]
+        labelled = (true != NO_CLASS)[:, None]
         indices = torch.arange(logits.shape[1], device=true.device)
         one_hot = (true[:, None] == indices[:, None, None]).float()
         if self.settings.loss == "bce":

@@ -10,9 +10,9 @@ import pytest
 import yaml
 
 from benchmarks import tables
-from lithogiat.synthetic import write_synthetic_wells
-from seisfacies.graph import KnowledgeGraph
-from seisfacies.synthetic import write_synthetic_survey
+from lithogiat.data.synthetic import write_synthetic_wells
+from seisfacies.data.synthetic import write_synthetic_survey
+from seisfacies.graph.knowledge import KnowledgeGraph
 
 ROOT = Path(__file__).parents[1]
 BRIEF = {

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from common.runs import open_run
-from lithogiat.synthetic import write_synthetic_wells
-from seisfacies.synthetic import write_synthetic_survey
+from common.runs.folder import open_run
+from lithogiat.data.synthetic import write_synthetic_wells
+from seisfacies.data.synthetic import write_synthetic_survey
 
 SAVED = Path(__file__).parent / "saved_runs"
 FIT = {
@@ -26,7 +26,7 @@ FIT = {
 # Stops for good as the n-th file of a name is about to take its place, half written.
 STALLING = """
 import importlib, os, pathlib, sys
-from common import training
+from common.training import stages as training
 
 package, name, count, *arguments = sys.argv[1:]
 training.CHECKPOINT_SECONDS = 0

@@ -9,14 +9,14 @@ import pandas as pd
 
 from common.errors import InputError
 from common.wording import listed
-from lithogiat.io import files
 from lithogiat.io.columns import Column, find_column, find_role, numbers, parse_numbers
 from lithogiat.io.depths import DEPTH_UNITS, METRES, SAME_DEPTH, depth_unit
-from lithogiat.io.headings import BASE, LITHOLOGY, SHIFT, TOP, UNIT, UWI, WELL
+from lithogiat.io.formats import files
+from lithogiat.io.formats.headings import BASE, LITHOLOGY, SHIFT, TOP, UNIT, UWI, WELL
+from lithogiat.io.formats.tables import read_tables
 from lithogiat.io.labels import read_labels, unify_classes
 from lithogiat.io.merging import well_key
 from lithogiat.io.options import ReadOptions
-from lithogiat.io.tables import read_tables
 from lithogiat.io.well import Well
 
 logger = logging.getLogger(__name__)

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
-from lithogiat.io.cleaning import Run
 from lithogiat.io.columns import NULL_TEXT, tidy
+from lithogiat.io.curves.cleaning import Run
 from lithogiat.io.depths import GAP, SAME_DEPTH, nearest, step_of
 from lithogiat.io.well import Well
 

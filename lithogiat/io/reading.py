@@ -11,15 +11,15 @@ import pandas as pd
 
 from common.errors import InputError
 from common.wording import listed
-from lithogiat.io.cleaning import Run, as_text, clean
 from lithogiat.io.columns import categories, name_key
-from lithogiat.io.families import Families, read_mnemonics
-from lithogiat.io.files import SUFFIXES, find_files, naming, read_logs, split_wells
+from lithogiat.io.curves.cleaning import Run, as_text, clean
+from lithogiat.io.curves.families import Families, read_mnemonics
+from lithogiat.io.formats.files import SUFFIXES, find_files, naming, read_logs, split_wells
+from lithogiat.io.formats.tables import frame_columns
 from lithogiat.io.intervals import label_wells
 from lithogiat.io.labels import Label, unify_classes
 from lithogiat.io.merging import group_runs, merge_runs
 from lithogiat.io.options import ReadOptions
-from lithogiat.io.tables import frame_columns
 from lithogiat.io.well import Well
 
 logger = logging.getLogger(__name__)

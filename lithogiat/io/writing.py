@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from lithogiat.io.depths import find_gaps, nearest, step_of
-from lithogiat.io.formatting import write_csv, write_las
+from lithogiat.io.formats.formatting import write_csv, write_las
 from lithogiat.io.labels import Label
 from lithogiat.io.well import HeaderItem, Source, Well
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from lithogiat import csc
+from lithogiat.networks import csc
 
 WIDTH = 64
 # Each head's attention falls with distance at its own rate, which is all it knows of position.

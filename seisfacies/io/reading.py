@@ -10,12 +10,12 @@ import numpy as np
 from common.errors import InputError
 from seisfacies.io.arrays import ArrayCube, NpyCube, TiffCube, open_npz
 from seisfacies.io.cube import Cube, CubeSurvey
-from seisfacies.io.horizon_labels import open_horizons
-from seisfacies.io.label_cube import CubeLabels
-from seisfacies.io.labels import Labels
-from seisfacies.io.masks import open_line_masks, open_section_mask
+from seisfacies.io.labels.base import Labels
+from seisfacies.io.labels.cube import CubeLabels
+from seisfacies.io.labels.horizons import open_horizons
+from seisfacies.io.labels.masks import open_line_masks, open_section_mask
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.segy import SegyCube
+from seisfacies.io.segy.cube import SegyCube
 from seisfacies.io.survey import Survey
 
 log = logging.getLogger(__name__)

@@ -12,10 +12,10 @@ from PIL import Image
 from common.errors import InputError
 from seisfacies.io.arrays import ArrayCube
 from seisfacies.io.cube import CubeSurvey
-from seisfacies.io.labels import NULL, UNLABELLED
+from seisfacies.io.labels.base import NULL, UNLABELLED
 from seisfacies.io.records import create_file, write_rows
-from seisfacies.io.segy import SegyCube
-from seisfacies.io.segy_output import SegyOutput
+from seisfacies.io.segy.cube import SegyCube
+from seisfacies.io.segy.output import SegyOutput
 from seisfacies.io.survey import Survey
 
 

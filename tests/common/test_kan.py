@@ -1,8 +1,8 @@
 import pytest
 import torch
 
+from benchmarks.kan_reference import ReferenceKANLinear, cox_de_boor
 from common.kan import KANLinear, kan_features
-from common.kan_reference import ReferenceKANLinear, cox_de_boor
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import torch
 from sklearn import metrics as sk
 
 from common.metrics import (
-    IGNORED,
+    NO_CLASS,
     Confusion,
     class_details,
     classification_scores,
@@ -16,15 +16,15 @@ from common.metrics import (
 def test_scores_match_scikit_learn_with_absent_classes_and_unlabelled_samples():
     random = np.random.default_rng(0)
     # Class 2 is only predicted, 3 is never predicted, and 5 occurs nowhere.
-    true = random.choice([IGNORED, 0, 1, 3, 4], 2000)
-    predicted = random.choice([IGNORED, 0, 1, 2, 4], 2000)
+    true = random.choice([NO_CLASS, 0, 1, 3, 4], 2000)
+    predicted = random.choice([NO_CLASS, 0, 1, 2, 4], 2000)
     predicted = np.where((random.random(2000) < 0.6) & (true != 3), true, predicted)
     confusion = Confusion(6)
     for half in (slice(1000), slice(1000, None)):
         confusion.update(torch.tensor(predicted[half]), torch.tensor(true[half]))
     counts = confusion.compute()
 
-    pair = true[true != IGNORED], predicted[true != IGNORED]
+    pair = true[true != NO_CLASS], predicted[true != NO_CLASS]
     macro = {"labels": [0, 1, 3, 4], "average": "macro", "zero_division": 0}
     assert segmentation_scores(counts) == pytest.approx(
         {

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from common.perturbation import Subject, masking_check, saliency, stability
+from common.perturbation import ModelUnderTest, masking_check, saliency, stability
 
 WEIGHTS = torch.zeros(20, 1).index_fill(0, torch.arange(3), 1)
 
@@ -16,7 +16,7 @@ CASES = torch.randn(5, 20, 30, generator=torch.Generator().manual_seed(1))
 
 
 def test_a_true_map_passes_and_more_noise_changes_more():
-    subject = Subject(logits, lambda case: saliency(logits, case))
+    subject = ModelUnderTest(logits, lambda case: saliency(logits, case))
     least, *_, most = stability(subject, CASES)
     assert masking_check(subject, CASES)["passed"]
     assert least["pcc"] > most["pcc"] > 0.5
@@ -26,7 +26,7 @@ def test_a_true_map_passes_and_more_noise_changes_more():
 @pytest.mark.filterwarnings("ignore:The variance of predictions")
 @pytest.mark.parametrize("fixed", [torch.ones(20, 30), torch.arange(600.0).view(20, 30)])
 def test_a_fixed_map_is_stable_but_fails_the_masking_check(fixed):
-    subject = Subject(logits, lambda case: fixed)
+    subject = ModelUnderTest(logits, lambda case: fixed)
     assert stability(subject, CASES)[-1]["ssim"] == pytest.approx(1, abs=1e-3)
     assert not masking_check(subject, CASES)["passed"]
 
@@ -39,6 +39,6 @@ def test_around_an_answer_a_map_must_show_more_than_nearness(peak, passes):
 
     bump = -(torch.arange(21.0) - peak).abs()[:, None].expand(21, 30)
     cases = torch.randn(20, 21, 30, generator=torch.Generator().manual_seed(1))
-    masking = masking_check(Subject(around, lambda case: bump), cases, mirror_axis=0)
+    masking = masking_check(ModelUnderTest(around, lambda case: bump), cases, mirror_axis=0)
     assert masking["top_ranked"] > masking["random"]
     assert masking["passed"] == passes

@@ -4,9 +4,9 @@ import pytest
 
 import lithogiat.api as api
 from common.settings import TrainerSettings
+from lithogiat.data.synthetic import write_synthetic_wells
 from lithogiat.io.well import Well
 from lithogiat.settings import DataSettings, ModelSettings
-from lithogiat.synthetic import write_synthetic_wells
 
 # GR, RHOB, NPHI and DT.
 ROCKS = {

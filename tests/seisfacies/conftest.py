@@ -1,7 +1,7 @@
 import pytest
 
 from seisfacies.__main__ import main
-from seisfacies.synthetic import write_synthetic_survey
+from seisfacies.data.synthetic import write_synthetic_survey
 
 TINY = ["--model.widths", "[8,8,16,16,16]"]
 

@@ -8,14 +8,14 @@ import pytest
 import torch
 
 from common.errors import InputError
-from common.runs import open_run
+from common.runs.folder import open_run
 from seisfacies import api
 from seisfacies.__main__ import COMMANDS, main
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
-from seisfacies.model import FaciesModel
-from seisfacies.sections import normalised
+from seisfacies.networks.sizes import normalised
 from seisfacies.settings import DataSettings
+from seisfacies.trained import FaciesModel
 
 
 def test_help_and_inspect_do_not_import_torch(synthetic):

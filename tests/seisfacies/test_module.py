@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 import torch
 
-from seisfacies.augmentation import AUGMENTATIONS
-from seisfacies.graph import read_graph
-from seisfacies.graph_data import graph_tensors
+from seisfacies.data.transforms import AUGMENTATIONS
+from seisfacies.graph.datamodule import graph_tensors
+from seisfacies.graph.knowledge import read_graph
 from seisfacies.module import FaciesModule
 from seisfacies.settings import ModelSettings
 

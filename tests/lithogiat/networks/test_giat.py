@@ -1,6 +1,6 @@
 import torch
 
-from lithogiat import csc
+from lithogiat.networks import csc
 from lithogiat.networks.giat import BIAS_SCALE, GIAT, WIDTH, Block, Transformer
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from common.errors import InputError
 from seisfacies.io.arrays import AXES
-from seisfacies.io.labels import UNLABELLED
+from seisfacies.io.labels.base import UNLABELLED
 from seisfacies.io.survey import Line
 from seisfacies.io.writing import open_writer
 

@@ -1,0 +1,230 @@
+"""Run folders: all that a trained model needs, in files that load without executing code.
+
+run.json       format version, package, data fingerprint, preprocessing and classes
+config.yaml    the resolved settings
+weights.pt     tensors alone
+metrics.json   scores; written last, so its presence marks the run as finished
+checkpoints/   only while unfinished
+"""
+
+import hashlib
+import io
+import json
+import logging
+import shutil
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from common.errors import InputError
+from common.io.outputs import SCRATCH, locked_folder, require_empty, staged
+from common.settings import flatten, is_main_process, plain
+
+FORMAT_VERSION = 1
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run.
+
+    Attributes:
+        folder: Where it is.
+        config: The settings of its `fit`, as plain data.
+        preprocessing: What else prediction needs: classes, statistics, the graph.
+        metrics: The content of metrics.json.
+        fingerprint: A hash of the inputs that it was trained on.
+        checksum: The SHA-256 of its weights.
+    """
+
+    folder: Path
+    config: dict[str, Any]
+    preprocessing: dict[str, Any]
+    metrics: dict[str, Any]
+    fingerprint: str
+    checksum: str
+
+    def weights(self) -> dict[str, Any]:
+        import torch
+
+        return torch.load(self.folder / "weights.pt", map_location="cpu", weights_only=True)
+
+    def __fspath__(self) -> str:
+        """A run serves wherever its folder's path does."""
+        return str(self.folder)
+
+
+def open_run(folder: Path, package: str) -> Run:
+    """Open a finished run of `package`, or say why `folder` is not one."""
+    folder = Path(folder)
+    if not (folder / "run.json").is_file():
+        raise InputError(f"{folder} is not a run folder. Name the --out of a `{package} fit`.")
+    manifest = _read_manifest(folder, package)
+    if not (folder / "metrics.json").is_file():
+        raise InputError(f"{folder} is unfinished. Give its `{package} fit` command again.")
+    with refusing_damage(folder):
+        if _sha256(folder / "weights.pt") != manifest["weights_sha256"]:
+            raise ValueError("weights.pt does not match its checksum")
+        metrics = json.loads((folder / "metrics.json").read_bytes())
+        config, preprocessing = manifest["config"], manifest["preprocessing"]
+        hashes = manifest["fingerprint"], manifest["weights_sha256"]
+        return Run(folder, config, preprocessing, metrics, *hashes)
+
+
+class RunDraft:
+    """A run folder that `fit` is filling."""
+
+    def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
+        self.folder = folder
+        self.manifest = manifest
+        self.package: str = manifest["package"]
+        self.config: dict[str, Any] = manifest["config"]
+        self.checkpoints = folder / "checkpoints"
+
+    @property
+    def is_finished(self) -> bool:
+        return (self.folder / "metrics.json").exists()
+
+    @contextmanager
+    def finish(self, metrics: dict[str, Any]) -> Iterator[Path]:
+        """Yield a folder for the model and the report, then mark the run as finished."""
+        with staged(self.folder) as scratch:
+            yield scratch
+        with staged(self.folder) as scratch:
+            write_json(scratch / "metrics.json", metrics)
+        self.tidy()
+
+    def tidy(self) -> None:
+        """Delete what only an unfinished run needs."""
+        for folder in self.checkpoints, self.folder / SCRATCH:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def save_model(
+        self, scratch: Path, weights: dict[str, Any], preprocessing: dict[str, Any]
+    ) -> None:
+        """Write the model into the folder that `finish` yields."""
+        write_tensors(scratch / "weights.pt", {name: each.cpu() for name, each in weights.items()})
+        model = {"preprocessing": preprocessing, "weights_sha256": _sha256(scratch / "weights.pt")}
+        write_json(scratch / "run.json", self.manifest | model)
+
+
+@contextmanager
+def start_run(
+    folder: Path, package: str, config: dict[str, Any], fingerprint: str
+) -> Iterator[RunDraft]:
+    """Claim `folder` for a new run, or for the same run begun or finished earlier.
+
+    Args:
+        folder: The user's --out.
+        package: The package that trains.
+        config: The arguments of `fit` by name, dataclasses included.
+        fingerprint: Hashes of the content of every input. They stand in for their paths, so
+            data that has moved is still the same data.
+    """
+    if config.get("seed_everything", 0) < 0:
+        raise InputError("--seed_everything cannot be negative.")
+    manifest = {
+        "format": FORMAT_VERSION,
+        "package": package,
+        "fingerprint": fingerprint,
+        "config": plain(config),
+    }
+    draft = RunDraft(Path(folder), manifest)
+    if not is_main_process():
+        yield draft
+        return
+    with locked_folder(draft.folder):
+        if (draft.folder / "run.json").exists():
+            _require_resumable(draft)
+        else:
+            require_empty(draft.folder)
+        if draft.is_finished:
+            draft.tidy()
+            log.info("%s is already trained, with these settings and data.", draft.folder)
+        else:
+            with staged(draft.folder) as scratch:
+                write_json(scratch / "run.json", manifest)
+            # Only after run.json, which lets the same command back into the folder.
+            with staged(draft.folder) as scratch:
+                text = yaml.safe_dump(draft.config, sort_keys=False, allow_unicode=True)
+                (scratch / "config.yaml").write_text(text, encoding="utf-8")
+        yield draft
+
+
+def write_json(path: Path, content: Any) -> None:
+    path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def write_tensors(path: Path, content: dict[str, Any]) -> None:
+    """Save through memory, as torch's own writer reports a full disk as a failed assertion."""
+    import torch
+
+    buffer = io.BytesIO()
+    torch.save(content, buffer)
+    path.write_bytes(buffer.getvalue())
+
+
+def _require_resumable(draft: RunDraft) -> None:
+    """Refuse a folder whose training so far is damaged, or is not this run's."""
+    earlier = _read_manifest(draft.folder, draft.package)
+    checkpoints = list(draft.checkpoints.glob("*.ckpt"))
+    if not (checkpoints or draft.is_finished):
+        return
+    for path in checkpoints:
+        if not zipfile.is_zipfile(path):
+            raise InputError(f"{path} is damaged. Delete {draft.checkpoints} to train anew.")
+    old = flatten(earlier["config"])
+    changed = [
+        f"--{key} {old.get(key)}"
+        for key, value in flatten(draft.config).items()
+        if value != old.get(key) and is_result_setting(key, value)
+    ]
+    if changed or earlier["fingerprint"] != draft.manifest["fingerprint"]:
+        cause = f"other settings ({', '.join(changed[:3])})" if changed else "other data"
+        raise InputError(f"{draft.folder} holds a run with {cause}. Give a new --out.")
+
+
+def is_result_setting(key: str, value: Any) -> bool:
+    """Whether a setting bears on the result. A path does not: the fingerprint has its content.
+
+    Nor does the kind of device, so that a run that outgrows its GPU can finish on the CPU.
+    """
+    is_path = isinstance(value, str) and Path(value).is_absolute()
+    return not is_path and key not in ("trainer.enable_progress_bar", "trainer.accelerator")
+
+
+def _read_manifest(folder: Path, package: str) -> dict[str, Any]:
+    with refusing_damage(folder):
+        manifest = json.loads((folder / "run.json").read_bytes())
+        if manifest["format"] > FORMAT_VERSION:
+            raise InputError(
+                f"{folder} has run format {manifest['format']}, and this release reads up to "
+                f"{FORMAT_VERSION}. Upgrade {package}."
+            )
+        if missing := {"package", "config", "fingerprint"} - set(manifest):
+            raise ValueError(f"run.json has no {min(missing)}")
+    if (owner := manifest["package"]) != package:
+        raise InputError(f"{folder} is a {owner} run. Open it with {owner}, not {package}.")
+    return manifest
+
+
+@contextmanager
+def refusing_damage(folder: Path) -> Iterator[None]:
+    """Blame the run folder for whatever in it cannot be read."""
+    try:
+        yield
+    except InputError:
+        raise
+    except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
+        raise InputError(f"{folder} is damaged ({error}). Copy it again, or retrain.") from error
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

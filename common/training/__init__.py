@@ -1,0 +1,1 @@
+"""Training on Lightning: the base classes, stages, hardware and logging."""

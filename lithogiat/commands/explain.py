@@ -1,0 +1,112 @@
+"""`explain`: what a model attends to."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from matplotlib.figure import Figure
+from torch import Tensor
+
+from common.errors import InputError
+from common.perturbation import saliency
+from common.reports.page import Report, publish
+from common.wording import listed
+from lithogiat.inference.predictor import Predictor
+from lithogiat.io.merging import well_key
+from lithogiat.io.well import Well
+from lithogiat.networks.giat import GIAT, Transformer
+from lithogiat.reports.figures import class_colours, written_depth
+from lithogiat.trained import LithologyModel
+
+
+def explain_model(
+    model: LithologyModel, wells: list[Well], name: str | None, depth: float | None, out: Path
+) -> None:
+    model.require_gradients("be explained")
+    report = Report("What the model attends to")
+    first = model.ensemble.members[0]
+    if isinstance(first, GIAT):
+        caption = "The mean shape of each curve around each class, in the training wells."
+        report.figure(_filters_figure(model, first.filters), f"CSC filters. {caption}")
+    elif not wells:
+        raise InputError("This run has no CSC filters. Name some wells, to explain an interval.")
+    if wells:
+        well = _named(wells, name)
+        caption = "Each row shows how much that depth makes of each column."
+        report.figure(_interval_figure(model, well, depth), f"{well.name}. {caption}")
+    publish(report, out)
+
+
+@torch.no_grad()
+def explanation_maps(model: LithologyModel, windows: Tensor) -> Tensor:
+    """(window, sample, sample) attention, or (window, sample, curve) saliency if there is none."""
+    attending = [each for each in model.ensemble.members if isinstance(each, Transformer)]
+    if attending:
+        return torch.stack([each.attention(windows) for each in attending]).mean(dim=0)
+    views, curves = len(model.preprocessing.views), len(model.preprocessing.curves)
+    by_feature = saliency(lambda inputs: model.ensemble(inputs).movedim(-1, 0), windows)
+    return by_feature[..., : views * curves].unflatten(-1, (views, curves)).sum(dim=-2)
+
+
+def _named(wells: list[Well], name: str | None) -> Well:
+    for well in wells:
+        if name is None or well_key(name) in (well_key(well.name), well_key(well.uwi)):
+            return well
+    raise InputError(
+        f"No well is named {name}. Give --well one of: {listed([w.name for w in wells])}."
+    )
+
+
+def _filters_figure(model: LithologyModel, filters: Tensor) -> Figure:
+    names, curves = [*map(model.name_of, model.classes)], model.preprocessing.curves
+    figure = Figure((3 + 1.1 * len(curves), 2 + 0.25 * len(names)), layout="constrained")
+    panels = figure.subplots(1, len(curves), sharey=True, squeeze=False)[0]
+    offsets = np.arange(filters.shape[2]) - filters.shape[2] // 2
+    for axes, curve, templates in zip(panels, curves, filters.numpy(), strict=True):
+        for name, colour, template in zip(names, class_colours(names), templates, strict=True):
+            axes.plot(template, offsets, color=colour, label=f" {name}")
+        axes.set(title=curve, xlim=(-0.7, 0.7), xticks=[0], ylim=(offsets[-1], offsets[0]))
+    panels[0].set_ylabel("Samples from the centre")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside right upper", fontsize=8)
+    return figure
+
+
+def _interval_figure(model: LithologyModel, well: Well, centre: float | None) -> Figure:
+    """The window around `centre`, which is in the unit of the well's file."""
+    predictor = Predictor(model)
+    logs, _ = predictor.checked_logs(well)
+    depth, label = written_depth(well, logs.grid.depth)
+    if centre is not None and not depth[0] <= centre <= depth[-1]:
+        raise InputError(f"--depth must lie within {well.name}: {depth[0]:g} to {depth[-1]:g}.")
+    row = len(depth) // 2 if centre is None else np.abs(depth - centre).argmin()
+    window, [rows], [inside] = predictor.track(logs).windows(torch.tensor([row]), model.window)
+    top, base = depth[rows[0]] - 1e-3, depth[rows[-1]] + 1e-3
+    first, curves = model.ensemble.members[0], model.preprocessing.curves
+    values, explained = (
+        logs.values[rows[inside].numpy()],
+        explanation_maps(model, window)[0, inside],
+    )
+    squares = {"S": first.similarity(window)[0, inside]} if isinstance(first, GIAT) else {}
+    by_curve = {"Curves, standardised": (values, "RdBu_r")}
+    if model.has_attention:
+        squares["Attention"] = explained
+    else:
+        by_curve["Saliency"] = (explained.numpy(), "magma")
+
+    figure = Figure((12, 4.8), layout="constrained")
+    widths = [1] * len(by_curve) + [2] * len(squares)
+    panels = figure.subplots(1, len(widths), sharey=True, width_ratios=widths)
+    for axes, (title, (image, colours)) in zip(panels, by_curve.items(), strict=False):
+        limits = (-3, 3) if image is values else None
+        extent = (-0.5, len(curves) - 0.5, base, top)
+        figure.colorbar(axes.imshow(image, colours, clim=limits, extent=extent, aspect="auto"))
+        axes.set_xticks(range(len(curves)), curves, rotation=90)
+        axes.set_title(title)
+    for axes, (title, square) in zip(panels[len(by_curve) :], squares.items(), strict=True):
+        extent = (top, base, base, top)
+        figure.colorbar(
+            axes.imshow(square[:, inside].numpy(), "magma", extent=extent, aspect="auto")
+        )
+        axes.set(title=title, xlabel=label)
+    panels[0].set_ylabel(label)
+    return figure

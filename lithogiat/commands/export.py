@@ -1,0 +1,28 @@
+"""`export`: a model as ONNX."""
+
+from pathlib import Path
+
+import torch
+
+from common.runs.onnx import export_onnx
+from lithogiat.trained import LithologyModel
+
+INPUT = (
+    "(batch, sample, feature) float32, in the order of `features`, in windows of about `window` "
+    "samples at the step of `logs.sampling`. A curve's value is 2·asinh(z / 2), with "
+    "z = (x − centre) / spread and x in its family's unit (resistivity as log10). Every view of "
+    "a missing value is 0. lithogiat.data.features.Preprocessing.features defines the views."
+)
+OUTPUT = (
+    "(batch, sample, class) logits, in the order of `classes`. Divide by `temperature` before "
+    "the softmax. Depths unlike the labelled rock are not flagged."
+)
+
+
+def export_model(model: LithologyModel, out: Path) -> None:
+    model.require_gradients("be exported")
+    features = model.preprocessing.feature_names
+    example = torch.zeros(2, model.window, len(features)), {0: "batch", 1: "sample"}
+    description = {"input": INPUT, "output": OUTPUT, "features": features} | model.to_plain()
+    del description["wells"]
+    export_onnx(model.ensemble, "features", *example, description, out)

@@ -1,0 +1,180 @@
+"""From a well to the features that a network takes."""
+
+from dataclasses import asdict, dataclass, replace
+from statistics import median_low
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import uniform_filter1d
+
+from common.errors import InputError
+from common.metrics import NO_CLASS
+from lithogiat.data.resampling import Grid, Sampling
+from lithogiat.io.columns import categories
+from lithogiat.io.curves.cleaning import as_text
+from lithogiat.io.labels import MAX_CLASSES, Label, class_key
+from lithogiat.io.well import Well
+
+SURROUNDINGS = (5, 19, 157)  # LabelledFeatures: about a thin bed, a bed and a formation.
+PLAIN_VIEWS = ("value", "present")
+CONTEXT_VIEWS = ("in_well", "gradient", *(f"contrast_{n}" for n in SURROUNDINGS), "roughness")
+PRIOR_SHARE = 0.2
+MAX_SPREADS = 50
+ZONE_VALUE = 0.3  # Small, so that a zone hints at the rock and does not stand in for the logs.
+
+
+@dataclass
+class ResampledWell:
+    """A well at the model's step.
+
+    Attributes:
+        grid: The depths.
+        values: (sample, curve), in spreads from the training centre; NaN is missing.
+        zones: (sample, zone name): `ZONE_VALUE` inside that zone, and 0 outside.
+    """
+
+    grid: Grid
+    values: np.ndarray
+    zones: np.ndarray
+
+
+@dataclass
+class Preprocessing:
+    """All that is learned from the training wells before any network.
+
+    Attributes:
+        curves: The names of the numeric inputs.
+        centre: Each curve's median over the labelled depths.
+        spread: Its standard deviation there, estimated from percentiles.
+        zones: For each text input, its labelled values.
+        sampling: The model's depth step.
+        well_length: The usual number of samples in a training well.
+        context: Whether the features include `CONTEXT_VIEWS`.
+    """
+
+    curves: list[str]
+    centre: list[float]
+    spread: list[float]
+    zones: dict[str, list[str]]
+    sampling: Sampling
+    well_length: int
+    context: bool
+
+    @classmethod
+    def fit(cls, wells: list[Well], context: bool) -> Self:
+        """Take the inputs that vary over the labelled depths: nothing is learned of others."""
+        curves = pd.concat([well.curves[pd.notna(well.labels)] for well in wells])
+        curves = curves.loc[:, curves.max() > curves.min()]
+        if curves.empty:
+            raise InputError(
+                "No curve has values at the labelled depths. See what `lithogiat inspect` finds, "
+                "and name the inputs with --data.curves or --data.mnemonics."
+            )
+        low, centre, high = curves.quantile([0.05, 0.5, 0.95]).to_numpy()
+        spread = np.where(high > low, (high - low) / 3.3, curves.std())
+        zones = {name: _zone_names(wells, name) for name in wells[0].zones}
+        sampling = Sampling.of(wells)
+        length = median_low(len(Grid(well.depth, sampling.step_in(well)).depth) for well in wells)
+        return cls([*curves], centre.tolist(), spread.tolist(), zones, sampling, length, context)
+
+    @classmethod
+    def from_plain(cls, saved: dict[str, Any]) -> Self:
+        return replace(cls(**saved), sampling=Sampling(**saved["sampling"]))
+
+    def to_plain(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @property
+    def inputs(self) -> list[str]:
+        return [*self.curves, *self.zones]
+
+    @property
+    def views(self) -> tuple[str, ...]:
+        return PLAIN_VIEWS + CONTEXT_VIEWS if self.context else PLAIN_VIEWS
+
+    @property
+    def feature_names(self) -> list[str]:
+        """Each view of every curve, view by view, and then the zones."""
+        names = [f"{curve} {view}" for view in self.views for curve in self.curves]
+        return names + [f"{name} {zone}" for name, zones in self.zones.items() for zone in zones]
+
+    def logs(self, well: Well) -> ResampledWell:
+        grid = Grid(well.depth, self.sampling.step_in(well))
+        values = (well.curves.reindex(columns=self.curves).to_numpy() - self.centre) / self.spread
+        zones = [
+            grid.classes(class_indices(_zone_of(well, name), names))[:, None] == range(len(names))
+            for name, names in self.zones.items()
+        ]
+        one_hot = np.hstack([np.empty((len(grid.depth), 0)), *zones])
+        return ResampledWell(
+            grid, grid.curves(values.clip(-MAX_SPREADS, MAX_SPREADS)), ZONE_VALUE * one_hot
+        )
+
+    def features(self, logs: ResampledWell) -> np.ndarray:
+        """(sample, feature) in the order of `feature_names`. Each view of a missing value is 0."""
+        present = (~np.isnan(logs.values)).astype(np.float32)
+        # Linear near the centre, and logarithmic for spikes.
+        values = 2 * np.arcsinh(np.nan_to_num(logs.values).astype(np.float32) / 2)
+        views = [values, present]
+        if self.context:
+            # With its gaps as missing values, each sample is at its true distance from the others.
+            rows = logs.grid.positions
+            spaced = np.zeros((2, rows[-1] + 1, len(self.curves)), np.float32)
+            spaced[:, rows] = views
+            views += [_in_well(values, present, self.well_length), _local_views(*spaced)[rows]]
+        return np.hstack([*views, logs.zones], dtype=np.float32)
+
+
+def class_indices(labels: np.ndarray, classes: list[Label] | list[str]) -> np.ndarray:
+    """Each label's place in `classes`, however it is spelled; `NO_CLASS` if it has none."""
+    places = {class_key(label): index for index, label in enumerate(classes)}
+    codes, found = pd.factorize(labels)
+    return np.array([*(places.get(class_key(label), NO_CLASS) for label in found), NO_CLASS])[codes]
+
+
+def _zone_names(wells: list[Well], name: str) -> list[str]:
+    values = pd.concat([well.zones[name][pd.notna(well.labels)] for well in wells]).dropna()
+    names = {class_key(zone): zone for zone in sorted(values.unique())}
+    if len(names) > 5 * MAX_CLASSES:
+        raise InputError(
+            f"{name} has {len(names):,} different texts. Take it out of --data.curves."
+        )
+    return list(names.values())
+
+
+def _zone_of(well: Well, name: str) -> np.ndarray:
+    if name in well.curves:  # This well's zones all happen to have numbers for names.
+        return as_text(categories(well.curves[name].to_numpy()))
+    return well.zones[name].to_numpy() if name in well.zones else np.full(len(well.depth), None)
+
+
+def _in_well(values: np.ndarray, present: np.ndarray, usual_length: int) -> np.ndarray:
+    """Values standardised within the well, which takes out much of a tool's calibration.
+
+    A short log may hold one rock only, so its mean and variance lean on the training wells'.
+    """
+    prior = PRIOR_SHARE * usual_length
+    count = present.sum(0) + prior
+    centred = (values - values.sum(0, dtype=float) / count) * present
+    return centred / (np.sqrt(((centred**2).sum(0) + prior) / count) + 0.1)
+
+
+def _local_views(values: np.ndarray, present: np.ndarray) -> np.ndarray:
+    """The gradient, contrasts and roughness of evenly spaced curves, each about 1 in size."""
+
+    def average(series: np.ndarray, width: int) -> np.ndarray:
+        both = np.hstack([series, present])
+        for _ in range(2):
+            both = uniform_filter1d(both, width, axis=0, mode="constant")
+        total, weight = np.hsplit(both, 2)
+        return present * total / np.maximum(weight, 1e-6)
+
+    gradient = np.zeros_like(values)
+    gradient[1:-1] = np.tanh(1.5 * (values[2:] - values[:-2])) * present[2:] * present[:-2]
+    contrasts = [values - average(values, width) for width in SURROUNDINGS]
+    scatter = np.sqrt(average(contrasts[1] ** 2, SURROUNDINGS[1]).clip(0))
+    roughness = 0.7 * np.log(scatter + 0.02) + 1.4
+    return np.hstack(
+        [gradient * present, *(np.arcsinh(3 * each) for each in contrasts), roughness * present]
+    )

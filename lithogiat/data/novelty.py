@@ -1,0 +1,117 @@
+"""How unlike the labelled rock a depth is.
+
+A network gives every depth some class, often with confidence: trained on a reservoir's core, it
+calls salt a sandstone. So each depth is also measured against samples of the labelled rock.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+# These read the hole and the mud as much as the rock, and differ between wells for that reason.
+BOREHOLE_CURVES = ("CALI", "SP")
+REFERENCES = 1024
+MAX_PROBES = 20_000
+BLOCKS = 4
+FAMILIAR_SHARE = 0.99
+# A few wells may understate, or overstate, how much wells differ.
+RADIUS_LIMITS = (1.5, 3.0)
+RIDGE = 0.1  # Keeps curves that nearly agree, such as two resistivities, from deciding alone.
+FAR = 2  # Radii.
+RANGE_MARGIN = 1  # Spreads.
+OUT_OF_RANGE_SHARE = 0.9
+CHUNK = 2048
+
+
+@dataclass
+class Novelty:
+    """LabelledFeatures of the labelled rock. All values are standardised, as in `ResampledWell`.
+
+    Attributes:
+        references: (reference, curve), with no missing values.
+        measured: Whether each curve counts in the distance.
+        radius: The distance to the nearest reference within which the labelled rock of a
+            usual other well nearly always lies.
+        limits: (2, curve): the range of the labelled values, without their extremes.
+    """
+
+    references: np.ndarray
+    measured: np.ndarray
+    radius: np.ndarray
+    limits: np.ndarray
+
+    @classmethod
+    def fit(cls, values: np.ndarray, true: np.ndarray, well: np.ndarray, curves: list[str]) -> Self:
+        """Learn from labelled (sample, curve) values, with each sample's class and well index."""
+        has_values = ~np.isnan(values).all(axis=0)
+        is_rock = has_values & ~np.isin(curves, BOREHOLE_CURVES)
+        limits = np.array([[-np.inf], [np.inf]]).repeat(len(curves), axis=1)
+        limits[:, has_values] = np.nanquantile(values[:, has_values], [0.001, 0.999], axis=0)
+        rows, references = _references(values, true)
+        novelty = cls(references, is_rock if is_rock.any() else has_values, np.array(1.0), limits)
+
+        group = well if len(np.unique(well)) > 2 else np.arange(len(well)) * BLOCKS // len(well)
+        probes = _evenly(np.arange(len(true)), MAX_PROBES)
+        radii = []
+        for each in np.unique(group):
+            others = group[rows] != each
+            # A class that only this well has is rightly far from the others' rock.
+            own = probes[(group[probes] == each) & np.isin(true[probes], true[rows][others])]
+            if len(own):
+                distances = novelty._distance(values[own], references[others])
+                radii.append(np.quantile(distances, FAMILIAR_SHARE))
+        # The median, so that one odd well does not make everything familiar.
+        novelty.radius = np.array(np.clip(np.median(radii or [0]), *RADIUS_LIMITS))
+        return novelty
+
+    def radii(self, values: np.ndarray) -> np.ndarray:
+        """Each sample's distance from the labelled rock over the curves that it has, in radii."""
+        return self._distance(values, self.references) / self.radius
+
+    def out_of_range(self, values: np.ndarray) -> np.ndarray:
+        """Whether each of a well's curves lies far from the labelled range nearly throughout."""
+        low, high = self.limits
+        outside = (values < low - RANGE_MARGIN) | (values > high + RANGE_MARGIN)
+        return outside.sum(axis=0) > OUT_OF_RANGE_SHARE * (~np.isnan(values)).sum(axis=0)
+
+    def _distance(self, values: np.ndarray, references: np.ndarray) -> np.ndarray:
+        """The Mahalanobis distance to the nearest reference.
+
+        Salt's density and its neutron porosity are each ordinary; only together are they not.
+        """
+        present = ~np.isnan(values) & self.measured
+        covariance = np.cov(self.references.T) + RIDGE * np.eye(len(self.measured))
+        squares = np.zeros(len(values))
+        for rows in pd.DataFrame(present).groupby([*range(present.shape[1])]).indices.values():
+            curves = np.flatnonzero(present[rows[0]])
+            whiten = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(curves, curves)])).T
+            points, others = values[np.ix_(rows, curves)] @ whiten, references[:, curves] @ whiten
+            squares[rows] = _nearest_squares(points, others)
+        return np.sqrt(squares.clip(0))
+
+
+def _nearest_squares(points: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Each point's squared distance to the nearest of `others`, in bounded memory."""
+    left = np.column_stack([points, np.ones(len(points))]).astype(np.float32)
+    right = np.vstack([-2 * others.T, (others**2).sum(axis=1)], dtype=np.float32)
+    chunks = np.split(left, range(CHUNK, len(left), CHUNK))
+    return (points**2).sum(axis=1) + np.concatenate([(c @ right).min(axis=1) for c in chunks])
+
+
+def _references(values: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Choose rows, favouring rare classes, and fill their missing values with the class's mean."""
+    classes, counts = np.unique(true, return_counts=True)
+    shares = np.sqrt(counts) / np.sqrt(counts).sum()
+    rows, references = [], []
+    for index, share in zip(classes, shares, strict=True):
+        own = np.flatnonzero(true == index)
+        mean = np.nansum(values[own], axis=0) / np.maximum((~np.isnan(values[own])).sum(axis=0), 1)
+        rows.append(chosen := _evenly(own, int(np.ceil(share * REFERENCES))))
+        references.append(np.where(np.isnan(values[chosen]), mean, values[chosen]))
+    return np.concatenate(rows), np.concatenate(references)
+
+
+def _evenly(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]

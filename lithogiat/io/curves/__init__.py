@@ -1,0 +1,1 @@
+"""What each curve measures, and in which unit."""

@@ -1,0 +1,192 @@
+"""Log plots: curves on their customary scales, beside the true and the predicted lithology."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch, Rectangle
+from matplotlib.ticker import MaxNLocator
+
+from common.reports.page import PALETTE
+from lithogiat.io.curves.families import shipped_families
+from lithogiat.io.depths import GAP, METRES, nearest, step_of
+from lithogiat.io.well import Well
+from lithogiat.io.writing import Flag, Prediction
+
+ROWS = 1200  # Twice the plot's height in pixels.
+GRID: dict[str, Any] = {"color": "#dddddd", "linewidth": 0.5, "zorder": 0}
+STRIP = 0.45  # The width of a lithology column, in tracks.
+FLAGS = {
+    Flag.UNLIKE: ("Unlike the labels", "#f5a623"),
+    Flag.FAR_OUTSIDE: ("Far outside", "#d0021b"),
+}
+# The first of these that a class's name holds gives its colour, unless it is an adjective there.
+ROCK_COLOURS = {
+    "sandstone/shale": "#c9b458",
+    "dolo|白云岩|доломит": "#9b6fd0",
+    "chalk": "#9fe8ee",
+    "marl|泥灰岩|мергель": "#5fb8a0",
+    r"lime|\bls\b|\blst\b|石灰岩|известняк": "#4a90d9",
+    "wacke": "#2e6db4",
+    "pack": "#7fc4f0",
+    "baffle": "#1fb5ad",
+    "siltstone and shale": "#55645c",
+    "silt|粉砂岩|алевролит": "#c98a4b",
+    r"sand|\bsst?\b|砂岩|песчаник": "#f7dc4a",
+    r"shale|\bsh\b|页岩|泥岩|аргиллит": "#7c8b78",
+    "clay|глина": "#8f9a6c",
+    "mud": "#3d4f73",
+    "halite|salt": "#f7b6d2",
+    "anhydrite": "#d65db1",
+    "tuff": "#e8743b",
+    "coal|煤|уголь": "#1a1a1a",
+    "basement": "#b22234",
+}
+ADJECTIVE = re.compile(r"\b(?!clay\b)\w+(y|ic|ous)\b")
+
+
+class Scale(NamedTuple):
+    """Where a curve is drawn. The limits are in the family's unit; resistivity's are log10."""
+
+    track: str
+    left: float
+    right: float
+    colour: str
+
+
+SCALES = {
+    "GR": Scale("gamma", 0, 200, "#2a8a2a"),
+    "CALI": Scale("gamma", 6, 26, "#777777"),
+    "RDEP": Scale("resistivity", -0.699, 3.301, "#c0392b"),
+    "RMED": Scale("resistivity", -0.699, 3.301, "#2471a3"),
+    "RSHA": Scale("resistivity", -0.699, 3.301, "#2a8a2a"),
+    "RXO": Scale("resistivity", -0.699, 3.301, "#777777"),
+    "RHOB": Scale("porosity", 1.95, 2.95, "#c0392b"),
+    "NPHI": Scale("porosity", 0.45, -0.15, "#2471a3"),
+    "DPHI": Scale("porosity", 0.45, -0.15, "#d68910"),
+    "PHIND": Scale("porosity", 0.45, -0.15, "#222222"),
+    "PE": Scale("photoelectric", 0, 10, "#8e44ad"),
+    "DT": Scale("sonic", 190, 40, "#222222"),
+    "DTS": Scale("sonic", 540, 40, "#d68910"),
+}
+# Where 0.5, 1, 2, 5 ... 1000 ohm.m lie in the resistivity track.
+DECADES = np.log10(np.outer([1, 10, 100, 1000], [0.2, 0.5, 1]).ravel()[1:] / 0.2) / 4
+
+
+def class_colours(names: Sequence[str]) -> np.ndarray:
+    """(class, RGB): the rock's customary colour, shaded where classes share one."""
+    colours, bases = [], list[tuple[float, ...]]()
+    for index, name in enumerate(names):
+        words = ADJECTIVE.sub("", name.casefold().replace("_", " "))
+        known = next((each for word, each in ROCK_COLOURS.items() if re.search(word, words)), None)
+        base = to_rgb(known) if known else tuple(PALETTE[index % len(PALETTE)])
+        colours.append(np.array(base) * 0.7 ** bases.count(base))
+        bases.append(base)
+    return np.array(colours)
+
+
+def written_depth(well: Well, depth: np.ndarray) -> tuple[np.ndarray, str]:
+    """`depth` in the unit of the well's file, and the axis label for it."""
+    unit = well.sources[0].unit
+    return depth / METRES.get(unit, 1), f"Depth ({unit})" if unit else "Depth"
+
+
+def log_figure(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -> Figure:
+    """A well's log plot, over its labelled depths if `true` holds any class indices.
+
+    All tracks share one Axes, which draws several times faster than one Axes each.
+    """
+    well, has_label = prediction.well, np.flatnonzero(true >= 0)
+    step = step_of(well.depth) or 1
+    ends = has_label[[0, -1]] if len(has_label) else [0, -1]
+    top, base = well.depth[ends] + [-step / 2, step / 2]
+    depth = np.linspace(top, base, 2 * ROWS + 1)[1::2]
+    rows = nearest(well.depth, depth)
+    in_gap = np.abs(well.depth[rows] - depth) > GAP * step / 2
+    depth, label = written_depth(well, depth)
+    limits = written_depth(well, np.array([base, top]))[0]
+
+    figure = Figure((11, 7.6))
+    axes = figure.add_axes((0.075, 0.02, 0.72, 0.85), ylabel=label, xticks=[], ylim=limits)
+    axes.ticklabel_format(axis="y", useOffset=False, style="plain")
+    edges = list(map(float, range(_draw_curves(axes, well, rows, in_gap) + 1)))
+    depths = [each for each in axes.get_yticks() if limits[1] < each < limits[0]]
+    axes.hlines(depths, 0, edges[-1], **GRID)
+
+    colours = np.vstack([class_colours(names), np.ones(3)])
+    flag_colours = np.array([to_rgb(FLAGS.get(flag, ("", "white"))[1]) for flag in Flag])
+    strips = {"Labels": colours[true[rows]]} if len(has_label) else {}
+    strips["Predicted"] = colours[prediction.class_index[rows]]
+    strips["Flag"] = flag_colours[prediction.flag[rows]]
+    for title, strip in strips.items():
+        edges.append(edges[-1] + (STRIP / 3 if title == "Flag" else STRIP))
+        strip[in_gap] = 1
+        extent = (edges[-2], edges[-1], limits[0], limits[1])
+        axes.imshow(strip[:, None], extent=extent, aspect="auto", interpolation="nearest")
+        _title(axes, (edges[-2] + edges[-1]) / 2, 0, title, rotation=90)
+    confidence = np.where(in_gap, 0, prediction.confidence[rows])
+    axes.fill_betweenx(depth, edges[-1], edges[-1] + STRIP * confidence, color="#8896a6", lw=0)
+    _title(axes, edges[-1] + STRIP / 2, 0, "Confidence\n0 to 1", rotation=90)
+    axes.vlines(edges, *limits, color="black", linewidth=0.6)
+    axes.set(xlim=(0, edges[-1] + STRIP), ylim=limits)
+
+    rocks, flags = legend_keys(zip(names, colours, strict=False)), legend_keys(FLAGS.values())
+    figure.legend(handles=rocks, loc="upper left", bbox_to_anchor=(0.8, 0.87), fontsize=8)
+    figure.legend(handles=flags, loc=(0.805, 0.02), fontsize=8, title="Flag")
+    figure.text(0.805, 0.88, textwrap.fill(well.name, 22, max_lines=4), size=9, weight="bold")
+    return figure
+
+
+def legend_keys(keys: Iterable[tuple]) -> list[Patch]:
+    # The space keeps a name that starts with an underscore, which matplotlib would hide.
+    return [Patch(label=f" {name:.30}", color=colour) for name, colour in keys]
+
+
+def _draw_curves(axes: Axes, well: Well, rows: np.ndarray, in_gap: np.ndarray) -> int:
+    """Draw each curve in a track one unit wide, and return the number of tracks."""
+    tracks: dict[str, list[tuple[str, Scale]]] = {}
+    for name in [*SCALES, *(name for name in well.curves if name not in SCALES)]:
+        if name in well.curves and well.curves[name].notna().any():
+            scale = SCALES.get(name) or _own_scale(name, well)
+            tracks.setdefault(scale.track, []).append((name, scale))
+    depth, place = written_depth(well, well.depth[rows])[0], axes.get_xaxis_transform()
+    for left, (track, curves) in enumerate(tracks.items()):
+        lines = DECADES if track == "resistivity" else np.arange(1, 4) / 4
+        axes.vlines(left + lines, 0, 1, transform=place, **GRID)
+        for line, (name, scale) in enumerate(curves):
+            values = np.where(in_gap, np.nan, well.curves[name].to_numpy()[rows])
+            share = (values - scale.left) / (scale.right - scale.left)
+            # As on a paper log, a curve that leaves its track comes back from the other side.
+            wraps = axes.plot(left + share[:, None] + [0, 1, -1], depth, color=scale.colour, lw=0.6)
+            for wrap, alpha in zip(wraps, (1, 0.35, 0.35), strict=True):
+                wrap.set(alpha=alpha, zorder=2 - line / 10)
+                wrap.set_clip_path(Rectangle((left, 0), 1, 1, transform=place))
+            _title(axes, left + 0.5, line, _heading(name, scale), color=scale.colour)
+    return len(tracks)
+
+
+def _own_scale(name: str, well: Well) -> Scale:
+    """Round limits around a curve that has no customary ones."""
+    low, high = well.curves[name].quantile([0.005, 0.995])
+    margin = 0.02 * (high - low) or 1
+    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low - margin, high + margin)
+    return Scale(name, ticks[0], ticks[-1], "#222222")
+
+
+def _heading(name: str, scale: Scale) -> str:
+    family = shipped_families().get(name)
+    ends = np.array([scale.left, scale.right])
+    left, right = (float(f"{x:.3g}") for x in (10**ends if family and family.logarithmic else ends))
+    return f"{name:.14} {family.unstated[0] if family else ''}\n{left:g} to {right:g}"
+
+
+def _title(axes: Axes, x: float, line: int, text: str, **style: Any) -> None:
+    place = axes.get_xaxis_transform()
+    axes.text(
+        x, 1.005 + 0.036 * line, text, transform=place, ha="center", va="bottom", size=7, **style
+    )

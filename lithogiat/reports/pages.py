@@ -1,0 +1,112 @@
+"""The reports of `fit`, `crossval`, `test` and `predict`."""
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from common.reports.page import Report
+from common.wording import counted, listed
+from lithogiat.commands.inspect import shared_notes
+from lithogiat.data.features import Preprocessing, class_indices
+from lithogiat.data.splits import labelled
+from lithogiat.inference.scoring import Result, classes_with
+from lithogiat.io.labels import Label
+from lithogiat.io.reading import WellSet
+from lithogiat.io.writing import Flag, Prediction
+from lithogiat.reports.figures import log_figure
+from lithogiat.trained import LithologyModel
+
+MAX_PLOTS = 30  # Of each split. A plot takes up to 0.3 MB.
+
+
+def describe_inputs(found: WellSet, preprocessing: Preprocessing) -> list[str]:
+    """What `fit` uses and what it leaves out, as sentences."""
+    wells = labelled(found.wells)
+    samples = sum(pd.notna(well.labels).sum() for well in wells)
+    unit = " m" if preprocessing.sampling.is_metric else ", in no stated unit"
+    lists = {
+        "Inputs": preprocessing.inputs,
+        "Left out": found.left_out,
+        "Left out, as absent or constant where there are labels": [
+            name for name in found.used if name not in preprocessing.inputs
+        ],
+        "In no well": found.missing,
+        "Wells with no labels": [w.name for w in found.wells if pd.isna(w.labels).all()],
+        "Wells with intervals but no log": found.unmatched,
+    }
+    return [
+        f"{counted(len(wells), 'labelled well')}, {counted(samples, 'labelled depth')}, "
+        f"at a step of {preprocessing.sampling.step:.4g}{unit}.",
+        *(f"{title}: {listed(names, 60)}." for title, names in lists.items() if names),
+    ]
+
+
+def scores_report(
+    title: str, model: LithologyModel, results: dict[str, Result], notes: list[str]
+) -> Report:
+    report = Report(title)
+    for note in notes:
+        report.text(note)
+    for split, (scores, _) in results.items():
+        report.scores(split.capitalize(), scores, f"Scored on {scores['method']}.")
+        report.table(scores["per_well"])
+    classes = classes_with(model, [p for result in results.values() for p in result.predictions])
+    for split, (_, predictions) in results.items():
+        report.heading(f"{split.capitalize()} wells")
+        _add_wells(report, model, predictions, classes)
+    return report
+
+
+def prediction_report(
+    model: LithologyModel, predictions: list[Prediction], failures: list[str]
+) -> Report:
+    report = Report("Predicted lithology")
+    for failure in failures:
+        report.text(f"Not predicted: {failure}")
+    _add_wells(report, model, predictions, classes_with(model, predictions))
+    return report
+
+
+def example_figure(model: LithologyModel, result: Result) -> Figure:
+    """The log plot of a split's first well."""
+    return _figure(model, result.predictions[0], classes_with(model, result.predictions))
+
+
+def _add_wells(
+    report: Report, model: LithologyModel, predictions: list[Prediction], classes: list[Label]
+) -> None:
+    report.table(
+        {
+            "well": each.well.name,
+            "lacks": ", ".join(_lacking(model, each)),
+            "mean confidence": float(each.confidence[each.class_index >= 0].mean())
+            if (each.class_index >= 0).any()
+            else None,
+            "unlike the labels": f"{(each.flag == Flag.UNLIKE).mean():.1%}",
+            "far outside": f"{(each.flag == Flag.FAR_OUTSIDE).mean():.1%}",
+            "no curve": f"{(each.flag == Flag.NO_CURVE).mean():.1%}",
+        }
+        for each in predictions
+    )
+    others = []
+    if len(predictions) > MAX_PLOTS:
+        report.text(f"Only the {MAX_PLOTS} wells of the lowest confidence are plotted.")
+        ranked = sorted(predictions, key=lambda each: each.confidence.mean())
+        predictions = ranked[:MAX_PLOTS]
+        others = sorted((each.well for each in ranked[MAX_PLOTS:]), key=lambda well: well.name)
+    for each in predictions:
+        lacking = ", ".join(_lacking(model, each))
+        caption = [f"{each.well.name} lacks {lacking}." if lacking else f"{each.well.name}."]
+        report.figure(_figure(model, each, classes), " ".join(caption + each.well.notes))
+    for line in shared_notes(others, len(others)):
+        report.text(line)
+
+
+def _figure(model: LithologyModel, prediction: Prediction, classes: list[Label]) -> Figure:
+    true = class_indices(prediction.well.labels, classes)
+    return log_figure(prediction, true, [*map(model.name_of, classes)])
+
+
+def _lacking(model: LithologyModel, prediction: Prediction) -> list[str]:
+    tables = prediction.well.curves, prediction.well.zones
+    present = {name for table in tables for name in table if table[name].notna().any()}
+    return [name for name in model.preprocessing.inputs if name not in present]

@@ -1,0 +1,1 @@
+"""One file for each verb of the command line. None imports another."""

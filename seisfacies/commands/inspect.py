@@ -1,0 +1,135 @@
+"""A quick look at a survey and its labels, before any training."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from common.errors import InputError
+from common.wording import listed
+from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.labels.base import UNLABELLED, Labels, interpreted_lines
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.reading import has_masks, open_labelled, open_seismic
+from seisfacies.io.segy.cube import SegyCube
+from seisfacies.io.survey import Survey, span
+
+VERTICAL = {None: "Samples", "ms": "Time", "m": "Depth", "ft": "Depth"}
+LISTED = 12
+COUNTED_LINES = 32
+
+
+def inspect_survey(
+    source: Path | np.ndarray,
+    labels: Path | np.ndarray | None,
+    options: ReadOptions,
+    figure: Path | None,
+) -> str:
+    """Describe a survey or a folder of sections, and draw the first in the new PNG `figure`."""
+    if figure and (figure.exists() or figure.suffix.lower() != ".png"):
+        raise InputError(f"{figure}: give the figure a new file name that ends in .png.")
+    pairs: Sequence[tuple[Survey, Labels | None]]
+    if labels is not None or has_masks(source):
+        pairs = open_labelled(source, labels, options)
+    else:
+        pairs = [(survey, None) for survey in open_seismic(source, options)]
+
+    survey = pairs[0][0]
+    facts = _layout(survey) if len(pairs) == 1 else _sections([survey for survey, _ in pairs])
+    facts["Amplitudes"] = _amplitudes([survey for survey, _ in pairs])
+    if labelled := [(survey, found) for survey, found in pairs if found]:
+        facts |= _coverage(labelled) | {"Classes": _class_shares(labelled)}
+    if figure:
+        _draw(survey, pairs[0][1], figure)
+        facts["Figure"] = str(figure)
+    indent = "\n" + " " * 13
+    return "\n".join(f"{name:13}{indent.join(fact.splitlines())}" for name, fact in facts.items())
+
+
+def _layout(survey: Survey) -> dict[str, str]:
+    geometry = survey.geometry
+    facts = {"Survey": survey.name}
+    if isinstance(survey, CubeSurvey) and isinstance(cube := survey.cube, SegyCube):
+        order = "little" if cube.byte_order == "<" else "big"
+        places = cube.grid.line_bytes
+        numbers = f"line numbers at bytes {places[0]}/{places[1]}" if places else "no line numbers"
+        facts["Format"] = f"SEG-Y, {cube.format.name} samples, {order}-endian, {numbers}"
+    facts["Inlines"] = _axis(geometry.inlines, "")
+    facts["Crosslines"] = _axis(geometry.crosslines, "")
+    facts[VERTICAL[geometry.unit]] = _axis(
+        geometry.samples, f" {geometry.unit}" if geometry.unit else ""
+    )
+    facts["Traces"] = (
+        f"{geometry.present.sum():,}, filling {geometry.present.mean():.0%} of the grid"
+    )
+    if geometry.xy is not None and np.isfinite(geometry.xy).any():
+        facts["Coordinates"] = f"X {span(geometry.xy[..., 0])}, Y {span(geometry.xy[..., 1])}"
+    return facts
+
+
+def _axis(values: np.ndarray, unit: str) -> str:
+    if len(values) == 1:
+        return f"{values[0]}"
+    return f"{span(values)}{unit}, {len(values):,} in steps of {values[1] - values[0]:g}{unit}"
+
+
+def _sections(surveys: list[Survey]) -> dict[str, str]:
+    _, traces, samples = np.array([survey.geometry.shape for survey in surveys]).T
+    return {
+        "Sections": listed([survey.name for survey in surveys], LISTED),
+        "Traces": f"{span(traces)} a section",
+        "Samples": f"{span(samples)} a trace",
+    }
+
+
+def _amplitudes(surveys: list[Survey]) -> str:
+    probed = _spread(surveys)
+    probes = [survey.probe for survey in probed]
+    traces, limits = sum(map(len, probes)), [(np.nanmin(p), np.nanmax(p)) for p in probes]
+    scale = np.median([survey.scale for survey in probed])
+    return (
+        f"{np.min(limits):.6g} to {np.max(limits):.6g}, clipped RMS {scale:.4g}, "
+        f"in {traces:,} live traces"
+    )
+
+
+def _coverage(pairs: list[tuple[Survey, Labels]]) -> dict[str, str]:
+    labelled = sum(labels.coverage.sum() for _, labels in pairs)
+    traces = sum(survey.geometry.present.sum() for survey, _ in pairs)
+    facts = [f"{labelled:,} traces ({labelled / traces:.1%})"]
+    survey, labels = pairs[0]
+    if survey.geometry.is_3d:
+        for direction in ("inline", "crossline"):
+            lines = [line for line in labels.lines if line.direction == direction]
+            if numbers := [str(survey.geometry.number(line)) for line in lines]:
+                facts.append(f"{direction}s {listed(numbers, LISTED)}")
+    return {"Labelled": "\n".join(facts)}
+
+
+def _class_shares(pairs: list[tuple[Survey, Labels]]) -> str:
+    names = {value: name for _, labels in pairs for value, name in labels.classes.items()}
+    lines = [(labels, line) for _, labels in pairs for line in labels.lines]
+    counts: Counter[int] = Counter()
+    for labels, line in _spread(lines):
+        section = labels.section(line)
+        counts.update(dict(zip(*np.unique_counts(section[section != UNLABELLED]), strict=True)))
+    rows = [f"{v:<3} {counts[v] / counts.total():6.1%}  {names[v]}" for v in sorted(names)]
+    if len(lines) > COUNTED_LINES:
+        rows.append(f"(shares on {len(_spread(lines))} of the {len(lines):,} lines)")
+    return "\n".join(rows)
+
+
+def _spread(items: list) -> list:
+    return items[:: -(-len(items) // COUNTED_LINES)]
+
+
+def _draw(survey: Survey, labels: Labels | None, path: Path) -> None:
+    from common.reports.page import png
+    from seisfacies.reports.figures import survey_figure
+
+    lines = labels.lines if labels else interpreted_lines(survey.geometry.present, survey.geometry)
+    lines = [line for line in lines if line.direction == lines[0].direction]
+    picture = png(survey_figure(survey, labels, lines[len(lines) // 2]))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(picture.getvalue())

@@ -1,0 +1,27 @@
+"""`perturb`: how a model's answers and maps stand up to noise, and whether the maps are true."""
+
+from pathlib import Path
+from typing import Any
+
+from common.errors import InputError
+from common.io.outputs import require_empty
+from common.perturbation import SSIM_KERNEL, masking_check, publish_perturbation, stability
+from common.reports.page import Report
+from common.wording import counted
+from seisfacies.commands.explain import cases_of, subject_of
+from seisfacies.io.survey import Survey
+from seisfacies.trained import FaciesModel
+
+
+def perturb_model(model: FaciesModel, surveys: list[Survey], out: Path) -> dict[str, Any]:
+    require_empty(out)
+    # Dead traces have no answers to change.
+    live = [case.section[:, case.section.any(dim=0)] for case in cases_of(model, surveys)]
+    subject, sections = subject_of(model), [each for each in live if each.shape[1] >= SSIM_KERNEL]
+    if not sections:
+        raise InputError("The middle lines have too few live traces. Choose with --data.inlines.")
+    results = {"noise": stability(subject, sections), "masking": masking_check(subject, sections)}
+    report = Report("Perturbation test")
+    report.text(f"Over {counted(len(sections), 'section')}. The map is |gradient × amplitude|.")
+    publish_perturbation(report, out, results)
+    return results

@@ -1,0 +1,1 @@
+"""The knowledge graph: read from YAML, or derived from the labels."""

@@ -1,0 +1,1 @@
+"""A survey's interpretation, from masks, label cubes and horizons."""

@@ -1,0 +1,136 @@
+"""Labels drawn as one PNG per line."""
+
+import logging
+import re
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from common.errors import InputError
+from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.labels.base import NULL, UNLABELLED, Labels, interpreted_lines, name_classes
+from seisfacies.io.survey import Direction, Geometry, Line, digest
+
+log = logging.getLogger(__name__)
+
+LINE_NAME = re.compile(
+    r"(?:.*[\W_])?(?:(inline|iline|il)|crossline|xline|xl)[ _-]?(-?\d+)(?:[ _-]mask)?",
+    re.IGNORECASE,
+)
+
+
+class MaskLabels(Labels):
+    """Masks as (sample, trace), each already cut to the survey's window."""
+
+    def __init__(self, masks: dict[Line, np.ndarray], geometry: Geometry, origin: Path) -> None:
+        self._masks = dict(sorted(masks.items()))
+        self._geometry = geometry
+        self.coverage = np.zeros_like(geometry.present)
+        values = [np.empty(0, int)]
+        for line, mask in self._masks.items():
+            traces = self.coverage[line.slices]
+            mask[:, ~geometry.present[line.slices].ravel()] = NULL
+            traces |= (mask != NULL).any(axis=0).reshape(traces.shape)
+            values.append(np.flatnonzero(np.bincount(mask.ravel())))
+        self.classes = name_classes(np.unique(np.concatenate(values)), origin)
+        self.lines = interpreted_lines(self.coverage, geometry)
+        self.tops = {}
+        self.fingerprint = digest(self.coverage, *self._masks.values())
+
+    def section(self, line: Line) -> np.ndarray:
+        shape = len(self._geometry.samples), self.coverage[line.slices].size
+        section = np.full(shape, NULL, np.int32)
+        for other, mask in self._masks.items():
+            if other.direction != line.direction:
+                section[:, other.position] = mask[:, line.position]
+        if line in self._masks:
+            np.copyto(section, self._masks[line], where=self._masks[line] != NULL)
+        section[section == NULL] = UNLABELLED
+        return section
+
+
+def open_section_mask(path: Path, survey: CubeSurvey) -> Labels:
+    """The labels of a survey that is a single line."""
+    whole = survey.cube.geometry
+    if whole.is_3d:
+        raise InputError(f"{path}: name each mask by its line, as in inline_328_mask.png.")
+    line = Line("inline" if len(whole.inlines) == 1 else "crossline", 0)
+    return MaskLabels({line: _read_fitted(path, line, survey)}, survey.geometry, path)
+
+
+def open_line_masks(paths: list[Path], survey: CubeSurvey, origin: Path) -> Labels:
+    """The labels in masks that are named by their lines."""
+    if len(paths) == 1 and not LINE_NAME.fullmatch(paths[0].stem):
+        return open_section_mask(paths[0], survey)
+    masks, strays = {}, []
+    seen: dict[tuple[Direction, int], str] = {}
+    for path in paths:
+        direction, number = _named_line(path)
+        if (direction, number) in seen:
+            raise InputError(f"{path}: {seen[direction, number]} is the same line. Keep one.")
+        seen[direction, number] = path.name
+        if line := _find_line(survey.geometry, direction, number):
+            masks[line] = _read_fitted(path, line, survey)
+        elif not _find_line(survey.cube.geometry, direction, number):
+            strays.append(f"{direction} {number}")
+    if not masks:
+        named = ", ".join(f"{direction} {number}" for direction, number in list(seen)[:8])
+        raise InputError(
+            f"{origin}: the masks ({named}) miss the survey ({survey.geometry.extent})."
+        )
+    if strays:
+        log.warning("%s: left out, as the survey lacks them: %s.", origin, ", ".join(strays))
+    return MaskLabels(masks, survey.geometry, origin)
+
+
+def _named_line(path: Path) -> tuple[Direction, int]:
+    match = LINE_NAME.fullmatch(path.stem)
+    if not match:
+        raise InputError(f"{path}: name each mask by its line, as in inline_328_mask.png.")
+    return "inline" if match[1] else "crossline", int(match[2])
+
+
+def _find_line(geometry: Geometry, direction: Direction, number: int) -> Line | None:
+    numbers = (geometry.inlines if direction == "inline" else geometry.crosslines).tolist()
+    return Line(direction, numbers.index(number)) if number in numbers else None
+
+
+def _read_fitted(path: Path, line: Line, survey: CubeSurvey) -> np.ndarray:
+    """Read a mask of the whole line, of its window, or of the traces that it has in the file."""
+    inlines, crosslines, samples = survey.window
+    own, across = (inlines, crosslines) if line.direction == "inline" else (crosslines, inlines)
+    whole = survey.cube.geometry
+    present = whole.present[Line(line.direction, own.start + line.position).slices].ravel()
+    whole_shape = len(whole.samples), len(present)
+    window_shape = len(survey.geometry.samples), len(present[across])
+    mask = _read_png(path, [whole_shape, window_shape, (len(whole.samples), present.sum())])
+    if mask.shape == window_shape:
+        return mask
+    if mask.shape != whole_shape:
+        stored, mask = mask, np.full(whole_shape, NULL, mask.dtype)
+        mask[:, present] = stored
+    return mask[samples, across].copy()
+
+
+def _read_png(path: Path, shapes: list[tuple[int, int]]) -> np.ndarray:
+    try:
+        # Pillow warns of a large picture. None is unpacked here unless it has its line's size.
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=["PNG"]) as image:
+            if (image.height, image.width) not in shapes:
+                raise InputError(
+                    f"{path}: is {image.width} wide and {image.height} high, but its line has "
+                    f"{shapes[0][1]} traces of {shapes[0][0]} samples. Save one pixel per sample."
+                )
+            if len(image.getbands()) == 1:
+                return np.array(image, np.uint8 if image.mode == "1" else None)
+            pixels = np.array(image.convert("RGBA"))
+    except InputError:
+        raise
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path}: not a readable PNG ({error}).") from error
+    pixels[pixels[..., 3] == 0] = NULL
+    if np.ptp(pixels[..., :3], axis=2).any():
+        raise InputError(f"{path}: is in colour. Save class values as a grey or a palette PNG.")
+    return pixels[..., 0].copy()

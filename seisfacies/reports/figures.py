@@ -1,0 +1,187 @@
+"""Sections and maps as an interpreter draws them: line numbers across, time or depth down."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import Colormap, ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from common.reports.page import PALETTE
+from seisfacies.io.labels.base import UNLABELLED, Labels
+from seisfacies.io.survey import Geometry, Line, Survey
+
+CLIP_RMS = 2.5
+MAX_PIXELS = 1200
+
+Extent = tuple[float, float, float, float]
+
+
+class Picture(NamedTuple):
+    """A predicted line. Its arrays are (sample, trace), and its classes are indices."""
+
+    survey: Survey
+    line: Line
+    predicted: np.ndarray
+    confidence: np.ndarray
+    true: np.ndarray | None = None
+
+    def grey(self) -> np.ndarray:
+        """The amplitudes as bytes."""
+        return _grey(self.survey, self.line)
+
+
+def section_figure(picture: Picture, names: Sequence[str]) -> Figure:
+    """Labels if there are any, prediction and confidence, side by side over the seismic."""
+    geometry, line = picture.survey.geometry, picture.line
+    overlays = {} if picture.true is None else {"Labels": picture.true}
+    overlays["Predicted"] = picture.predicted
+    figure, panels = _section_panels(geometry, line, [*overlays, "Confidence"])
+    grey, extent = picture.grey(), _extent(geometry, line)
+    for axes, classes in zip(panels, overlays.values(), strict=False):
+        _show_section(axes, grey, extent, classes, len(names))
+    confidence = np.ma.masked_where(picture.predicted < 0, picture.confidence)
+    image = _show(panels[-1], confidence, extent, cmap="cividis", vmin=0.4, vmax=1)
+    figure.colorbar(image, extend="min")
+    _add_legend(figure, names)
+    return figure
+
+
+def saliency_figure(survey: Survey, line: Line, saliency: np.ndarray, share: float) -> Figure:
+    """Seismic and saliency, which covers the middle `share` of the line."""
+    figure, (seismic, salient) = _section_panels(survey.geometry, line, ["Seismic", "Saliency"])
+    left, right, bottom, top = extent = _extent(survey.geometry, line)
+    margin = (right - left) * (1 - share) / 2
+    _show_section(seismic, _grey(survey, line), extent)
+    _show(salient, saliency, (left + margin, right - margin, bottom, top), cmap="magma")
+    return figure
+
+
+def survey_figure(survey: Survey, labels: Labels | None, line: Line) -> Figure:
+    """A line with its labels, beside a base map if the survey is 3D."""
+    geometry = survey.geometry
+    figure = Figure((12, 5), layout="constrained")
+    figure.suptitle(survey.name)
+    if geometry.is_3d:
+        base_map, section = figure.subplots(1, 2, width_ratios=(2, 3))
+        _show_base_map(base_map, geometry, labels)
+        section.set_title(f"{line.direction.capitalize()} {geometry.number(line)}")
+    else:
+        section = figure.add_subplot()
+    _label_section(section, geometry, line)
+    classes, names = None, list(labels.classes.values()) if labels else []
+    if labels:
+        values = labels.section(line)
+        classes = np.where(values == UNLABELLED, -1, np.searchsorted([*labels.classes], values))
+        _add_legend(figure, names)
+    _show_section(section, _grey(survey, line), _extent(geometry, line), classes, len(names))
+    return figure
+
+
+def maps_figure(
+    geometry: Geometry, maps: dict[str, np.ndarray], label: str, cmap: str, downward: bool = False
+) -> Figure:
+    """(inline, crossline) maps, three to a row. `downward` is for scales of time or depth."""
+    columns = min(3, len(maps))
+    rows = -(-len(maps) // columns)
+    figure = Figure(
+        (min(11, 6 * columns), (3.6 if columns == 1 else 2.8) * rows), layout="constrained"
+    )
+    for index, (title, values) in enumerate(maps.items()):
+        axes = figure.add_subplot(rows, columns, index + 1)
+        scale = figure.colorbar(_show_map(axes, geometry, values, cmap=cmap), label=label)
+        scale.ax.yaxis.set_inverted(downward)
+        axes.set_title(title, size=10)
+    return figure
+
+
+def _section_panels(
+    geometry: Geometry, line: Line, titles: list[str]
+) -> tuple[Figure, Sequence[Axes]]:
+    figure = Figure((11, 4.2), layout="constrained")
+    panels = figure.subplots(1, len(titles), sharex=True, sharey=True)
+    for axes, title in zip(panels, titles, strict=True):
+        _label_section(axes, geometry, line)
+        axes.set_title(title)
+        axes.label_outer()
+    return figure, panels
+
+
+def _label_section(axes: Axes, geometry: Geometry, line: Line) -> None:
+    across = "Crossline" if line.direction == "inline" else "Inline"
+    _number_lines(axes.xaxis, across if geometry.is_3d else "Trace")
+    axes.set_ylabel(geometry.vertical_label)
+
+
+def _number_lines(axis: Axis, label: str) -> None:
+    """Line numbers are whole, and are written out in full."""
+    axis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    axis.set_major_formatter("{x:.0f}")
+    axis.set_label_text(label)
+
+
+def _show_section(
+    axes: Axes, grey: np.ndarray, extent: Extent, classes: np.ndarray | None = None, count: int = 0
+) -> None:
+    _show(axes, grey, extent, cmap="gray", vmin=0, vmax=255)
+    if classes is not None:
+        masked, colours = np.ma.masked_less(classes, 0), _class_colours(count)
+        _show(axes, masked, extent, cmap=colours, vmin=-0.5, vmax=count - 0.5, alpha=0.5)
+
+
+def _show_base_map(axes: Axes, geometry: Geometry, labels: Labels | None) -> None:
+    _show_map(axes, geometry, geometry.present, cmap="Greys", vmin=0, vmax=4)
+    if labels:  # As dots, since one line of a large grid is thinner than a pixel.
+        rows, columns = np.nonzero(labels.coverage)
+        axes.plot(geometry.crosslines[columns], geometry.inlines[rows], "ks", ms=1)
+    axes.set_title("Base map, with labelled traces in black" if labels else "Base map")
+
+
+def _show_map(axes: Axes, geometry: Geometry, values: np.ndarray, **style: Any) -> AxesImage:
+    _number_lines(axes.xaxis, "Crossline")
+    _number_lines(axes.yaxis, "Inline")
+    extent = (*_edges(geometry.crosslines), *_edges(geometry.inlines))
+    return _show(axes, values, extent, origin="lower", **style)
+
+
+def _show(axes: Axes, values: np.ndarray, extent: Extent, **style: Any) -> AxesImage:
+    rows, columns = (-(-size // MAX_PIXELS) for size in values.shape)
+    thinned = values[::rows, ::columns]
+    smoothing = "antialiased" if style["cmap"] == "gray" else "nearest"
+    return axes.imshow(thinned, extent=extent, aspect="auto", interpolation=smoothing, **style)
+
+
+def _add_legend(figure: Figure, names: Sequence[str]) -> None:
+    colours = _class_colours(len(names))
+    patches = [Patch(color=colours(index), alpha=0.7) for index in range(len(names))]
+    columns = min(len(names), max(1, 110 // (max(map(len, names)) + 6)))
+    figure.legend(patches, names, loc="outside lower center", ncols=columns, frameon=False)
+
+
+def _class_colours(count: int) -> Colormap:
+    """A class has one colour, by its index, in every figure."""
+    if count > len(PALETTE):
+        return matplotlib.colormaps["turbo"].resampled(count)
+    return ListedColormap(PALETTE[:count])
+
+
+def _grey(survey: Survey, line: Line) -> np.ndarray:
+    amplitudes = np.nan_to_num(survey.section(line) / survey.scale)
+    return (127.5 + 127.5 * np.clip(amplitudes / CLIP_RMS, -1, 1)).astype(np.uint8)
+
+
+def _extent(geometry: Geometry, line: Line) -> Extent:
+    across = geometry.crosslines if line.direction == "inline" else geometry.inlines
+    top, bottom = _edges(geometry.samples)
+    return (*_edges(across), bottom, top)
+
+
+def _edges(centres: np.ndarray) -> tuple[float, float]:
+    half = (centres[1] - centres[0]) / 2 if len(centres) > 1 else 0.5
+    return centres[0] - half, centres[-1] + half

@@ -1,0 +1,65 @@
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from common.errors import InputError
+from lithogiat import api
+from lithogiat.reports import pages as report
+from lithogiat.settings import Inputs
+
+
+def test_rock_that_only_one_curve_gives_away_is_flagged(sand_and_shale, logs):
+    anhydrite = logs("D", ["sand"]).assign(RHOB=2.98)
+    table = api.lithology(sand_and_shale, anhydrite)
+    assert (table["flag"] > 0).all()
+    assert table["confidence"].max() < 0.5
+
+
+def test_depths_with_sp_alone_are_flagged(train, logs):
+    def with_sp(table):
+        return table.assign(SP=table["GR"] - 60)
+
+    well = with_sp(logs("D"))
+    well.loc[100:, ["GR", "RHOB", "NPHI", "DT"]] = np.nan
+    flags = api.lithology(train(with_sp(logs())), well)["flag"]
+    assert (flags[:100] == 0).mean() > 0.9
+    assert (flags[100:] == 1).all()
+
+
+def test_beds_cover_a_well_whose_step_changes(sand_and_shale, logs, tmp_path):
+    well = logs("D")
+    api.predict(sand_and_shale, pd.concat([well[:140], well[140::3]]), out=tmp_path)
+    beds = pd.read_csv(tmp_path / "intervals.csv")
+    assert beds["top"][1:].tolist() == beds["base"][:-1].tolist()
+
+
+def test_two_wells_of_one_name_are_not_merged(sand_and_shale, logs, tmp_path):
+    logs("D", ["sand"]).to_csv(tmp_path / "one.csv", index=False)
+    logs("E", ["shale"]).assign(well="D").to_csv(tmp_path / "other.csv", index=False)
+    with pytest.raises(InputError, match="both name D, but their logs disagree"):
+        api.lithology(sand_and_shale, tmp_path)
+
+
+def test_a_run_inside_the_wells_folder_is_not_read_as_logs(sand_and_shale, logs, tmp_path):
+    logs("D").to_csv(tmp_path / "D.csv", index=False)
+    assert len(api.lithology(shutil.copytree(sand_and_shale, tmp_path / "run"), tmp_path)) == 200
+
+
+def test_a_report_of_many_wells_plots_the_least_sure(sand_and_shale, logs, tmp_path, monkeypatch):
+    monkeypatch.setattr(report, "MAX_PLOTS", 1)
+    wells = pd.concat([logs("DE"), logs("F", ["salt"]).assign(well="<b>$F^^$")])
+    api.predict(sand_and_shale, wells, out=tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.count("<img") == page.count('<img alt="&lt;b&gt;$F^^$.') == 1
+    assert "<td>D</td>" in page
+    assert "<p>D, E: NPHI has no unit" in page
+
+
+def test_one_well_is_singular_and_unlabelled_ones_are_named(sand_and_shale, logs, tmp_path, caplog):
+    caplog.set_level("INFO", "lithogiat")
+    api.predict(sand_and_shale, logs("D"), out=tmp_path)
+    api.test(sand_and_shale, data=Inputs(wells=pd.concat([logs("D"), logs("E").assign(rock=None)])))
+    assert "Predicted 1 well." in caplog.text
+    assert "Not scored, for lack of labels: E." in caplog.text
