@@ -1,21 +1,23 @@
 """Our KAN layer and U-KAN, against the same as published: Cox–de Boor, fp32, eager."""
 
-from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from benchmarks.kan_reference import ReferenceKANLinear
 from benchmarks.timing import Job, race
 from common.kan import KANLinear
-from common.settings import Hardware
+from common.settings import Hardware, plain
 from common.training.compiling import compiled
 from common.training.hardware import autocast, choose_device
-from seisfacies.graph.datamodule import graph_tensors
 from seisfacies.graph.knowledge import read_graph
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.reading import open_seismic
 from seisfacies.module import FaciesModule
 from seisfacies.settings import ModelSettings
+from seisfacies.trained import describe
 
 MIXED, FP32 = Hardware(), Hardware(precision="32-true")
 DEVICE = choose_device(MIXED)
@@ -30,8 +32,9 @@ PUBLISHED: dict[str, Any] = {
 
 
 def build(**settings: Any) -> FaciesModule:
-    graph = graph_tensors(read_graph(Path("f3")), range(6))
-    return FaciesModule(ModelSettings(**settings), graph).to(DEVICE)
+    graph, [survey] = read_graph("f3"), open_seismic(np.eye(2), ReadOptions())
+    description = describe(graph.facies, graph, [], {}, survey, None)
+    return FaciesModule(plain(ModelSettings(**settings)), description, 1).to(DEVICE)
 
 
 def as_published(layout: torch.memory_format = torch.contiguous_format) -> FaciesModule:
@@ -65,8 +68,8 @@ def time_kan_layer() -> dict[str, float]:
 
 def time_training() -> dict[str, float]:
     ours, tuned = build(**PUBLISHED), as_published(torch.channels_last)
-    ours.compile_training()
-    tuned.compile_training()
+    ours.compile_for(torch.inf)
+    tuned.compile_for(torch.inf)
     jobs = {
         "train_published": _training_step(as_published(), FP32),
         "train_published_compiled": _training_step(tuned, MIXED),
@@ -89,9 +92,9 @@ def time_inference() -> dict[str, float]:
 
         return run
 
-    ours = build(**PUBLISHED)
+    ours = build(**PUBLISHED).segmenter
     jobs = {
-        "inference_published": job(as_published().eval().network, FP32),
+        "inference_published": job(as_published().eval().segmenter.network, FP32),
         "inference_ours": job(ours.network_for_inference(compile=True), MIXED),
         "inference_ours_eager": job(ours.network_for_inference(compile=False), MIXED),
     }
@@ -99,8 +102,8 @@ def time_inference() -> dict[str, float]:
 
 
 def _training_step(module: FaciesModule, hardware: Hardware) -> Job:
-    sections = module.padded(torch.randn(BATCH, device=DEVICE))[:, 0]
-    true = torch.randint(6, sections.shape, device=DEVICE)
+    sections = module.segmenter.padded(torch.randn(BATCH, device=DEVICE)[:, None])
+    true = torch.randint(6, sections[:, 0].shape, device=DEVICE)
     optimizer = torch.optim.Adam(module.parameters(), 1e-4, fused=True)
 
     def run() -> None:

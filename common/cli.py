@@ -51,10 +51,8 @@ def run_commands(
     by_name = {command.__name__: command for command in commands}
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
-        if not arguments or arguments[0] not in by_name:
-            _exit_with_usage(package, description, by_name, arguments)
         with _showing_messages(package):
-            result = _call(package, by_name[arguments[0]], arguments[1:])
+            result = _call(package, description, by_name, arguments)
     except InputError as error:
         _fail(package, str(error))
     except OSError as error:
@@ -69,9 +67,34 @@ def run_commands(
         print(result)
 
 
-def _call(package: str, command: Command, arguments: list[str]) -> Any:
-    name = f"{package} {command.__name__}"
-    parser = ArgumentParser(prog=name, exit_on_error=False)
+def _call(package: str, about: str, commands: dict[str, Command], arguments: list[str]) -> Any:
+    verb = arguments[0] if arguments else ""
+    if verb not in ("-h", "--help", *commands):
+        cause = f"no command '{verb}'" if verb else "give a command"
+        raise InputError(f"{cause}. Choose from {', '.join(commands)}.")
+    parser = ArgumentParser(prog=package, description=about, exit_on_error=False)
+    subcommands = parser.add_subcommands()
+    for name, command in commands.items():
+        own, summary = ArgumentParser(exit_on_error=False), (command.__doc__ or "").split("\n")[0]
+        if name == verb:  # Reading every command's signature would slow each one's start.
+            kinds = _add_arguments(own, command)
+        subcommands.add_subcommand(name, own, help=summary)
+        own.prog = f"{package} {name}"
+    try:
+        given = parser.parse_args(_inline_configs(arguments))[verb]
+    except (ArgumentError, UnicodeError) as error:
+        cause = " ".join(line.strip() for line in str(error).splitlines()[:3])
+        raise InputError(f"{cause}\n{_hint(cause)}See `{package} {verb} --help`.") from error
+    values = {}
+    for key, parameter in inspect.signature(commands[verb]).parameters.items():
+        values[key] = kinds[key](**given[key].as_dict()) if key in kinds else given[key]
+        if values[key] is None and parameter.default is not None:
+            raise InputError(f"--{key} is empty. Give it a value, or leave it out.")
+    return commands[verb](**values)
+
+
+def _add_arguments(parser: ArgumentParser, command: Command) -> dict[str, type]:
+    """Add a function's parameters, and return the class of each that is a group of settings."""
     parameters = inspect.signature(command).parameters
     groups = {
         key: kind
@@ -89,16 +112,7 @@ def _call(package: str, command: Command, arguments: list[str]) -> Any:
     parser.add_function_arguments(command, skip={*positional, *groups})
     for key, kind in groups.items():
         parser.add_class_arguments(kind, key)
-    try:
-        given = parser.parse_args(_inline_configs(arguments))
-    except (ArgumentError, UnicodeError) as error:
-        cause = " ".join(line.strip() for line in str(error).splitlines()[:3])
-        raise InputError(f"{cause}\n{_hint(cause)}See `{name} --help`.") from error
-    values = {key: given[key] for key in parameters}
-    for key, value in values.items():
-        if value is None and parameters[key].default is not None:
-            raise InputError(f"--{key} is empty. Give it a value, or leave it out.")
-    return command(**values | {key: kind(**values[key].as_dict()) for key, kind in groups.items()})
+    return groups
 
 
 def _hint(cause: str) -> str:
@@ -148,17 +162,6 @@ def _empty_as_none(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _empty_as_none(item) for key, item in value.items()}
     return None if value == "" else value
-
-
-def _exit_with_usage(
-    package: str, description: str, commands: dict[str, Command], arguments: list[str]
-) -> NoReturn:
-    if arguments[:1] not in ([], ["-h"], ["--help"]):
-        raise InputError(f"no command '{arguments[0]}'. Choose from {', '.join(commands)}.")
-    print(f"usage: {package} COMMAND [--help] ...\n\n{description}\n")
-    for name, command in commands.items():
-        print(f"  {name:<10}{(inspect.getdoc(command) or name).splitlines()[0]}")
-    sys.exit(0 if arguments else 2)
 
 
 @contextmanager

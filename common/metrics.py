@@ -1,18 +1,24 @@
-"""Scores of a classification, all derived from one confusion matrix.
+"""Scores of a classification, from one confusion matrix, and the calibration of its confidence.
 
 Means run over the classes present in the truth. torchmetrics' own macro averages also count
 classes that are only predicted, which makes one stray sample cost a whole class.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 from torchmetrics import Metric
 
-NO_CLASS = -1
-"""The class index of a sample with no label; in a prediction, of one with no answer."""
+from common.classes import NO_CLASS
+
+LEVELS = 3000
+ECE_BINS = 15
+
+Summary = Callable[[Tensor], dict[str, float]]
+"""From a confusion matrix to the scores that a field is used to."""
 
 
 class Confusion(Metric):
@@ -40,6 +46,80 @@ class Confusion(Metric):
 
     def compute(self) -> Tensor:
         return self.counts
+
+
+class Reliability(Metric):
+    """How often answers of each confidence are right, kept as a histogram so that cubes fit."""
+
+    full_state_update = False
+    histogram: Tensor
+
+    def __init__(self) -> None:
+        super().__init__(sync_on_compute=False)
+        self.add_state("histogram", torch.zeros(3, LEVELS, dtype=torch.float64), "sum")
+
+    def update(self, confidence: Tensor, is_right: Tensor) -> None:
+        """Add labelled samples. One with no answer has confidence 0 and is wrong."""
+        level = (confidence * LEVELS).long().clamp(0, LEVELS - 1)
+        values = [torch.ones_like(confidence), confidence, is_right.to(confidence.dtype)]
+        self.histogram.index_add_(1, level, torch.stack(values).double())
+
+    def compute(self) -> dict[str, float]:
+        """The expected calibration error, and accuracy on the most confident 50% and 80%."""
+        count, _, right = self.histogram.flip(1)
+        _, confidence_by_bin, right_by_bin = self.histogram.view(3, ECE_BINS, -1).sum(2)
+        scores = {"ece": float((confidence_by_bin - right_by_bin).abs().sum() / count.sum())}
+        for percent in (50, 80):
+            wanted = count.sum() * percent / 100
+            taken = ((wanted - (count.cumsum(0) - count)) / count.clamp_min(1)).clamp(0, 1)
+            scores[f"accuracy_top{percent}"] = float((taken * right).sum() / wanted)
+        return scores
+
+
+class ClassMetrics:
+    """The running scores of one split. A labelled sample with no answer is wrong in each."""
+
+    def __init__(self, names: Sequence[str], summary: Summary) -> None:
+        self.names = names
+        self.summary = summary
+        self.confusion = Confusion(len(names), sync_on_compute=False)
+        self.reliability = Reliability()
+        # The sums may be filled by `merge` alone, and torchmetrics warns of a metric never updated.
+        ClassMetrics.update(self, *torch.zeros(3, 0))
+
+    @property
+    def states(self) -> list[Tensor]:
+        """The sums behind the scores, which add up over parts of a split and over processes."""
+        return [self.confusion.counts, self.reliability.histogram]
+
+    def merge(self, other: "ClassMetrics") -> None:
+        for mine, theirs in zip(self.states, other.states, strict=True):
+            mine += theirs
+
+    def update(self, predicted: Tensor, confidence: Tensor, true: Tensor) -> None:
+        """Add class indices, and the confidence of each answer, all on the CPU."""
+        is_labelled = true != NO_CLASS
+        predicted, true = predicted[is_labelled], true[is_labelled]
+        self.confusion.update(predicted, true)
+        self.reliability.update(confidence[is_labelled], predicted == true)
+
+    def compute(self) -> dict[str, Any]:
+        counts = self.confusion.compute()
+        scores = self.summary(counts) | {"unanswered": int(counts[:, -1].sum()) / int(counts.sum())}
+        return scores | self.reliability.compute() | class_details(counts, self.names)
+
+
+def fit_temperature(logits: Tensor, true: Tensor) -> float:
+    """The divisor of (sample, class) logits that best fits blind labels, between 1/4 and 8."""
+    from scipy.optimize import minimize_scalar
+
+    logits, true = logits.float(), true.long()
+    result = minimize_scalar(
+        lambda temperature: F.cross_entropy(logits / temperature, true).item(),
+        bounds=(0.25, 8),
+        options={"xatol": 0.005},
+    )
+    return float(result.x)
 
 
 def segmentation_scores(counts: Tensor) -> dict[str, float]:

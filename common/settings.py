@@ -35,6 +35,10 @@ class Hardware:
         require_choices("trainer", self)
         require_positive("trainer", self, "devices", "num_nodes")
 
+    @property
+    def processes(self) -> int:
+        return self.devices * self.num_nodes
+
 
 @dataclass(kw_only=True)
 class TrainerSettings(Hardware):
@@ -42,7 +46,7 @@ class TrainerSettings(Hardware):
 
     Args:
         max_steps: Training steps; by default the recipe's.
-        max_epochs: Train for this many passes over the labels instead.
+        max_epochs: Train for this many passes over the labels instead. The devices share each.
     """
 
     max_steps: int | None = None
@@ -52,8 +56,9 @@ class TrainerSettings(Hardware):
         super().__post_init__()
         require_positive("trainer", self, "max_steps", "max_epochs")
 
-    def steps(self, default: int, steps_per_epoch: int) -> int:
+    def steps(self, default: int, batches_per_epoch: int) -> int:
         """The length of training. Where both limits are given, the lower holds."""
+        steps_per_epoch = -(-batches_per_epoch // self.processes)
         limits = [self.max_steps, self.max_epochs and self.max_epochs * steps_per_epoch]
         return min((limit for limit in limits if limit), default=default)
 
@@ -102,7 +107,9 @@ def plain(value: Any) -> Any:
         return str(value.resolve())
     if isinstance(value, type):
         return f"{value.__module__}.{value.__qualname__}"
-    return value if isinstance(value, str | int | float) else None
+    if isinstance(value, float):
+        return float(value)  # NumPy's would not load from a checkpoint.
+    return value if isinstance(value, str | int) else None
 
 
 def flatten(nested: dict[str, Any], separator: str = ".") -> dict[str, Any]:

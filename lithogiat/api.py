@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from pandas import DataFrame
 
-from common.errors import InputError
-from common.io.outputs import numbered_folder, require_empty
+from common.io.outputs import numbered_folder
 from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
 from lithogiat.io.options import ReadOptions
 from lithogiat.settings import PACKAGE, DataSettings, Inputs, ModelSettings
 
 if TYPE_CHECKING:
-    from lithogiat.io.reading import WellSet
+    from lithogiat.data.datamodule import CSCDataModule
+    from lithogiat.module import LithologyModule
     from lithogiat.trained import LithologyModel
 
 DEMO_STEPS = 300
@@ -56,12 +56,7 @@ def fit(
     Returns:
         The finished run; None in DDP's other processes.
     """
-    from common.runs.fitting import FitConfig
-    from lithogiat.commands.fit import fit_run
-
-    model, trainer = model or ModelSettings(), trainer or TrainerSettings()
-    config = FitConfig(seed_everything, as_path(from_run), data, model, trainer)
-    return fit_run(Path(out), config, is_crossval=False)
+    return _fit(data, out, from_run, seed_everything, model, trainer, is_crossval=False)
 
 
 def crossval(
@@ -86,12 +81,17 @@ def crossval(
     Returns:
         The finished run, with the scores in `metrics["validation"]`.
     """
-    from common.runs.fitting import FitConfig
-    from lithogiat.commands.fit import fit_run
+    return _fit(data, out, from_run, seed_everything, model, trainer, is_crossval=True)
 
-    model, trainer = model or ModelSettings(), trainer or TrainerSettings()
-    config = FitConfig(seed_everything, as_path(from_run), data, model, trainer)
-    return fit_run(Path(out), config, is_crossval=True)
+
+def save_run(module: "LithologyModule", data: "CSCDataModule", out: Path) -> Run | None:
+    """Make a run folder of a module that your own Trainer has fitted on `data`.
+
+    Its confidence is calibrated on the validation wells, and those and any test wells are scored.
+    """
+    from lithogiat.commands.fit import save_run
+
+    return save_run(module, data, Path(out))
 
 
 def test(
@@ -114,11 +114,10 @@ def test(
     Returns:
         The scores, such as `scores["test"]["accuracy"]`.
     """
-    from lithogiat.commands.test import score_run
+    from lithogiat.commands.test import test
 
     opened = open_run(run, PACKAGE)
-    loaded = _load(opened, model)
-    return score_run(opened, loaded, data or Inputs(), trainer or Hardware(), as_path(out))
+    return test(opened, _load(opened, model), data or Inputs(), trainer or Hardware(), as_path(out))
 
 
 def predict(
@@ -146,10 +145,10 @@ def predict(
     Raises:
         InputError: If a file cannot be read, once the other wells are written.
     """
-    from lithogiat.commands.predict import write_lithology
+    from lithogiat.commands.predict import predict
 
-    require_empty(Path(out))
-    write_lithology(*_open(run, wells, data, model), Path(out), trainer or Hardware())
+    loaded = _load(open_run(run, PACKAGE), model)
+    predict(loaded, as_path(wells), data or ReadOptions(), trainer or Hardware(), Path(out))
     return Path(out)
 
 
@@ -161,13 +160,9 @@ def lithology(
     model: NetworkName | None = None,
 ) -> DataFrame:
     """Return what `predict` would write to predictions.csv, and write nothing."""
-    from lithogiat.commands.predict import predict_wells
-    from lithogiat.io.writing import prediction_table
+    from lithogiat.commands.predict import lithology
 
-    loaded, found = _open(run, wells, data, model)
-    if found.failures:
-        raise InputError("\n".join(found.failures))
-    return prediction_table(predict_wells(loaded, found, Hardware()), loaded.classes)
+    return lithology(_load(open_run(run, PACKAGE), model), as_path(wells), data or ReadOptions())
 
 
 def perturb(
@@ -187,19 +182,10 @@ def perturb(
         data: How to read the wells.
         model: The run's network, if it is your own.
     """
-    from lithogiat.commands.perturb import perturb_model
-    from lithogiat.commands.predict import relabelled_for, require_all_read
-    from lithogiat.commands.test import find_test_wells
+    from lithogiat.commands.perturb import perturb
 
-    if wells is None:
-        opened = open_run(run, PACKAGE)
-        loaded = _load(opened, model)
-        found = find_test_wells(opened, loaded, Inputs(**vars(data or ReadOptions())))
-    else:
-        loaded, found = _open(run, wells, data, model)
-    results = perturb_model(loaded, relabelled_for(loaded, found), Path(out))
-    require_all_read(found)
-    return results
+    opened = open_run(run, PACKAGE)
+    return perturb(opened, _load(opened, model), as_path(wells), data or ReadOptions(), Path(out))
 
 
 def explain(
@@ -223,14 +209,10 @@ def explain(
         data: How to read the wells.
         model: The run's network, if it is your own.
     """
-    from lithogiat.commands.explain import explain_model
-    from lithogiat.commands.predict import read_for
+    from lithogiat.commands.explain import explain
 
     loaded = _load(open_run(run, PACKAGE), model)
-    found = None if wells is None else read_for(loaded, as_path(wells), data or ReadOptions())
-    for failure in found.failures if found else []:
-        log.warning("Not read: %s", failure)
-    explain_model(loaded, found.wells if found else [], well, depth, Path(out))
+    explain(loaded, as_path(wells), data or ReadOptions(), well, depth, Path(out))
 
 
 def compare(runs: list[Path], *, out: Path) -> DataFrame:
@@ -253,9 +235,9 @@ def export(run: Path, *, out: Path, model: NetworkName | None = None) -> None:
         out: A new folder for model.onnx and model.json.
         model: The run's network, if it is your own.
     """
-    from lithogiat.commands.export import export_model
+    from lithogiat.commands.export import export
 
-    export_model(_load(open_run(run, PACKAGE), model), Path(out))
+    export(_load(open_run(run, PACKAGE), model), Path(out))
 
 
 def demo(*, out: Path = Path("runs/demo/wells")) -> None:
@@ -285,10 +267,17 @@ def _load(run: Run, model: NetworkName | None) -> "LithologyModel":
     return LithologyModel.load(run, model.network if model else None)
 
 
-def _open(
-    run: Path, wells: Path | DataFrame, options: ReadOptions | None, model: NetworkName | None
-) -> tuple["LithologyModel", "WellSet"]:
-    from lithogiat.commands.predict import read_for
+def _fit(
+    data: DataSettings,
+    out: Path,
+    from_run: Path | None,
+    seed: int,
+    model: ModelSettings | None,
+    trainer: TrainerSettings | None,
+    is_crossval: bool,
+) -> Run | None:
+    from common.runs.fitting import FitConfig
+    from lithogiat.commands.fit import fit
 
-    loaded = _load(open_run(run, PACKAGE), model)
-    return loaded, read_for(loaded, as_path(wells), options or ReadOptions())
+    model, trainer = model or ModelSettings(), trainer or TrainerSettings()
+    return fit(Path(out), FitConfig(seed, as_path(from_run), data, model, trainer), is_crossval)

@@ -1,62 +1,124 @@
 """The LightningModule that trains every well network."""
 
-from typing import Any
+from typing import Any, Self
 
+import lightning as L
 import numpy as np
+import pandas as pd
 import torch
-from torch import Tensor, nn
+from lightning.pytorch.callbacks import EarlyStopping
+from torch import Tensor
 
+from common.errors import InputError
 from common.metrics import classification_scores
+from common.settings import plain
 from common.training.module import Classifier
-from common.training.networks import import_network
-from lithogiat.networks.baselines import DRSNGAF, BiLSTM, ReFormer, ResGAT
-from lithogiat.networks.giat import GIAT, Transformer
-from lithogiat.networks.trees import Trees
+from common.training.networks import network_to_load
+from common.training.processes import gathered
+from lithogiat.data.datamodule import CSCDataModule
+from lithogiat.inference.predictor import Predictor
+from lithogiat.inference.scoring import score
+from lithogiat.io.well import Well
+from lithogiat.io.writing import Prediction, prediction_table
+from lithogiat.networks.giat import GIAT
 from lithogiat.settings import NETWORKS, ModelSettings
+from lithogiat.trained import LithologyModel, describe
 
 # Weight decay is this over the number of labels, within limits: few labels need a firm prior.
 DECAY_LABELS = 5000
 DECAY_LIMITS = (0.1, 1.0)
-BASELINES: dict[str, type[nn.Module]] = {
-    "transformer": Transformer,
-    "bilstm": BiLSTM,
-    "resgat": ResGAT,
-    "reformer": ReFormer,
-    "drsn_gaf": DRSNGAF,
-    "xgboost": Trees,
-}
+STOPPING_PATIENCE = 5
 
 
 class LithologyModule(Classifier):
-    """GIAT, or another `network` in its place.
+    """GIAT, or another network in its place. Make one with `for_data`.
 
-    A network of your own is built as `Net(in_features=f, num_classes=n)`. It is given
-    (batch, sample, f) windows, and returns (batch, sample, n) logits.
+    Example:
+        >>> data = CSCDataModule(DataSettings(wells="wells", label="LITH"))
+        >>> Trainer(max_epochs=100).fit(LithologyModule.for_data(data), data)
+
+    Args:
+        model: The `ModelSettings`, as a dict. Its `members` learn side by side.
+        description: The classes and the preprocessing, as a run folder keeps them.
+        labelled_samples: How many there are to learn from, which sets the weight decay.
+        network: Your own network, as my_module.Net. A checkpoint never imports code, so give this
+            to `load_from_checkpoint`.
     """
 
-    def __init__(self, network: nn.Module, num_classes: int, settings: ModelSettings) -> None:
-        super().__init__(num_classes, classification_scores)
-        self.network = network
-        self.settings = settings
+    def __init__(
+        self,
+        model: dict[str, Any],
+        description: dict[str, Any],
+        labelled_samples: int,
+        network: str | None = None,
+    ) -> None:
+        super().__init__(len(description["classes"]), classification_scores)
+        self.save_hyperparameters(ignore="network")
+        self.settings = ModelSettings(**model)
+        name = network_to_load(self.settings.network, network, NETWORKS, "This checkpoint")
+        self.trained = LithologyModel.from_plain(description, name, self.settings.members)
+        self.ensemble = self.trained.ensemble
+        self._tested: list[Prediction] = []
+
+    @classmethod
+    def for_data(cls, data: CSCDataModule, settings: ModelSettings | None = None) -> Self:
+        """An untrained module, with the classes, statistics and CSC filters of `data`."""
+        data.setup()
+        settings = settings or ModelSettings()
+        classes = data.classes, data.label_names
+        description = describe(data.preprocessing, *classes, data.settings.window)
+        description["mnemonics"] = data.found.mnemonics
+        module = cls(plain(settings), description, len(data.labelled_rows), settings.network)
+        module.trained.novelty = data.novelty
+        for member in module.ensemble.members:
+            if isinstance(member, GIAT):
+                member.filters.copy_(data.filters)
+        return module
+
+    def forward(self, features: Tensor) -> Tensor:
+        """(batch, sample, class) logits for (batch, sample, feature) windows of any length."""
+        return self.ensemble(features)
 
     def classify(self, batch: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
         features, true = batch
-        return self.network(features).mT, true
+        networks = self.ensemble.members if self.training else [self.ensemble]
+        return torch.cat([each(features) for each in networks]).mT, true.repeat(len(networks), 1)
+
+    def test_step(self, well: Well, index: int) -> None:
+        self._tested.append(self._predict(well))
+
+    def on_test_epoch_end(self) -> None:
+        # Lightning repeats some wells, to give each device as many.
+        by_name = {each.well.name: each for each in gathered(self._tested, self.trainer.world_size)}
+        self._tested = []
+        self.log_scores("test", score([*by_name.values()], self.trained, "test wells").scores)
+
+    def predict_step(self, well: Well, index: int) -> pd.DataFrame:
+        """The well's rows of the table that `lithogiat predict` writes."""
+        return prediction_table([self._predict(well)], self.trained.classes)
 
     def configure_optimizers(self) -> Any:
         rate = self.settings.learning_rate
+        if self.settings.network == "xgboost":
+            raise InputError("XGBoost's trees have no gradients. Grow them with `api.fit`.")
         if self.settings.optimizer == "adam":
-            return torch.optim.Adam(self.parameters(), rate, fused=True)
-        labels = len(self.trainer.datamodule.labelled)  # type: ignore[attr-defined]
-        decay = float(np.clip(DECAY_LABELS / labels, *DECAY_LIMITS))
-        adamw = torch.optim.AdamW(self.parameters(), rate, weight_decay=decay, fused=True)
-        return self.scheduled(adamw)
+            return torch.optim.Adam(self.parameters(), rate, fused=self.can_fuse_optimizer)
+        decay = float(np.clip(DECAY_LABELS / self.hparams["labelled_samples"], *DECAY_LIMITS))
+        return self.scheduled(
+            torch.optim.AdamW(
+                self.parameters(), rate, weight_decay=decay, fused=self.can_fuse_optimizer
+            )
+        )
 
+    def configure_callbacks(self) -> list[L.Callback]:
+        stopping = EarlyStopping("val/loss", patience=STOPPING_PATIENCE)
+        return [stopping] if self.settings.early_stopping else []
 
-def build_network(name: str, in_features: int, filters: Tensor) -> nn.Module:
-    """A new network. The (curve, class, sample) CSC `filters` are for GIAT alone."""
-    num_classes = filters.shape[1]
-    if name == "giat":
-        return GIAT(in_features, num_classes, filters)
-    network = BASELINES.get(name) or import_network(name, NETWORKS, ["in_features", "num_classes"])
-    return network(in_features=in_features, num_classes=num_classes)
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["novelty"] = self.trained.novelty_tensors()
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        self.trained.take_novelty(dict(checkpoint["novelty"]))
+
+    def _predict(self, well: Well) -> Prediction:
+        return Predictor(self.trained, self.device, self.hardware).predict(well)

@@ -43,8 +43,8 @@ class DataSettings(Inputs):
             default up to 5 in fit, and up to 10 in crossval.
         window: Samples that the network sees at once.
         batch_size: Windows in a step, on each device.
-        context: Give each curve also relative to its well and to the rock around it. By default,
-            unless the held-out wells show that it is not needed.
+        context: Give each curve also relative to its well and to the rock around it. By default
+            it is on, or as in the run to fine-tune.
         augmentation: Train on curves that are shifted or dropped at random.
     """
 

@@ -4,17 +4,18 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from common.errors import InputError
 from common.runs.folder import Run, refusing_damage
+from common.settings import plain
 from common.training.networks import load_weights, network_to_load
 from lithogiat.data.features import Preprocessing
 from lithogiat.data.novelty import Novelty
 from lithogiat.data.splits import Identity
 from lithogiat.io.labels import Label
-from lithogiat.module import build_network
 from lithogiat.networks import csc
+from lithogiat.networks.ensemble import Ensemble, build_network
 from lithogiat.networks.giat import Transformer
 from lithogiat.networks.trees import Trees
 from lithogiat.settings import NETWORKS
@@ -22,21 +23,9 @@ from lithogiat.settings import NETWORKS
 NOVELTY = "novelty."
 
 
-class Ensemble(nn.Module):
-    """Networks that answer together: the logits are the logarithm of their mean probability."""
-
-    def __init__(self, members: list[nn.Module]) -> None:
-        super().__init__()
-        self.members = nn.ModuleList(members)
-
-    def forward(self, features: Tensor) -> Tensor:
-        each = torch.stack([member(features).softmax(dim=-1) for member in self.members])
-        return each.mean(dim=0).clamp_min(1e-12).log()
-
-
 @dataclass
 class LithologyModel:
-    """Networks and their setting.
+    """All that prediction needs.
 
     Attributes:
         ensemble: The networks.
@@ -52,7 +41,7 @@ class LithologyModel:
 
     ensemble: Ensemble
     preprocessing: Preprocessing
-    novelty: Novelty
+    novelty: Novelty = field(init=False)
     classes: list[Label]
     window: int
     temperature: float = 1.0
@@ -72,42 +61,64 @@ class LithologyModel:
             raise InputError(f"XGBoost's trees cannot {purpose}. Name the run of a network.")
 
     def weights(self) -> dict[str, Tensor]:
-        novelty = {NOVELTY + name: torch.tensor(each) for name, each in vars(self.novelty).items()}
-        return self.ensemble.state_dict() | novelty
+        return self.ensemble.state_dict() | self.novelty_tensors()
+
+    def novelty_tensors(self) -> dict[str, Tensor]:
+        return {NOVELTY + name: torch.tensor(each) for name, each in vars(self.novelty).items()}
+
+    def take_novelty(self, tensors: dict[str, Tensor]) -> None:
+        """Move what `novelty_tensors` gave out of `tensors`."""
+        keys = [key for key in tensors if key.startswith(NOVELTY)]
+        arrays = {key.removeprefix(NOVELTY): tensors.pop(key).cpu().numpy() for key in keys}
+        self.novelty = Novelty(**arrays)
 
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
-        return {
-            "classes": [{"value": c, "name": self.label_names.get(c)} for c in self.classes],
-            "logs": self.preprocessing.to_plain(),
-            "window": self.window,
+        return describe(self.preprocessing, self.classes, self.label_names, self.window) | {
             "temperature": self.temperature,
             "mnemonics": self.mnemonics,
             "wells": [well._asdict() for well in self.wells],
         }
 
     @classmethod
+    def from_plain(cls, saved: dict[str, Any], network: str, members: int) -> Self:
+        """A model with untrained networks, and as yet no `novelty`."""
+        preprocessing, classes = Preprocessing.from_plain(saved["logs"]), saved["classes"]
+        features = len(preprocessing.feature_names)
+        filters = len(preprocessing.curves), len(classes), csc.LENGTH
+        networks = [build_network(network, features, torch.zeros(filters)) for _ in range(members)]
+        return cls(
+            Ensemble(networks),
+            preprocessing,
+            [entry["value"] for entry in classes],
+            saved["window"],
+            saved["temperature"],
+            {entry["value"]: entry["name"] for entry in classes if entry["name"]},
+            saved["mnemonics"],
+            [Identity(**well) for well in saved["wells"]],
+        )
+
+    @classmethod
     def load(cls, run: Run, network: str | None = None) -> Self:
         """Rebuild a run's model. `network` names the class again, if it was the user's own."""
         with refusing_damage(run.folder):
-            saved, settings, weights = run.preprocessing, run.config["model"], run.weights()
-            name, members = settings["network"], range(settings["members"])
-            novelty = {key: weights.pop(key) for key in list(weights) if key.startswith(NOVELTY)}
-            model = cls(
-                Ensemble([]),
-                Preprocessing.from_plain(saved["logs"]),
-                Novelty(**{k.removeprefix(NOVELTY): each.numpy() for k, each in novelty.items()}),
-                [entry["value"] for entry in saved["classes"]],
-                saved["window"],
-                saved["temperature"],
-                {entry["value"]: entry["name"] for entry in saved["classes"] if entry["name"]},
-                saved["mnemonics"],
-                [Identity(**well) for well in saved["wells"]],
-            )
-        name = network_to_load(name, network, NETWORKS, run.folder)
-        in_features = len(model.preprocessing.feature_names)
-        filters = len(model.preprocessing.curves), len(model.classes), csc.LENGTH
-        networks = [build_network(name, in_features, torch.zeros(filters)) for _ in members]
-        model.ensemble = Ensemble(networks).eval()
-        load_weights(model.ensemble, weights, name, run.folder)
+            settings, weights = run.config["model"], run.weights()
+            name = network_to_load(settings["network"], network, NETWORKS, run.folder)
+            model = cls.from_plain(run.preprocessing, name, settings["members"])
+            model.take_novelty(weights)
+        load_weights(model.ensemble.eval(), weights, name, run.folder)
         return model
+
+
+def describe(
+    preprocessing: Preprocessing, classes: list[Label], names: dict[Label, str], window: int
+) -> dict[str, Any]:
+    """The plain data of a model that has yet to learn."""
+    return {
+        "classes": [{"value": label, "name": names.get(label)} for label in classes],
+        "logs": plain(preprocessing.to_plain()),
+        "window": window,
+        "temperature": 1.0,
+        "mnemonics": {},
+        "wells": [],
+    }

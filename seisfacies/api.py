@@ -1,7 +1,6 @@
 """The commands, as functions. Each imports what it needs, so that --help and inspect are quick."""
 
 import logging
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +10,6 @@ from common.io.outputs import numbered_folder
 from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.survey import Survey
 from seisfacies.settings import (
     PACKAGE,
     DataSettings,
@@ -19,13 +17,13 @@ from seisfacies.settings import (
     LabelOptions,
     LoadSettings,
     ModelSettings,
-    as_in_training,
 )
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from seisfacies.trained import FaciesModel
+    from seisfacies.data.datamodule import SeismicDataModule
+    from seisfacies.module import FaciesModule
 
 DEMO_STEPS = 300
 
@@ -71,10 +69,20 @@ def fit(
         The finished run; None in DDP's other processes.
     """
     from common.runs.fitting import FitConfig
-    from seisfacies.commands.fit import fit_run
+    from seisfacies.commands.fit import fit
 
     model, trainer = model or ModelSettings(), trainer or TrainerSettings()
-    return fit_run(Path(out), FitConfig(seed_everything, as_path(from_run), data, model, trainer))
+    return fit(Path(out), FitConfig(seed_everything, as_path(from_run), data, model, trainer))
+
+
+def save_run(module: "FaciesModule", data: "SeismicDataModule", out: Path) -> Run | None:
+    """Make a run folder of a module that your own Trainer has fitted on `data`.
+
+    Its confidence is calibrated on the validation lines, and those and any test lines are scored.
+    """
+    from seisfacies.commands.fit import save_run
+
+    return save_run(module, data, Path(out))
 
 
 def test(
@@ -97,13 +105,10 @@ def test(
     Returns:
         The scores of each split, such as `scores["test"]["miou"]`.
     """
-    from seisfacies.commands.test import score_run
-    from seisfacies.data.datasets import find_tests
+    from seisfacies.commands.test import test
 
-    opened, model = open_run(run, PACKAGE), model or LoadSettings()
-    tests = find_tests(data or Inputs(), DataSettings(**opened.config["data"]))
-    loaded = _load(opened, model)
-    return score_run(opened, loaded, tests, model, trainer or Hardware(), as_path(out))
+    use, hardware = model or LoadSettings(), trainer or Hardware()
+    return test(open_run(run, PACKAGE), data or Inputs(), use, hardware, as_path(out))
 
 
 def predict(
@@ -128,14 +133,10 @@ def predict(
     Returns:
         `out`.
     """
-    from seisfacies.commands.predict import predict_surveys
+    from seisfacies.commands.predict import predict
 
-    opened, data, model = open_run(run, PACKAGE), data or ReadOptions(), model or LoadSettings()
-    # A unit is known by what lies above and below it, so the network always sees the window that
-    # it was trained on. --data.samples only cuts what is written.
-    surveys = _open(opened, seismic, replace(data, samples=None))
-    written = _open(opened, seismic, data) if data.samples else surveys
-    predict_surveys(_load(opened, model), surveys, written, Path(out), trainer or Hardware(), model)
+    options, use, hardware = data or ReadOptions(), model or LoadSettings(), trainer or Hardware()
+    predict(open_run(run, PACKAGE), as_path(seismic), options, use, hardware, Path(out))
     return Path(out)
 
 
@@ -156,10 +157,10 @@ def perturb(
         data: How to read the survey.
         model: The run's network, if it is your own.
     """
-    from seisfacies.commands.perturb import perturb_model
+    from seisfacies.commands.perturb import perturb
 
-    opened = open_run(run, PACKAGE)
-    return perturb_model(_load(opened, model), _open(opened, seismic, data), Path(out))
+    options, network = data or ReadOptions(), model.network if model else None
+    return perturb(open_run(run, PACKAGE), as_path(seismic), options, network, Path(out))
 
 
 def explain(
@@ -179,11 +180,10 @@ def explain(
         data: How to read the survey.
         model: The run's network, if it is your own.
     """
-    from seisfacies.commands.explain import explain_model
+    from seisfacies.commands.explain import explain
 
-    opened = open_run(run, PACKAGE)
-    surveys = [] if seismic is None else _open(opened, seismic, data)
-    explain_model(_load(opened, model), surveys, Path(out))
+    options, network = data or ReadOptions(), model.network if model else None
+    explain(open_run(run, PACKAGE), as_path(seismic), options, network, Path(out))
 
 
 def compare(runs: list[Path], *, out: Path) -> "pd.DataFrame":
@@ -206,9 +206,9 @@ def export(run: Path, *, out: Path, model: NetworkName | None = None) -> None:
         out: A new folder for model.onnx and model.json.
         model: The run's network, if it is your own.
     """
-    from seisfacies.commands.export import export_model
+    from seisfacies.commands.export import export
 
-    export_model(_load(open_run(run, PACKAGE), model), Path(out))
+    export(open_run(run, PACKAGE), model.network if model else None, Path(out))
 
 
 def demo(*, out: Path = Path("runs/demo/seismic")) -> None:
@@ -228,16 +228,3 @@ def demo(*, out: Path = Path("runs/demo/seismic")) -> None:
     data = DataSettings(seismic=survey, labels=training, test_labels=blind)
     fit(data=data, out=folder / "run", trainer=TrainerSettings(max_steps=DEMO_STEPS))
     predict(folder / "run", survey, out=folder / "prediction")
-
-
-def _load(run: Run, model: NetworkName | None) -> "FaciesModel":
-    from seisfacies.trained import FaciesModel
-
-    return FaciesModel.load(run, model.network if model else None)
-
-
-def _open(run: Run, seismic: Path | np.ndarray, options: ReadOptions | None) -> list[Survey]:
-    from seisfacies.io.reading import open_seismic
-
-    seismic, trained = as_path(seismic), DataSettings(**run.config["data"])
-    return open_seismic(seismic, as_in_training(options or ReadOptions(), seismic, trained))

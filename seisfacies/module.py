@@ -1,96 +1,106 @@
 """The LightningModule that trains every seismic network."""
 
-import copy
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple, Self
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional as F
 
-from common.kan import KANLinear, kan_features
-from common.metrics import NO_CLASS, segmentation_scores
+from common.classes import NO_CLASS
+from common.metrics import segmentation_scores
+from common.settings import plain
 from common.training.compiling import compiled
 from common.training.module import Classifier
 from common.training.muon import Muon
-from common.training.networks import import_network
-from seisfacies.networks.blocks import ConvNormReLU
-from seisfacies.networks.knowledge import FaciesGAT, FreeVectors, GraphTensors
-from seisfacies.networks.sizes import SIZE_MULTIPLE, resized, round_up
-from seisfacies.networks.ukan import UKAN
-from seisfacies.networks.unet import UNet
+from common.training.networks import network_to_load
+from seisfacies.data.datamodule import SeismicDataModule
+from seisfacies.data.lines import LabelledLine
+from seisfacies.inference.predictor import Predictor
+from seisfacies.inference.scoring import SegmentationMetrics, comparable, score_lines
+from seisfacies.io.labels.base import NULL
+from seisfacies.networks.sizes import resized
 from seisfacies.settings import NETWORKS, ModelSettings
+from seisfacies.trained import FaciesModel, describe
 
 DICE_WEIGHT = 0.5
 WEIGHT_DECAY = 0.05
 PAPER_DECAY_PER_EPOCH = 0.96
+STEPS_WORTH_COMPILING = 10_000
+
+
+class PredictedLine(NamedTuple):
+    """A line's (sample, trace) facies, as the labels' own values or 255, and their confidence."""
+
+    name: str
+    facies: np.ndarray
+    confidence: np.ndarray
 
 
 class FaciesModule(Classifier):
-    """GAT-UKAN, or another `network` in its place.
+    """GAT-UKAN, or another network in its place. Make one with `for_data`.
 
-    A network of your own is built as `Net(in_channels=1, num_classes=n)`. It is given
-    (batch, 1, sample, trace) amplitudes, both sizes multiples of 32, and returns
-    (batch, n, sample, trace) logits, which may be coarser.
+    Example:
+        >>> data = SeismicDataModule(DataSettings(seismic="survey.sgy", labels="picks"))
+        >>> Trainer(max_steps=1500).fit(FaciesModule.for_data(data), data)
+
+    Args:
+        model: The `ModelSettings`, as a dict.
+        description: The classes, the graph and the sampling, as a run folder keeps them.
+        batches_per_epoch: One pass over the labels, by which the paper's learning rate falls.
+        network: Your own network, as my_module.Net. A checkpoint never imports code, so give this
+            to `load_from_checkpoint`.
     """
 
-    def __init__(self, settings: ModelSettings, graph: GraphTensors) -> None:
-        super().__init__(len(graph.facies), segmentation_scores)
-        self.settings = settings
-        self.trace_multiple = SIZE_MULTIPLE * settings.trace_stride
-        self.network = _build_network(settings, len(graph.facies))
-        self.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        self.embedder = _build_embedder(settings, graph)
-        self.training_network: Callable[..., Tensor] = self.network.forward
+    def __init__(
+        self,
+        model: dict[str, Any],
+        description: dict[str, Any],
+        batches_per_epoch: int,
+        network: str | None = None,
+    ) -> None:
+        super().__init__(len(description["classes"]), segmentation_scores)
+        self.save_hyperparameters(ignore="network")
+        name = network_to_load(model["network"], network, NETWORKS, "This checkpoint")
+        self.settings = replace(ModelSettings(**model), network=name)
+        self.trained = FaciesModel.from_plain(description, self.settings)
+        self.segmenter = self.trained.segmenter
+        self._compiled: Callable[..., Tensor] | None = None
 
-    def compile_training(self) -> None:
-        """Compile for the crops, which all have one size. Whole lines still run uncompiled."""
-        self.training_network = compiled(self.network.forward, dynamic=False)
+    @classmethod
+    def for_data(cls, data: SeismicDataModule, settings: ModelSettings | None = None) -> Self:
+        """An untrained module, with the classes and the graph of `data`."""
+        data.setup()
+        settings, graph = settings or ModelSettings(), data.graph
+        tiers = graph.tiers if settings.ordered_decoding else [list(range(len(graph.classes)))]
+        survey, labels = data.labelled[0]
+        description = describe(
+            graph.classes, graph.knowledge, tiers, labels.tops, survey, data.settings.resize
+        )
+        return cls(plain(settings), description, data.batches_per_epoch, settings.network)
 
-    def encode_graph(self) -> tuple[Tensor, ...]:
-        """What the network takes after the amplitudes: the facies embeddings, if it has a graph."""
-        return () if self.embedder is None else (self.embedder(),)
+    def forward(self, amplitudes: Tensor) -> Tensor:
+        """(batch, class, sample, trace) logits for (batch, 1, sample, trace) input of any size."""
+        return self.segmenter(amplitudes)
 
-    def network_for_inference(self, compile: bool) -> nn.Module:
-        """A copy of the network with its batch norms folded away.
+    def compile_for(self, steps: float) -> None:
+        """Compile for the crops, if so many steps repay it. Whole lines still run uncompiled."""
+        wanted = self.settings.compile
+        if not self._compiled and (steps >= STEPS_WORTH_COMPILING if wanted is None else wanted):
+            self._compiled = compiled(self.segmenter.network.forward, dynamic=False)
 
-        Only the KAN basis is compiled. It is most of the gain, takes seconds, and serves any size.
-        """
-        network = copy.deepcopy(self.network).eval().requires_grad_(False)
-        expand = compiled(kan_features, dynamic=True) if compile else kan_features
-        for layer in list(network.modules()):
-            if isinstance(layer, ConvNormReLU):
-                layer.fold_norm()
-            elif isinstance(layer, KANLinear):
-                layer.expand = expand
-        return network
-
-    def freeze_graph(self) -> None:
-        """Replace the GAT with the embeddings that it gives, which no input changes."""
-        if self.embedder is not None:
-            frozen = FreeVectors(len(self.confusion.counts))
-            frozen.vectors.data = self.embedder().detach()
-            self.embedder = frozen
-
-    def padded(self, sections: Tensor) -> Tensor:
-        """(batch, sample, trace) sections of any size, as the network's input."""
-        _, samples, traces = sections.shape
-        right = round_up(traces, self.trace_multiple) - traces
-        return F.pad(sections[:, None], (0, right, 0, round_up(samples, SIZE_MULTIPLE) - samples))
-
-    def forward(self, sections: Tensor) -> Tensor:
-        """(batch, class, sample, trace) logits for normalised (batch, sample, trace) sections."""
-        inputs = self.padded(sections)
-        logits = self.network(inputs, *self.encode_graph()).float()
-        logits = resized(logits, (inputs.shape[2], inputs.shape[3]))
-        return logits[..., : sections.shape[1], : sections.shape[2]]
+    def on_train_start(self) -> None:
+        self.compile_for(self.trainer.estimated_stepping_batches)
 
     def classify(self, batch: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
-        sections, true = batch
+        amplitudes, true = batch
         if not self.training:
-            return self(sections), true
+            return self(amplitudes), true
         # Neighbouring traces have nearly the same labels, so learn at the logits' own traces.
-        logits = self.training_network(sections[:, None], *self.encode_graph()).float()
+        network = self._compiled or self.segmenter.network
+        logits = network(amplitudes, *self.segmenter.encode_graph()).float()
         step = true.shape[2] // logits.shape[3]
         true = true[..., step // 2 :: step][..., : logits.shape[3]]
         return resized(logits.contiguous(), (true.shape[1], true.shape[2])), true
@@ -108,14 +118,40 @@ class FaciesModule(Classifier):
             logits.softmax(1) * labelled, one_hot
         )
 
+    def on_test_start(self) -> None:
+        self.on_predict_start()
+        lines = self.trainer.test_dataloaders.dataset  # type: ignore[union-attr]
+        labelled = [*dict.fromkeys((item.survey, item.labels) for item in lines)]
+        self._tested = SegmentationMetrics(self.trained, comparable(self.trained, labelled))
+
+    def test_step(self, item: LabelledLine, index: int) -> None:
+        """Score a line as `seisfacies test` does when it predicts each line alone."""
+        [(_, labels)] = comparable(self.trained, [(item.survey, item.labels)])
+        score_lines(self._predictor, [replace(item, labels=labels)], self._tested)
+
+    def on_test_epoch_end(self) -> None:
+        for state in self._tested.states:
+            state.copy_(self.trainer.strategy.reduce(state.to(self.device), reduce_op="sum"))
+        self.log_scores("test", self._tested.compute())
+
+    def on_predict_start(self) -> None:
+        self._predictor = Predictor(self.trained, self.hardware, self.device)
+
+    def predict_step(self, item: LabelledLine, index: int) -> PredictedLine:
+        self.trained.require_same_sampling(item.survey)
+        answer = self._predictor.section(item.survey.section(item.line), item.survey.scale)
+        facies = np.array([*self.trained.classes, NULL])[answer.classes.cpu().numpy()]
+        return PredictedLine(item.name, facies.T, answer.confidence.cpu().numpy().T)
+
     def configure_optimizers(self) -> Any:
         rate = self.settings.learning_rate
         if self.settings.optimizer == "muon":
             is_bf16 = self.trainer.precision == "bf16-mixed"
             dtype = torch.bfloat16 if is_bf16 else torch.float32
             return self.scheduled(Muon(self, rate, WEIGHT_DECAY, dtype))
-        epoch = self.trainer.datamodule.steps_per_epoch  # type: ignore[attr-defined]
-        adam = torch.optim.Adam(self.parameters(), rate, fused=True)
+        batches_per_step = self.trainer.world_size * self.trainer.accumulate_grad_batches
+        epoch = -(-self.hparams["batches_per_epoch"] // batches_per_step)
+        adam = torch.optim.Adam(self.parameters(), rate, fused=self.can_fuse_optimizer)
         return self.scheduled(adam, lambda step: PAPER_DECAY_PER_EPOCH ** (step // epoch))
 
 
@@ -126,22 +162,3 @@ def _dice_loss(probabilities: Tensor, one_hot: Tensor) -> Tensor:
     )
     present = true > 0
     return ((1 - 2 * overlap / (predicted + true + 1)) * present).sum() / present.sum().clamp_min(1)
-
-
-def _build_network(settings: ModelSettings, num_classes: int) -> nn.Module:
-    shape = settings.trace_stride, settings.trace_context
-    if settings.network == "unet":
-        return UNet(num_classes, settings.widths, *shape)
-    if settings.network in NETWORKS:
-        fusion = settings.fusion if settings.network == "gat_ukan" else None
-        return UKAN(num_classes, settings.widths, settings.kan_rounds, *shape, fusion)
-    own = import_network(settings.network, NETWORKS, ["in_channels", "num_classes"])
-    return own(in_channels=1, num_classes=num_classes)
-
-
-def _build_embedder(settings: ModelSettings, graph: GraphTensors) -> nn.Module | None:
-    if settings.network != "gat_ukan":
-        return None
-    if settings.embeddings == "free":
-        return FreeVectors(len(graph.facies))
-    return FaciesGAT(graph.shuffled() if settings.embeddings == "shuffled" else graph)

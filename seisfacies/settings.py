@@ -1,6 +1,6 @@
 """The settings of each command. The defaults are the default recipe."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -146,16 +146,3 @@ class LoadSettings(NetworkName):
 
     flip_averaging: bool = True
     compile: bool | None = None
-
-
-def as_in_training(options: ReadOptions, seismic: object, trained: DataSettings) -> ReadOptions:
-    """`options`, with what `fit` was told where they say nothing.
-
-    The axis order and the window of samples hold for any survey, since a wrong one gives wrong
-    facies and no error. Header overrides hold for the training file alone.
-    """
-    names = ["axes", "samples"]
-    if isinstance(seismic, Path) and seismic.resolve() == trained.seismic:
-        names += ["inline_byte", "crossline_byte", "sample_format", "vertical_unit"]
-    unsaid = [name for name in names if getattr(options, name) is None]
-    return replace(options, **{name: getattr(trained, name) for name in unsaid})

@@ -1,4 +1,4 @@
-"""A trained model: its module, and all else that a run folder keeps for prediction."""
+"""A trained model: its network, and all else that a run folder keeps for prediction."""
 
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
@@ -9,22 +9,23 @@ from torch import Tensor
 
 from common.errors import InputError
 from common.runs.folder import Run, refusing_damage
+from common.settings import plain
 from common.training.networks import load_weights, network_to_load
-from seisfacies.graph.datamodule import graph_tensors
 from seisfacies.graph.knowledge import KnowledgeGraph
+from seisfacies.graph.tensors import graph_tensors
 from seisfacies.io.survey import Survey
-from seisfacies.module import FaciesModule
+from seisfacies.networks.segmenter import Segmenter
 from seisfacies.settings import NETWORKS, ModelSettings
 
-MARKS = {"marks": "marks", "guessed_marks": "pseudo_labelled_hashes"}
+HASHES = ("trace_hashes", "pseudo_labelled_hashes")
 
 
 @dataclass
 class FaciesModel:
-    """A network and its setting.
+    """All that prediction needs.
 
     Attributes:
-        module: The network.
+        segmenter: The network.
         classes: Label values and their names, in the order of the network's outputs.
         graph: The knowledge graph.
         tiers: Class indices from youngest to oldest; one tier where no order is imposed.
@@ -33,11 +34,11 @@ class FaciesModel:
         samples: How many samples its traces had.
         resize: The size that sections are resampled to, if any.
         temperature: The divisor of the logits that calibrates confidence.
-        marks: The `LabelledLine.marks` of all lines that it has trained on.
+        trace_hashes: The `LabelledLine.trace_hashes` of all lines that it has trained on.
         pseudo_labelled_hashes: Those of the lines that it has self-trained on.
     """
 
-    module: FaciesModule
+    segmenter: Segmenter
     classes: dict[int, str]
     graph: KnowledgeGraph
     tiers: list[list[int]]
@@ -46,45 +47,55 @@ class FaciesModel:
     samples: int
     resize: int | None
     temperature: float = 1.0
-    marks: set[int] = field(default_factory=set)
+    trace_hashes: set[int] = field(default_factory=set)
     pseudo_labelled_hashes: set[int] = field(default_factory=set)
 
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
-        return {
-            "classes": [{"value": value, "name": name} for value, name in self.classes.items()],
-            "horizons": list(self.tops.values()),
-            "graph": self.graph.to_plain(),
-            "tiers": self.tiers,
-            "sampling": self.sampling,
-            "samples": self.samples,
-            "resize": self.resize,
-            "temperature": self.temperature,
-        }
+        named = "tiers", "sampling", "samples", "resize", "temperature"
+        return _names(self.classes, self.tops, self.graph) | {key: vars(self)[key] for key in named}
 
     @classmethod
-    def load(cls, run: Run, network: str | None = None) -> Self:
-        """Rebuild a run's model. `network` names the class again, if it was the user's own."""
+    def from_plain(cls, saved: dict[str, Any], settings: ModelSettings) -> Self:
+        """A model with an untrained network."""
+        classes = {entry["value"]: entry["name"] for entry in saved["classes"]}
+        graph = KnowledgeGraph.from_plain(saved["graph"], "The saved graph")
+        return cls(
+            Segmenter(settings, graph_tensors(graph, [*classes])),
+            classes,
+            graph,
+            tops=dict(enumerate(saved["horizons"], 1)),
+            sampling=saved["sampling"] and tuple(saved["sampling"]),
+            **{key: saved[key] for key in ("tiers", "samples", "resize", "temperature")},
+        )
+
+    @classmethod
+    def load(cls, run: Run, network: str | None = None, with_gat: bool = False) -> Self:
+        """Rebuild a run's model.
+
+        Args:
+            run: The run.
+            network: The class again, if it was the user's own.
+            with_gat: Build the GAT, to train or explain it. Otherwise the embeddings that it gave
+                are enough, and torch-geometric is not imported.
+        """
         with refusing_damage(run.folder):
-            saved, settings = run.preprocessing, ModelSettings(**run.config["model"])
-            classes = {entry["value"]: entry["name"] for entry in saved["classes"]}
-            graph = KnowledgeGraph.from_plain(saved["graph"], run.folder)
-            kept = {key: saved[key] for key in ("tiers", "samples", "resize", "temperature")}
-            weights = run.weights()
-            kept |= {name: set(weights.pop(key).tolist()) for key, name in MARKS.items()}
-            kept["tops"] = dict(enumerate(saved["horizons"], 1))
-            kept["sampling"] = saved["sampling"] and tuple(saved["sampling"])
-        network = network_to_load(settings.network, network, NETWORKS, run.folder)
-        module = FaciesModule(replace(settings, network=network), graph_tensors(graph, [*classes]))
-        load_weights(module, weights, network, run.folder)
-        return cls(module, classes, graph, **kept)
+            settings, weights = ModelSettings(**run.config["model"]), run.weights()
+            network = network_to_load(settings.network, network, NETWORKS, run.folder)
+            if (embeddings := weights.pop("embeddings", None)) is not None and not with_gat:
+                settings = replace(settings, embeddings="free")
+                weights = {k: each for k, each in weights.items() if not k.startswith("embedder.")}
+                weights["embedder.vectors"] = embeddings
+            model = cls.from_plain(run.preprocessing, replace(settings, network=network))
+            model = replace(model, **{name: set(weights.pop(name).tolist()) for name in HASHES})  # type: ignore[arg-type]
+        load_weights(model.segmenter, weights, network, run.folder)
+        return model
 
     def weights(self) -> dict[str, Tensor]:
-        marks = {
-            key: torch.tensor(sorted(vars(self)[name]), dtype=torch.long)
-            for key, name in MARKS.items()
-        }
-        return self.module.state_dict() | marks
+        tensors = {key: torch.tensor(sorted(vars(self)[key]), dtype=torch.long) for key in HASHES}
+        for embeddings in self.segmenter.encode_graph():
+            tensors["embeddings"] = embeddings.detach()
+        return self.segmenter.state_dict() | tensors
 
     @property
     def horizon_names(self) -> dict[int, str]:
@@ -110,6 +121,27 @@ class FaciesModel:
                 f"at {self.sampling[0]:g} {self.sampling[1]}. Resample it, or label a few of its "
                 "lines and train with --from_run."
             )
+
+
+def describe(
+    classes: dict[int, str],
+    graph: KnowledgeGraph,
+    tiers: list[list[int]],
+    tops: dict[int, str],
+    survey: Survey,
+    resize: int | None,
+) -> dict[str, Any]:
+    """The plain data of a model that has yet to learn from `survey`."""
+    shape = {"sampling": sampling_of(survey), "samples": survey.geometry.shape[2], "resize": resize}
+    return plain(_names(classes, tops, graph) | shape | {"tiers": tiers, "temperature": 1.0})
+
+
+def _names(classes: dict[int, str], tops: dict[int, str], graph: KnowledgeGraph) -> dict[str, Any]:
+    return {
+        "classes": [{"value": value, "name": name} for value, name in classes.items()],
+        "horizons": list(tops.values()),
+        "graph": graph.to_plain(),
+    }
 
 
 def sampling_of(survey: Survey) -> tuple[float, str] | None:

@@ -27,6 +27,13 @@ def _leave_no_trace(tmp_path_factory):
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _same_precision_on_every_cpu():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("common.training.hardware.cpu_has_bf16", lambda: False)
+        yield
+
+
 @pytest.fixture
 def server(tmp_path, monkeypatch):
     """A loopback server of `server.files`. It cuts the connection for names in `server.cut`."""

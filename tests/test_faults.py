@@ -18,7 +18,8 @@ from seisfacies.data.synthetic import write_synthetic_survey
 SAVED = Path(__file__).parent / "saved_runs"
 FIT = {
     "seisfacies": "fit --data.seismic survey.sgy --data.labels train --model.widths [8,8,8,8,8] "
-    "--model.network ukan --data.batch_size 1 --trainer.max_steps 55",
+    "--model.network ukan --data.batch_size 1 --trainer.max_steps 55 "
+    "--trainer.precision 32-true",
     "lithogiat": "fit --data.wells train --data.label LITH --data.folds 1 --data.context false "
     "--data.window 16 --model.members 1 --trainer.max_steps 22",
 }
@@ -26,10 +27,10 @@ FIT = {
 # Stops for good as the n-th file of a name is about to take its place, half written.
 STALLING = """
 import importlib, os, pathlib, sys
-from common.training import stages as training
+from common.training import checkpoints
 
 package, name, count, *arguments = sys.argv[1:]
-training.CHECKPOINT_SECONDS = 0
+checkpoints.CHECKPOINT_SECONDS = 0
 replace, seen = pathlib.Path.replace, []
 
 def stalling(path, target):
@@ -116,7 +117,7 @@ def test_a_full_disk_is_named_and_costs_no_training(package, monkeypatch, capsys
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "run has run format 2"),
+        ({"format": 99}, "run has run format 99"),
         ({"package": "foreign"}, "run is a foreign run"),
         ({"weights_sha256": ""}, "run is damaged"),
     ],
@@ -128,3 +129,30 @@ def test_a_newer_foreign_or_damaged_run_is_refused(
     manifest = shutil.copytree(SAVED / f"{package}_1", Path("run")) / "run.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | change), encoding="utf-8")
     assert cause in refusal(package, "predict run data --out out", capsys)
+
+
+def test_a_kill_during_the_last_renames_of_predict_does_not_block_the_next_try(package):
+    command(package, f"{FIT[package]} --trainer.max_steps 1 --out run")
+    predict = f"predict run {'survey.sgy' if package == 'seisfacies' else 'test'} --out"
+    with killed_while_writing("report.html", 1, package, f"{predict} out"):
+        pass
+    command(package, f"{predict} out")
+    command(package, f"{predict} whole")
+    assert files("out") == files("whole")
+
+
+@pytest.mark.parametrize("package", FIT)
+def test_predict_imports_no_training_library(package, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_synthetic_survey(tmp_path, shape=(32, 40, 48))
+    write_synthetic_wells(tmp_path / "wells", wells=5, samples=200)
+    fit = FIT[package].replace("ukan", "gat_ukan").replace("wells train", "wells wells/train")
+    command(package, f"{fit} --trainer.max_steps 1 --out run")
+    script = (
+        f"import sys, {package}.__main__ as m; m.main()\n"
+        "assert not {'lightning', 'torchmetrics', 'wandb', 'torch_geometric'} & set(sys.modules)"
+    )
+    source = "survey.sgy" if package == "seisfacies" else "wells/test"
+    subprocess.run(
+        [sys.executable, "-c", script, "predict", "run", source, "--out=out"], check=True
+    )

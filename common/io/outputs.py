@@ -2,6 +2,7 @@
 
 import errno
 import itertools
+import os
 import re
 import shutil
 import unicodedata
@@ -15,6 +16,7 @@ from common.errors import InputError
 
 LOCK = ".lock"
 SCRATCH = ".partial"
+JOURNAL = ".moving"  # Names the results that are taking their places.
 
 
 @contextmanager
@@ -41,9 +43,9 @@ def locked_folder(folder: Path) -> Iterator[None]:
                 folder.rmdir()  # Succeeds only if the job left nothing.
 
 
-def require_empty(folder: Path) -> None:
+def require_empty(folder: Path | None) -> None:
     """Refuse a folder that holds anything but a killed job's leftovers."""
-    if folder.is_dir() and any(path.name not in (LOCK, SCRATCH) for path in folder.iterdir()):
+    if folder and folder.is_dir() and set(folder.iterdir()) - _leftovers(folder) - {folder / LOCK}:
         raise InputError(f"{folder} is not empty, and nothing is overwritten. Give a new --out.")
 
 
@@ -70,8 +72,27 @@ def output_folder(folder: Path) -> Iterator[Path]:
     """Yield the place to write a command's results, which reach the empty `folder` at the end."""
     with locked_folder(folder):
         require_empty(folder)
-        with staged(folder) as scratch:
-            yield scratch
+        _clear_leftovers(folder)
+        try:
+            with staged(folder) as scratch:
+                yield scratch
+                names = (os.fsencode(path.name) + b"\0" for path in scratch.iterdir())
+                (folder / JOURNAL).write_bytes(b"".join(names))
+            (folder / JOURNAL).unlink()
+        finally:
+            _clear_leftovers(folder)
+
+
+def _leftovers(folder: Path) -> set[Path]:
+    """What a job has left if it was stopped before all of its results were in place."""
+    journal = (folder / JOURNAL).read_bytes() if (folder / JOURNAL).exists() else b""
+    names = {SCRATCH, JOURNAL, *map(os.fsdecode, journal.split(b"\0")[:-1])}
+    return {path for path in folder.iterdir() if path.name in names}
+
+
+def _clear_leftovers(folder: Path) -> None:
+    for path in sorted(_leftovers(folder), key=lambda path: path.name == JOURNAL):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 def file_name(name: str) -> str:

@@ -9,7 +9,8 @@ from typing import Any
 import pandas as pd
 
 from common.errors import InputError
-from common.reports.page import Report, curves_figure, numbers_of, publish
+from common.reports.figures import curves_figure
+from common.reports.page import Report, numbers_of, publish
 from common.runs.folder import Run, is_result_setting
 from common.settings import flatten
 
@@ -51,7 +52,8 @@ def compare_runs(runs: Sequence[Run], out: Path) -> pd.DataFrame:
     first_runs = {variant: runs[variants.index(variant)] for variant in variants}
     report.heading("The first run of each variant")
     curves = {variant: _curves_of(run) for variant, run in first_runs.items()}
-    report.figure(curves_figure(curves), "Training.")
+    if any(curves.values()):  # A user's own Trainer keeps its curves in its own logger.
+        report.figure(curves_figure(curves), "Training.")
     for variant, run in first_runs.items():
         if (run.folder / "example.png").exists():
             report.picture((run.folder / "example.png").read_bytes(), variant)

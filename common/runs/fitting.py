@@ -2,16 +2,19 @@
 
 import hashlib
 import logging
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
+from lightning import LightningModule
 from matplotlib.figure import Figure
 from torch import Tensor
 
-from common.reports.page import Report, png
-from common.runs.folder import Run, RunDraft, open_run, start_run
+from common.reports.figures import png
+from common.reports.page import Report
+from common.runs.folder import Run, open_run, start_run
 from common.settings import TrainerSettings, is_main_process
 from common.training.logging import Tracker
 from common.training.stages import Training
@@ -32,6 +35,26 @@ class FitConfig(Generic[Data, Model]):
     model: Model
     trainer: TrainerSettings
 
+    @classmethod
+    def of_own_fit(cls, module: LightningModule, data: Data, model: Model) -> Self:
+        """The nearest to what a user's own Trainer did to `module`."""
+        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))
+        return cls(seed, None, data, model, TrainerSettings(max_steps=module.global_step or None))
+
+
+class DataIdentity(NamedTuple):
+    """What a run is trained on.
+
+    Attributes:
+        name: Groups runs in W&B.
+        fingerprint: Tells the data set from others, for `compare`.
+        details: All else that must be unchanged for a run to resume, or hashes of it.
+    """
+
+    name: str
+    fingerprint: str
+    details: str
+
 
 @dataclass
 class Outcome:
@@ -42,58 +65,53 @@ class Outcome:
         preprocessing: The rest of the model, as plain data.
         scores: The scores of each split.
         report: The report, to which the training curves are added.
-        example: A prediction beside its labels, which `compare` shows.
+        examples: For each split, a prediction beside its labels. `compare` shows the first.
     """
 
     weights: dict[str, Tensor]
     preprocessing: dict[str, Any]
     scores: dict[str, dict[str, Any]]
     report: Report
-    example: Figure | None
+    examples: dict[str, Figure]
 
 
 def fill_run(
     out: Path,
     package: str,
     config: FitConfig,
-    inputs_hash: str,
+    data: DataIdentity,
     parent: Run | None,
-    dataset: str,
     train: Callable[[Training], Outcome],
 ) -> Run | None:
     """Call `train` unless `out` holds this run already, and return the run in the main process.
 
-    Args:
-        out: The run folder.
-        package: The package that trains.
-        config: The arguments of `fit`.
-        inputs_hash: Hashes of the content of all the data.
-        parent: The run to fine-tune.
-        dataset: The data's name, which groups runs in W&B.
-        train: Trains and scores the model.
+    `parent` is the run that is fine-tuned.
     """
     # The data's part comes first, and `compare` reads only that.
-    fingerprint = hashlib.sha256(inputs_hash.encode()).hexdigest()
+    fingerprint = hashlib.sha256(data.fingerprint.encode()).hexdigest()
     fingerprint += parent.checksum if parent else ""
-    with start_run(out, package, vars(config), fingerprint) as draft:
+    with start_run(out, package, vars(config), fingerprint, data.details) as draft:
         if not draft.is_finished:
-            with Tracker(draft, dataset, config.model.network) as tracker:
+            with Tracker(draft, data.name, config.model.network) as tracker:
                 training = Training(draft, config.trainer, config.seed_everything, tracker)
                 outcome = train(training)
                 if is_main_process():
-                    _finish(draft, training, outcome)
+                    _finish(training, outcome)
     return open_run(out, package) if is_main_process() else None
 
 
-def _finish(draft: RunDraft, training: Training, outcome: Outcome) -> None:
+def _finish(training: Training, outcome: Outcome) -> None:
+    examples = {split: png(figure) for split, figure in outcome.examples.items()}
     for split, scores in outcome.scores.items():
         training.tracker.log_scores(split, scores)
+    for split, picture in examples.items():
+        training.tracker.log_picture(f"{split}/prediction", picture)
     outcome.report.curves(training.curves)
     metrics = {"steps": training.steps_done, "resumed_from_step": training.resumed_from_step}
-    with draft.finish(metrics | outcome.scores) as scratch:
-        draft.save_model(scratch, outcome.weights, outcome.preprocessing)
+    with training.draft.finish(metrics | outcome.scores) as scratch:
+        training.draft.save_model(scratch, outcome.weights, outcome.preprocessing)
         training.write_curves(scratch)
         outcome.report.write(scratch)
-        if outcome.example:
-            (scratch / "example.png").write_bytes(png(outcome.example).getvalue())
-    log.info("Report: %s", draft.folder / "report.html")
+        if examples:
+            (scratch / "example.png").write_bytes(next(iter(examples.values())).getvalue())
+    log.info("Report: %s", training.draft.folder / "report.html")

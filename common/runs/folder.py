@@ -23,9 +23,8 @@ import yaml
 
 from common.errors import InputError
 from common.io.outputs import SCRATCH, locked_folder, require_empty, staged
+from common.runs.migrations import FORMAT_VERSION, migrate_manifest, migrate_weights
 from common.settings import flatten, is_main_process, plain
-
-FORMAT_VERSION = 1
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +40,8 @@ class Run:
         metrics: The content of metrics.json.
         fingerprint: A hash of the inputs that it was trained on.
         checksum: The SHA-256 of its weights.
+        package: The package that trained it.
+        format: The format that it was saved in.
     """
 
     folder: Path
@@ -49,11 +50,19 @@ class Run:
     metrics: dict[str, Any]
     fingerprint: str
     checksum: str
+    package: str
+    format: int
 
     def weights(self) -> dict[str, Any]:
         import torch
 
-        return torch.load(self.folder / "weights.pt", map_location="cpu", weights_only=True)
+        weights = torch.load(self.folder / "weights.pt", map_location="cpu", weights_only=True)
+        migrate_weights(weights, self.format, self.package)
+        return weights
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
 
     def __fspath__(self) -> str:
         """A run serves wherever its folder's path does."""
@@ -74,7 +83,7 @@ def open_run(folder: Path, package: str) -> Run:
         metrics = json.loads((folder / "metrics.json").read_bytes())
         config, preprocessing = manifest["config"], manifest["preprocessing"]
         hashes = manifest["fingerprint"], manifest["weights_sha256"]
-        return Run(folder, config, preprocessing, metrics, *hashes)
+        return Run(folder, config, preprocessing, metrics, *hashes, package, manifest["format"])
 
 
 class RunDraft:
@@ -109,14 +118,15 @@ class RunDraft:
         self, scratch: Path, weights: dict[str, Any], preprocessing: dict[str, Any]
     ) -> None:
         """Write the model into the folder that `finish` yields."""
-        write_tensors(scratch / "weights.pt", {name: each.cpu() for name, each in weights.items()})
+        tensors = {name: each.cpu() for name, each in weights.items()}
+        (scratch / "weights.pt").write_bytes(tensor_bytes(tensors))
         model = {"preprocessing": preprocessing, "weights_sha256": _sha256(scratch / "weights.pt")}
         write_json(scratch / "run.json", self.manifest | model)
 
 
 @contextmanager
 def start_run(
-    folder: Path, package: str, config: dict[str, Any], fingerprint: str
+    folder: Path, package: str, config: dict[str, Any], fingerprint: str, inputs: str = ""
 ) -> Iterator[RunDraft]:
     """Claim `folder` for a new run, or for the same run begun or finished earlier.
 
@@ -124,8 +134,8 @@ def start_run(
         folder: The user's --out.
         package: The package that trains.
         config: The arguments of `fit` by name, dataclasses included.
-        fingerprint: Hashes of the content of every input. They stand in for their paths, so
-            data that has moved is still the same data.
+        fingerprint: Tells one data set from another, in any release and wherever its files lie.
+        inputs: All else that the result depends on, or a hash of it, such as the classes' names.
     """
     if config.get("seed_everything", 0) < 0:
         raise InputError("--seed_everything cannot be negative.")
@@ -133,6 +143,7 @@ def start_run(
         "format": FORMAT_VERSION,
         "package": package,
         "fingerprint": fingerprint,
+        "inputs_sha256": hashlib.sha256(inputs.encode()).hexdigest(),
         "config": plain(config),
     }
     draft = RunDraft(Path(folder), manifest)
@@ -161,31 +172,30 @@ def write_json(path: Path, content: Any) -> None:
     path.write_text(json.dumps(content, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
-def write_tensors(path: Path, content: dict[str, Any]) -> None:
+def tensor_bytes(content: dict[str, Any]) -> bytes:
     """Save through memory, as torch's own writer reports a full disk as a failed assertion."""
     import torch
 
     buffer = io.BytesIO()
     torch.save(content, buffer)
-    path.write_bytes(buffer.getvalue())
+    return buffer.getvalue()
 
 
 def _require_resumable(draft: RunDraft) -> None:
-    """Refuse a folder whose training so far is damaged, or is not this run's."""
+    """Refuse a folder whose training so far is not this run's."""
     earlier = _read_manifest(draft.folder, draft.package)
-    checkpoints = list(draft.checkpoints.glob("*.ckpt"))
-    if not (checkpoints or draft.is_finished):
+    if not (draft.is_finished or any(draft.checkpoints.rglob("*.ckpt"))):
         return
-    for path in checkpoints:
-        if not zipfile.is_zipfile(path):
-            raise InputError(f"{path} is damaged. Delete {draft.checkpoints} to train anew.")
+    if earlier["format"] < FORMAT_VERSION and not draft.is_finished:
+        raise InputError(f"An earlier release began {draft.folder}. Give a new --out.")
     old = flatten(earlier["config"])
     changed = [
-        f"--{key} {old.get(key)}"
+        f"--{key} {old[key]}"
         for key, value in flatten(draft.config).items()
-        if value != old.get(key) and is_result_setting(key, value)
+        if value != old.get(key, value) and is_result_setting(key, value)
     ]
-    if changed or earlier["fingerprint"] != draft.manifest["fingerprint"]:
+    hashes = "fingerprint", "inputs_sha256"
+    if changed or any(earlier[key] not in (None, draft.manifest[key]) for key in hashes):
         cause = f"other settings ({', '.join(changed[:3])})" if changed else "other data"
         raise InputError(f"{draft.folder} holds a run with {cause}. Give a new --out.")
 
@@ -209,6 +219,7 @@ def _read_manifest(folder: Path, package: str) -> dict[str, Any]:
             )
         if missing := {"package", "config", "fingerprint"} - set(manifest):
             raise ValueError(f"run.json has no {min(missing)}")
+        migrate_manifest(manifest)
     if (owner := manifest["package"]) != package:
         raise InputError(f"{folder} is a {owner} run. Open it with {owner}, not {package}.")
     return manifest

@@ -36,18 +36,22 @@ def export_onnx(
     """
     if importlib.util.find_spec("onnxscript") is None:
         raise InputError("Export needs more packages: pip install onnx onnxscript")
+    from onnx_ir.passes.common import ClearMetadataAndDocStringPass
+
     for name in "torch.onnx", "onnxscript", "onnx_ir":
         logging.getLogger(name).setLevel(logging.ERROR)
     with output_folder(out) as scratch, warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
+        program = torch.onnx.export(
             network.eval(),
             (example,),
-            scratch / "model.onnx",
             input_names=[input_name],
             output_names=["logits"],
             dynamic_shapes=(free_axes,),
-            external_data=False,
             verbose=False,
         )
+        assert program is not None
+        # Each node would name the file that it was traced in, by its path on this machine.
+        ClearMetadataAndDocStringPass()(program.model)
+        program.save(scratch / "model.onnx", external_data=False)
         write_json(scratch / "model.json", description)
     log.info("Wrote %s and model.json beside it.", out / "model.onnx")

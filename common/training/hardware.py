@@ -43,8 +43,11 @@ def choose_precision(hardware: Hardware) -> str:
     if on_gpu:
         has_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
         return "bf16-mixed" if has_bf16 else "16-mixed"
-    has_bf16 = torch.cpu._is_avx512_bf16_supported()
-    return "bf16-mixed" if has_bf16 else "32-true"
+    return "bf16-mixed" if cpu_has_bf16() else "32-true"
+
+
+def cpu_has_bf16() -> bool:
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def autocast(hardware: Hardware) -> AbstractContextManager[Any]:
@@ -62,7 +65,7 @@ def lightning_arguments(hardware: Hardware) -> dict[str, Any]:
         "accelerator": device,
         "devices": hardware.devices,
         "num_nodes": hardware.num_nodes,
-        "strategy": "ddp" if hardware.devices * hardware.num_nodes > 1 else hardware.strategy,
+        "strategy": "ddp" if hardware.processes > 1 else hardware.strategy,
         "precision": choose_precision(hardware),
     }
 
@@ -75,14 +78,6 @@ def quiet_lightning() -> Iterator[None]:
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")
         yield
-
-
-@contextmanager
-def gpu_memory(remedy: str) -> Iterator[None]:
-    try:
-        yield
-    except torch.OutOfMemoryError as error:
-        raise InputError(f"The GPU ran out of memory. {remedy}") from error
 
 
 @cache

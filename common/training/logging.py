@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
-from matplotlib.figure import Figure
+from lightning.pytorch.loggers import WandbLogger
 from PIL import Image
 
-from common.reports.page import confusion_figure, png
-from common.runs.folder import RunDraft
+from common.reports.figures import confusion_figure, png
+from common.runs.folder import RunDraft, is_result_setting
 from common.settings import flatten, is_main_process
 
 START_SECONDS = 20
@@ -23,13 +23,16 @@ log = logging.getLogger(__name__)
 
 
 class Tracker:
-    """One W&B run, in the package's project, grouped by data set and typed by network."""
+    """One W&B run, in the package's project, grouped by data set and typed by network.
+
+    It holds what the dashboard shows, and nothing about the machine or its folders.
+    """
 
     def __init__(self, draft: RunDraft, dataset: str, network: str) -> None:
         self.draft = draft
         self.dataset = dataset
         self.network = network
-        self.run: Any = None
+        self.logger: WandbLogger | None = None
         self._has_failed = False
 
     def __enter__(self) -> Self:
@@ -38,71 +41,71 @@ class Tracker:
             return self
         # wandb reports its own errors over the network even when offline.
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
+        # On a full disk, each line of wandb's own debug log would print a traceback.
+        self._raised, logging.raiseExceptions = logging.raiseExceptions, False
         if mode == "online":
             self._start("online")
-        if self.run is None:
+        if self.logger is None:
             self._start("offline")
         return self
 
     def __exit__(self, error_type: type | None, *_: object) -> None:
-        if self.run is None:
-            return
-        with self._surviving():
-            folder, is_offline = Path(self.run.dir).parent, self.run.offline
-            self.run.finish(exit_code=int(error_type is not None))
-            if is_offline and error_type is None:
-                log.info("To see this run in W&B: wandb sync %s", _quoted(folder))
+        if self.logger:
+            with self._surviving():
+                run = self.logger.experiment
+                folder, is_offline = Path(run.dir).parent, run.offline
+                run.finish(exit_code=int(error_type is not None))
+                if is_offline and error_type is None:
+                    log.info("To see this run in W&B: wandb sync %s", _quoted(folder))
+        logging.raiseExceptions = getattr(self, "_raised", logging.raiseExceptions)
 
     def log(self, values: dict[str, Any], step: int) -> None:
-        if self.run is not None:
+        if self.logger:
             with self._surviving():
-                self.run.log(values, step=step)
+                self.logger.log_metrics(values, step)
 
     def log_scores(self, split: str, scores: dict[str, Any]) -> None:
-        """Log a split's numbers as its summary, with the `class_details` that it holds."""
-        if self.run is None:
-            return
-        import wandb
+        """Log a split's numbers as its summary, with its classes' scores and confusion matrix."""
+        if self.logger:
+            flat, rows = flatten({split: scores}, "/"), scores["per_class"]
+            numbers = {key: value for key, value in flat.items() if isinstance(value, int | float)}
+            with self._surviving():
+                self.logger.experiment.summary.update(numbers)
+                cells = [list(row.values()) for row in rows]
+                self.logger.log_table(f"{split}/per_class", list(rows[0]), cells)
+            self.log_picture(f"{split}/confusion", png(confusion_figure(scores)))
 
-        flat = flatten({split: scores}, "/")
-        rows = scores["per_class"]
-        with self._surviving():
-            self.run.summary.update({k: v for k, v in flat.items() if isinstance(v, int | float)})
-            table = wandb.Table(list(rows[0]), [list(row.values()) for row in rows])
-            self.run.log({f"{split}/per_class": table})
-        self.log_figure(f"{split}/confusion", confusion_figure(scores))
-
-    def log_figure(self, name: str, figure: Figure) -> None:
-        if self.run is None:
-            return
-        import wandb
-
-        with self._surviving():
-            self.run.log({name: wandb.Image(Image.open(png(figure)))})
+    def log_picture(self, name: str, content: Any) -> None:
+        """Log the PNG that a binary file object holds."""
+        self._log_image(name, Image.open(content))
 
     def log_masks(
         self, name: str, picture: np.ndarray, masks: dict[str, np.ndarray], classes: list[str]
     ) -> None:
         """Log a uint8 picture under named masks of class indices, -1 where there is no class."""
-        if self.run is None:
-            return
-        import wandb
-
         labels = dict(enumerate(["none", *classes]))
         layers = {
             key: {"mask_data": (mask + 1).astype(np.uint8), "class_labels": labels}
             for key, mask in masks.items()
         }
-        with self._surviving():
-            self.run.log({name: wandb.Image(np.dstack([picture] * 3), masks=layers)})
+        self._log_image(name, np.dstack([picture] * 3), masks=layers)
+
+    def _log_image(self, name: str, image: Any, **options: Any) -> None:
+        if self.logger:
+            import wandb
+
+            with self._surviving():
+                self.logger.experiment.log({name: wandb.Image(image, **options)})
 
     def _start(self, mode: Literal["online", "offline"]) -> None:
+        settings = flatten(self.draft.config).items()
         with self._surviving():
             import wandb
 
             if mode == "online" and not (wandb.run or wandb.login(prompt=False, verify=False)):
                 raise RuntimeError("no API key; run `wandb login`")
-            self.run = wandb.init(
+            # WandbLogger alone would take over the caller's own run.
+            run = wandb.init(
                 project=os.environ.get("WANDB_PROJECT", self.draft.package),
                 name=self.draft.folder.resolve().name,
                 group=self.dataset,
@@ -110,20 +113,25 @@ class Tracker:
                 dir=self.draft.folder,
                 mode=mode,
                 # W&B cannot filter by a key with a dot.
-                config=flatten(self.draft.config, "_"),
-                # By default, wandb would hand over the caller's own run, or end it.
+                config={k.replace(".", "_"): v for k, v in settings if is_result_setting(k, v)},
                 reinit="create_new",
                 settings=wandb.Settings(
                     silent=True,
                     console="off",
                     symlink=False,
                     disable_git=True,
+                    host="",
+                    x_disable_meta=True,
+                    x_disable_stats=True,
+                    x_disable_machine_info=True,
+                    x_save_requirements=False,
                     init_timeout=START_SECONDS,
                     # By default, an outage holds up the finish for ever.
                     finish_timeout=FINISH_SECONDS,
                     finish_timeout_raises=True,
                 ),
             )
+            self.logger = WandbLogger(experiment=run)
 
     @contextmanager
     def _surviving(self) -> Iterator[None]:

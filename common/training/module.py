@@ -1,6 +1,6 @@
 """What the two packages' LightningModules share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import lightning as L
@@ -8,7 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from common.metrics import NO_CLASS, Confusion
+from common.classes import NO_CLASS
+from common.metrics import Confusion, Summary
+from common.settings import Hardware
+from common.training.hardware import AUTOCAST_TYPES
 
 WARM_UP = 0.1
 
@@ -16,13 +19,25 @@ WARM_UP = 0.1
 class Classifier(L.LightningModule):
     """Classifies every sample of its input, logging the same names in every run.
 
-    A subclass gives `classify` and `configure_optimizers`, and may replace `loss`.
+    A subclass gives `forward`, `classify`, `configure_optimizers`, and the test and predict steps.
     """
 
-    def __init__(self, num_classes: int, scores: Callable[[Tensor], dict[str, float]]) -> None:
+    def __init__(self, num_classes: int, summary: Summary) -> None:
         super().__init__()
-        self.scores = scores
+        self.summary = summary
         self.confusion = Confusion(num_classes)
+
+    @property
+    def hardware(self) -> Hardware:
+        """The Trainer's device and precision, as a Predictor takes them."""
+        precision = self.trainer.precision if self.trainer.precision in AUTOCAST_TYPES else 32
+        kind: Any = "cuda" if self.device.type == "cuda" else "cpu"
+        return Hardware(accelerator=kind, precision=precision, enable_progress_bar=False)  # type: ignore[arg-type]
+
+    @property
+    def can_fuse_optimizer(self) -> bool:
+        """A fused Adam undoes fp16's loss scale itself, too late for Lightning to clip."""
+        return not self.trainer.gradient_clip_val
 
     def classify(self, batch: Any) -> tuple[Tensor, Tensor]:
         """A batch's (batch, class, ...) logits and its (batch, ...) true class indices."""
@@ -33,10 +48,21 @@ class Classifier(L.LightningModule):
         total = F.cross_entropy(logits.float(), true, ignore_index=NO_CLASS, reduction="sum")
         return total / (true != NO_CLASS).sum().clamp_min(1)
 
+    def transfer_batch_to_device(self, batch: Any, device: torch.device, index: int) -> Any:
+        """A whole well or line stays where it is. Lightning would copy it, and move nothing."""
+        is_tensors = isinstance(batch, Tensor | Sequence)
+        return super().transfer_batch_to_device(batch, device, index) if is_tensors else batch
+
     def training_step(self, batch: Any, index: int) -> Tensor:
         loss = self.loss(*self.classify(batch))
-        self.log("train/loss", loss)
+        self.log("train/loss", loss, prog_bar=True)
         return loss
+
+    def on_train_epoch_end(self) -> None:
+        """With few labels, a whole fit can be shorter than the Trainer's `log_every_n_steps`."""
+        if (loss := self.trainer.callback_metrics.get("train/loss")) is not None:
+            for logger in self.loggers:
+                logger.log_metrics({"train/loss": float(loss)}, max(0, self.global_step - 1))
 
     def validation_step(self, batch: Any, index: int) -> None:
         logits, true = self.classify(batch)
@@ -44,15 +70,19 @@ class Classifier(L.LightningModule):
         self.log("val/loss", self.loss(logits, true), batch_size=len(true), sync_dist=True)
 
     def on_validation_epoch_end(self) -> None:
-        scores = self.scores(self.confusion.compute())
-        self.log_dict({f"val/{name}": value for name, value in scores.items()})
+        self.log_scores("val", self.summary(self.confusion.compute()))
         self.confusion.reset()
+
+    def log_scores(self, split: str, scores: dict[str, Any]) -> None:
+        """Log the numbers among `scores`, which must be the same in every process."""
+        numbers = {f"{split}/{key}": x for key, x in scores.items() if isinstance(x, float)}
+        self.log_dict(numbers, sync_dist=True)
 
     def scheduled(
         self, optimizer: torch.optim.Optimizer, factor: Callable[[int], float] | None = None
     ) -> Any:
         """`optimizer` with its rate scaled at each step by `factor`, by default one cycle."""
-        steps = self.trainer.max_steps
+        steps = self.trainer.estimated_stepping_batches
         factor = factor or (lambda step: one_cycle(step, steps))
         scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer, factor)
         return {
@@ -61,6 +91,8 @@ class Classifier(L.LightningModule):
         }
 
 
-def one_cycle(step: int, steps: int) -> float:
-    """A short linear rise to 1, then a linear fall to 0."""
-    return min(1, (step + 1) / (WARM_UP * steps), (steps - step) / ((1 - WARM_UP) * steps))
+def one_cycle(step: int, steps: float) -> float:
+    """A short linear rise to 1, then a linear fall to 0. A fit with no set end stays at 1."""
+    if steps == torch.inf:
+        return 1
+    return min(1, (step + 1) / (WARM_UP * steps), max(0, steps - step) / ((1 - WARM_UP) * steps))

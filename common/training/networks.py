@@ -39,13 +39,14 @@ def import_network(
     return network
 
 
-def network_to_load(saved: str, named: str | None, built_in: Collection[str], run: Path) -> str:
-    """The network of a saved run. A run folder never imports code: only the user's word does."""
+def network_to_load(saved: str, named: str | None, built_in: Collection[str], run: object) -> str:
+    """The network of a saved run or checkpoint. Neither imports code: only the user's word does."""
     if saved in built_in:
         return saved
     if named is None:
         raise InputError(
             f"{run} was trained with your own network. Name it again: --model.network {saved}"
+            f' (for a checkpoint, network="{saved}")'
         )
     return named
 

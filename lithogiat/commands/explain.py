@@ -1,51 +1,56 @@
 """`explain`: what a model attends to."""
 
+import logging
 from pathlib import Path
 
 import numpy as np
 import torch
 from matplotlib.figure import Figure
+from pandas import DataFrame
 from torch import Tensor
 
 from common.errors import InputError
-from common.perturbation import saliency
 from common.reports.page import Report, publish
+from common.reports.warnings import keeping_warnings
 from common.wording import listed
+from lithogiat.inference.explanation import explanation_maps
+from lithogiat.inference.inputs import read_for
 from lithogiat.inference.predictor import Predictor
 from lithogiat.io.merging import well_key
+from lithogiat.io.options import ReadOptions
 from lithogiat.io.well import Well
-from lithogiat.networks.giat import GIAT, Transformer
+from lithogiat.networks.giat import GIAT
 from lithogiat.reports.figures import class_colours, written_depth
 from lithogiat.trained import LithologyModel
 
+log = logging.getLogger(__name__)
 
-def explain_model(
-    model: LithologyModel, wells: list[Well], name: str | None, depth: float | None, out: Path
+
+@keeping_warnings()
+def explain(
+    model: LithologyModel,
+    source: Path | DataFrame | None,
+    options: ReadOptions,
+    name: str | None,
+    depth: float | None,
+    out: Path,
 ) -> None:
     model.require_gradients("be explained")
+    found = None if source is None else read_for(model, source, options)
+    for failure in found.failures if found else []:
+        log.warning("Not read: %s", failure)
     report = Report("What the model attends to")
     first = model.ensemble.members[0]
     if isinstance(first, GIAT):
         caption = "The mean shape of each curve around each class, in the training wells."
         report.figure(_filters_figure(model, first.filters), f"CSC filters. {caption}")
-    elif not wells:
+    elif not found:
         raise InputError("This run has no CSC filters. Name some wells, to explain an interval.")
-    if wells:
-        well = _named(wells, name)
+    if found:
+        well = _named(found.wells, name)
         caption = "Each row shows how much that depth makes of each column."
         report.figure(_interval_figure(model, well, depth), f"{well.name}. {caption}")
     publish(report, out)
-
-
-@torch.no_grad()
-def explanation_maps(model: LithologyModel, windows: Tensor) -> Tensor:
-    """(window, sample, sample) attention, or (window, sample, curve) saliency if there is none."""
-    attending = [each for each in model.ensemble.members if isinstance(each, Transformer)]
-    if attending:
-        return torch.stack([each.attention(windows) for each in attending]).mean(dim=0)
-    views, curves = len(model.preprocessing.views), len(model.preprocessing.curves)
-    by_feature = saliency(lambda inputs: model.ensemble(inputs).movedim(-1, 0), windows)
-    return by_feature[..., : views * curves].unflatten(-1, (views, curves)).sum(dim=-2)
 
 
 def _named(wells: list[Well], name: str | None) -> Well:

@@ -19,7 +19,7 @@ OUTPUT = (
 )
 
 
-def export_model(model: LithologyModel, out: Path) -> None:
+def export(model: LithologyModel, out: Path) -> None:
     model.require_gradients("be exported")
     features = model.preprocessing.feature_names
     example = torch.zeros(2, model.window, len(features)), {0: "batch", 1: "sample"}

@@ -1,185 +1,210 @@
 """`fit` and `crossval`: from labelled wells to a finished run folder."""
 
+import copy
 import logging
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pandas as pd
+import numpy as np
+import torch
 
 from common.errors import InputError
-from common.runs.fitting import FitConfig, Outcome, fill_run
+from common.io.outputs import require_empty
+from common.reports.page import show_scores
+from common.reports.warnings import keeping_warnings
+from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run
 from common.runs.folder import Run, open_run
 from common.settings import TrainerSettings
 from common.training.hardware import choose_device
 from common.training.stages import Training
-from common.training.weights import with_architecture_of
-from common.wording import listed
-from lithogiat.commands.predict import options_for
+from common.training.weights import inherit_weights, with_architecture_of
 from lithogiat.data.contests import contest_of
-from lithogiat.data.datasets import read_dataset
-from lithogiat.data.splits import (
-    MIN_WELLS,
-    Split,
-    blind_split,
-    identities,
-    labelled,
-    trainable,
-    unseen,
-)
-from lithogiat.inference.predictor import Predictor, WellLogits
-from lithogiat.inference.scoring import (
-    Result,
-    calibrate,
-    classes_of,
-    error_rate,
-    in_terms_of,
-    score,
-    score_wells,
-)
-from lithogiat.io.reading import WellSet
+from lithogiat.data.datamodule import FIT_FOLDS, CSCDataModule
+from lithogiat.data.splits import MIN_WELLS, Split, blind_split, identities, unseen, within, without
+from lithogiat.inference.inputs import options_for
+from lithogiat.inference.predictor import Predictor, ScoredWells, WellLogits
+from lithogiat.inference.scoring import calibrate, score, score_wells
 from lithogiat.io.well import Well
-from lithogiat.recipe import Recipe
+from lithogiat.module import LithologyModule
+from lithogiat.networks.ensemble import Ensemble
+from lithogiat.networks.trees import Trees
 from lithogiat.reports.pages import describe_inputs, example_figure, scores_report
 from lithogiat.settings import NETWORKS, PACKAGE, DataSettings, ModelSettings
 from lithogiat.trained import LithologyModel
 
-FIT_FOLDS = 5
 CROSSVAL_FOLDS = 10
-MIN_LABELS = 20
-# Context evens out tools, but misleads in a well with another mix of rocks. It is left out where
-# the held-out errors without it are few, or clearly lower. A near tie is noise: it goes to context
-# unless the wells are too few to have shown other mixes.
-FEW_ERRORS, CLEARLY_LOWER, FEW_WELLS = 0.04, 0.95, 4
+MIN_STEPS = 600
+EPOCHS = 3
+VALIDATIONS = 6
+STOPPING_CHECKS = 40
+# Neighbouring samples are near copies, so trees take only a few from each step's windows.
+TREE_SAMPLES_PER_STEP = 50
 
 log = logging.getLogger(__name__)
 
 
-def fit_run(
-    out: Path, config: FitConfig[DataSettings, ModelSettings], *, is_crossval: bool
-) -> Run | None:
+@keeping_warnings()
+def fit(out: Path, config: FitConfig[DataSettings, ModelSettings], is_crossval: bool) -> Run | None:
     """Score and calibrate on held-out folds, then train on all labels.
 
     A fold of `fit` trains one network; a fold of `crossval` trains the whole ensemble.
     """
-    data, settings, source = config.data, config.model, None
+    data, source = CSCDataModule(config.data), None
     if parent := open_run(config.from_run, PACKAGE) if config.from_run else None:
-        settings = with_architecture_of(parent, settings, ["network"], NETWORKS)
-        source = LithologyModel.load(parent, settings.network)
-        source.require_gradients("be fine-tuned")
-        if data.context not in (None, source.preprocessing.context):
-            raise InputError(
-                f"Fine-tuning keeps the inputs of {parent.folder}. Leave out --data.context."
-            )
-        data = replace(data, context=source.preprocessing.context)
-    found, test = read_dataset(options_for(source, data) if source else data)
-    test = None if is_crossval else test
-    wells = trainable(found.wells)
-    found = replace(found, wells=wells + [w for w in found.wells if pd.isna(w.labels).all()])
-    contest = contest_of(data)
-    names = found.label_names or (contest.names if contest else {})
-    recipe = Recipe(data, settings, classes_of(wells), names, source)
-    _check_wells(wells, test, recipe)
-    inputs = describe_inputs(found, recipe.preprocessing(wells))
-    inputs += [f"Not read: {line}" for line in found.failures + (test.failures if test else [])]
+        config, source = _fine_tuning(parent, config)
+        data = CSCDataModule(options_for(source, config.data), source.preprocessing)
+    data.read(with_test=not is_crossval)
+    inputs = describe_inputs(data.found, data.test, data.preprocessing)
     log.info("%s", "\n".join(inputs))
 
     def train(training: Training) -> Outcome:
         training.settings = _in_fp32_on_cpu(training.settings)
-        model, results = _train(recipe, found, training, is_crossval)
-        if test:
-            predictor = Predictor(model, choose_device(training.settings))
-            results = {"test": score_wells(predictor, test, contest), **results}
-        return _outcome(model, results, training, inputs)
+        training.tracks_every_stage = False
+        recipe, seen = _Recipe(data, config.model, source, training), source.wells if source else []
+        split = _split(data, unseen(data.wells, seen), is_crossval)
+        members = config.model.members if is_crossval else 1
+        held_out = recipe.hold_out(split, members)
+        if members < config.model.members:
+            split = split._replace(method=f"{split.method}; one network each")
+        model = recipe.train(data.wells, [], config.model.members, "final")
+        model.wells = seen + identities(unseen(data.wells, seen))
+        return _outcome(model, data, split, held_out, training, inputs)
 
-    config = replace(config, data=data, model=settings)
-    inputs_hash = f"{found.fingerprint} {test and test.fingerprint} {is_crossval}"
-    return fill_run(out, PACKAGE, config, inputs_hash, parent, _dataset_name(data), train)
-
-
-def _train(
-    recipe: Recipe, found: WellSet, training: Training, is_crossval: bool
-) -> tuple[LithologyModel, dict[str, Result]]:
-    wells, contest = labelled(found.wells), contest_of(recipe.data)
-    inherited = recipe.source.wells if recipe.source else []
-    split = _split(wells, recipe, is_crossval)
-    members = recipe.settings.members if is_crossval else 1
-    evidence = None
-    if recipe.data.context is None and split.folds:
-        recipe, evidence = _choose_context(recipe, wells, split, training)
-    if evidence is None or members > 1:
-        evidence = recipe.hold_out(wells, split, members, "fold", training)
-
-    model = recipe.train(wells, recipe.settings.members, "final", training)
-    model.temperature, predictions = calibrate(split.folds, evidence, recipe.classes)
-    model.label_names = recipe.label_names
-    model.mnemonics = found.mnemonics
-    model.wells = inherited + identities(unseen(wells, inherited))
-    if not predictions:
-        return model, {}
-    method = split.method + ("; one network each" if members < recipe.settings.members else "")
-    return model, {"validation": score("validation", predictions, model, method, contest)}
+    return fill_run(out, PACKAGE, config, _identity(data, is_crossval), parent, train)
 
 
-def _choose_context(
-    recipe: Recipe, wells: list[Well], split: Split, training: Training
-) -> tuple[Recipe, list[list[WellLogits]]]:
-    """The recipe with context or without, and what one network of it makes of each fold."""
-    plain = replace(recipe, data=replace(recipe.data, context=False))
-    with_context = recipe.hold_out(wells, split, 1, "context", training)
-    without_context = plain.hold_out(wells, split, 1, "plain", training)
-    errors = [
-        error_rate(split.folds, each, recipe.classes) for each in (with_context, without_context)
-    ]
-    margin = CLEARLY_LOWER if len(wells) <= FEW_WELLS else 1 / CLEARLY_LOWER
-    helps = errors[1] > FEW_ERRORS and errors[0] < margin * errors[1]
-    verdict = "it is used" if helps else "it is left out"
-    log.info("Held-out error is %.3f with context and %.3f without, so %s.", *errors, verdict)
-    return (recipe, with_context) if helps else (plain, without_context)
+@keeping_warnings()
+def save_run(module: LithologyModule, data: CSCDataModule, out: Path) -> Run | None:
+    require_empty(out)
+    data.setup()
+    model = copy.deepcopy(module.trained)
+    if (model.classes, model.preprocessing) != (data.classes, data.preprocessing):
+        raise InputError("This module was made for other wells. Give the data that it trained on.")
+    model.wells = identities(data.training_wells)
+
+    def finish(training: Training) -> Outcome:
+        training.steps_done = module.global_step
+        predictor = Predictor(model, choose_device(training.settings))
+        held_out = [[predictor.predict_logits(well) for well in data.validation_wells]]
+        inputs = describe_inputs(data.found, data.test, data.preprocessing)
+        return _outcome(model, data, data.split, held_out, training, inputs)
+
+    config = FitConfig.of_own_fit(module, data.settings, module.settings)
+    return fill_run(out, PACKAGE, config, _identity(data, False), None, finish)
 
 
-def _split(wells: list[Well], recipe: Recipe, is_crossval: bool) -> Split:
-    """A well that the run to fine-tune has learned from is not blind, and is never held out."""
-    new = unseen(wells, recipe.source.wells if recipe.source else [])
+@dataclass
+class _Recipe:
+    """Trains a model on some of the wells, starting from `source` if there is one."""
+
+    data: CSCDataModule
+    settings: ModelSettings
+    source: LithologyModel | None
+    training: Training
+
+    def hold_out(self, split: Split, members: int) -> list[list[WellLogits]]:
+        """For each fold, what a model trained without it makes of its wells."""
+        wells, held_out = self.data.wells, []
+        for number, fold in enumerate(split.folds, 1):
+            # The first fold's curves are the ones that W&B shows.
+            watched = within(wells, fold) if number == 1 else []
+            model = self.train(without(wells, fold), watched, members, f"fold{number}")
+            predictor = Predictor(model, choose_device(self.training.settings))
+            held_out.append([predictor.predict_logits(well) for well in wells if well.name in fold])
+        return held_out
+
+    def train(
+        self, wells: list[Well], validation: list[Well], members: int, stage: str
+    ) -> LithologyModel:
+        if self.settings.early_stopping and self.settings.network != "xgboost":
+            [fold] = blind_split(wells, 1).folds
+            wells, validation = without(wells, fold), within(wells, fold)
+        data = self.data.on(wells, validation)
+        models = [
+            self._train_member(data, member, f"{stage}-{member + 1}" if members > 1 else stage)
+            for member in range(members)
+        ]
+        models[0].ensemble = Ensemble([model.ensemble.members[0] for model in models])
+        return models[0]
+
+    def _train_member(self, data: CSCDataModule, member: int, stage: str) -> LithologyModel:
+        training, epoch = self.training, data.batches_per_epoch
+        steps = training.settings.steps(max(MIN_STEPS, EPOCHS * epoch), epoch)
+        torch.manual_seed(seed := training.seed * 1000 + member)
+        module = LithologyModule.for_data(data, replace(self.settings, members=1))
+        network = module.ensemble.members[0]
+        if isinstance(network, Trees):
+            random = np.random.default_rng(seed)
+            features, true = data.draw_samples(steps, TREE_SAMPLES_PER_STEP, random)
+            for loss in network.grow(features, true, seed):
+                training.steps_done += 1
+                training.record(stage, training.steps_done, **{"train/loss": loss})
+            return module.trained
+        if self.source:
+            # Buffers, such as the CSC filters, belong to the new wells.
+            members = self.source.ensemble.members
+            inherit_weights(network, dict(members[member % len(members)].named_parameters()))
+        checks = STOPPING_CHECKS if self.settings.early_stopping else VALIDATIONS
+        training.fit(module, data, stage, steps, checks if data.validation_wells else 0)
+        return module.trained
+
+
+def _fine_tuning(parent: Run, config: FitConfig) -> tuple[FitConfig, LithologyModel]:
+    """`config` with the network and the inputs of `parent`, and its model."""
+    settings = with_architecture_of(parent, config.model, ["network"], NETWORKS)
+    source = LithologyModel.load(parent, settings.network)
+    source.require_gradients("be fine-tuned")
+    if config.data.context not in (None, context := source.preprocessing.context):
+        raise InputError(
+            f"Fine-tuning keeps the inputs of {parent.folder}. Leave out --data.context."
+        )
+    return replace(config, data=replace(config.data, context=context), model=settings), source
+
+
+def _split(data: CSCDataModule, new: list[Well], is_crossval: bool) -> Split:
+    """Only `new` wells are held out: one that the run to fine-tune has learned is not blind."""
     if not new:
         log.warning("--from_run has seen all these wells: no blind score, and no calibration.")
         return Split([], "")
-    count = recipe.data.folds or (CROSSVAL_FOLDS if is_crossval else FIT_FOLDS)
-    return blind_split(new, count, whole_wells=len(wells) >= (2 if is_crossval else MIN_WELLS))
-
-
-def _check_wells(wells: list[Well], test: WellSet | None, recipe: Recipe) -> None:
-    """Refuse now what would fail, or mislead, after the training."""
-    if len(recipe.classes) < 2:
-        raise InputError("The labels hold fewer than two classes. See `lithogiat inspect`.")
-    if sum(pd.notna(well.labels).sum() for well in wells) < MIN_LABELS:
-        raise InputError(f"Fewer than {MIN_LABELS} depths are labelled. Label more.")
-    tested = labelled(in_terms_of(recipe.classes, recipe.label_names, test)) if test else []
-    blind = {well.name for well in unseen(tested, identities(wells))}
-    if shared := [well.name for well in tested if well.name not in blind]:
-        raise InputError(f"{listed(shared)}: in both the training and the test wells. Choose one.")
-    sampling = recipe.preprocessing(wells).sampling
-    for well in wells + tested:
-        sampling.step_in(well)
+    count = data.settings.folds or (CROSSVAL_FOLDS if is_crossval else FIT_FOLDS)
+    return blind_split(new, count, whole_wells=len(data.wells) >= (2 if is_crossval else MIN_WELLS))
 
 
 def _outcome(
-    model: LithologyModel, results: dict[str, Result], training: Training, inputs: list[str]
+    model: LithologyModel,
+    data: CSCDataModule,
+    split: Split,
+    held_out: list[list[WellLogits]],
+    training: Training,
+    inputs: list[str],
 ) -> Outcome:
-    examples = {split: example_figure(model, result) for split, result in results.items()}
-    for split, figure in examples.items():
-        training.tracker.log_figure(f"{split}/well", figure)
+    """Calibrate `model` on the held-out wells, and score them and the test wells."""
+    results: dict[str, ScoredWells] = {}
+    contest = contest_of(data.settings)
+    model.temperature, predictions = calibrate(split.folds, held_out, model.classes)
+    if data.test:
+        predictor = Predictor(model, choose_device(training.settings))
+        results["test"] = score_wells(predictor, data.test, contest)
+    if predictions:
+        results["validation"] = score(predictions, model, split.method, contest)
+    scores = {name: result.scores for name, result in results.items()}
+    for name in reversed(scores):
+        show_scores(name, scores[name])
     title = f"Lithology: {training.draft.folder.resolve().name}"
+    examples = {name: example_figure(model, result) for name, result in results.items()}
     report = scores_report(title, model, results, inputs)
-    scores = {split: result.scores for split, result in results.items()}
-    example = next(iter(examples.values()), None)
-    return Outcome(model.weights(), model.to_plain(), scores, report, example)
+    return Outcome(model.weights(), model.to_plain(), scores, report, examples)
+
+
+def _identity(data: CSCDataModule, is_crossval: bool) -> DataIdentity:
+    wells, test = data.settings.wells, data.test
+    name = data.settings.dataset or (wells.resolve().stem if isinstance(wells, Path) else "wells")
+    fingerprint = f"{data.found.fingerprint} {test and test.fingerprint} {is_crossval}"
+    legends = data.label_names, test and test.label_names, data.found.mnemonics
+    return DataIdentity(name, fingerprint, repr(legends))
 
 
 def _in_fp32_on_cpu(trainer: TrainerSettings) -> TrainerSettings:
     """At these widths a CPU takes twice as long in bf16, even one that has it."""
     is_ours_to_choose = trainer.precision == "auto" and choose_device(trainer).type == "cpu"
     return replace(trainer, precision="32-true") if is_ours_to_choose else trainer
-
-
-def _dataset_name(data: DataSettings) -> str:
-    return data.dataset or (data.wells.resolve().stem if isinstance(data.wells, Path) else "wells")

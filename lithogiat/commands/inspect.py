@@ -19,6 +19,7 @@ from lithogiat.io.depths import METRES, step_of
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import WellSet, read_wells
 from lithogiat.io.well import Well
+from lithogiat.reports.notes import shared_notes
 
 LIKELY_LABEL = re.compile(r"(?!.*(conf|flag|prob)).*(lith|facies|rock)", re.I)
 
@@ -102,15 +103,6 @@ def _classes(wells: WellSet, label: str) -> str:
         rows.append([name, f"{count:,}", f"{count / counts.total():.1%}", str(present)])
     share = counts.total() / sum(len(well.depth) for well in wells.wells)
     return f"Classes in {label}, which labels {share:.0%} of the depths\n" + _table(rows)
-
-
-def shared_notes(wells: list[Well], limit: int) -> list[str]:
-    """Each note once, after up to `limit` of the wells that it is about."""
-    names: dict[str, list[str]] = {}
-    for well in wells:
-        for note in well.notes:
-            names.setdefault(note, []).append(well.name)
-    return [f"{listed(each, limit)}: {note}" for note, each in names.items()]
 
 
 def _listing(title: str, lines: list[str]) -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from matplotlib.figure import Figure
+from pandas import DataFrame
 from torch import Tensor
 
 from common.errors import InputError
@@ -22,12 +23,17 @@ from common.perturbation import (
     with_noise,
 )
 from common.reports.page import Report
+from common.reports.warnings import keeping_warnings
+from common.runs.folder import Run
 from common.wording import listed
-from lithogiat.commands.explain import explanation_maps
 from lithogiat.data.features import ResampledWell, class_indices
+from lithogiat.inference.explanation import explanation_maps
+from lithogiat.inference.inputs import find_test_wells, read_for, relabelled_for, require_all_read
 from lithogiat.inference.predictor import Predictor
+from lithogiat.io.options import ReadOptions
 from lithogiat.io.well import Well
 from lithogiat.reports.figures import class_colours, legend_keys, written_depth
+from lithogiat.settings import Inputs
 from lithogiat.trained import LithologyModel
 
 MAX_WELLS = 10
@@ -36,9 +42,17 @@ MASKED_DEPTHS = 512
 DRAWN_SAMPLES = 500
 
 
-def perturb_model(model: LithologyModel, wells: list[Well], out: Path) -> dict[str, Any]:
+@keeping_warnings()
+def perturb(
+    run: Run, model: LithologyModel, source: Path | DataFrame | None, data: ReadOptions, out: Path
+) -> dict[str, Any]:
     model.require_gradients("be explained")
     require_empty(out)
+    if source is None:
+        found = find_test_wells(run, model, Inputs(**vars(data)))
+    else:
+        found = read_for(model, source, data)
+    wells = relabelled_for(model, found)
     predictor, wells = Predictor(model), wells[:: -(-len(wells) // MAX_WELLS)]
     logs = [predictor.checked_logs(well)[0] for well in wells]
     values = torch.from_numpy(np.vstack([each.values for each in logs]))
@@ -56,6 +70,7 @@ def perturb_model(model: LithologyModel, wells: list[Well], out: Path) -> dict[s
     figure = _noise_figure(predictor, wells[0], logs[0])
     report.figure(figure, f"{wells[0].name}: the prediction at each level of noise.")
     publish_perturbation(report, out, results)
+    require_all_read(found)
     return results
 
 

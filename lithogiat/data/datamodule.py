@@ -1,29 +1,49 @@
 """Windows of labelled logs, and the CSC filters of the wells that they come from."""
 
+import copy
 import math
-from typing import Any
+from dataclasses import replace
+from typing import Any, Self
 
-import lightning as L
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 from torch.utils.data import DataLoader, TensorDataset
 
+from common.classes import NO_CLASS
 from common.errors import InputError
-from common.metrics import NO_CLASS
-from common.training.stages import step_loader
-from lithogiat.data.features import Preprocessing, class_indices
+from common.training.batches import RandomBatchDataModule, one_at_a_time
+from common.wording import listed
+from lithogiat.data.classes import classes_of, in_terms_of
+from lithogiat.data.contests import contest_of
+from lithogiat.data.datasets import read_dataset
+from lithogiat.data.features import PLAIN_VIEWS, Preprocessing, class_indices
 from lithogiat.data.novelty import Novelty
+from lithogiat.data.splits import (
+    Split,
+    blind_split,
+    identities,
+    labelled,
+    trainable,
+    unseen,
+    within,
+    without,
+)
 from lithogiat.data.windows import WindowedFeatures
 from lithogiat.io.labels import Label
 from lithogiat.io.well import Well
 from lithogiat.networks import csc
 from lithogiat.settings import DataSettings
 
+FIT_FOLDS = 5
+MIN_LABELS = 20
 # Wells differ by their tools, fluids and burial. These stand in for wells that are not there.
 SHIFT = 0.4
 CURVE_DROPOUT = 0.4
 ZONE_DROPOUT = 0.5
+# In a well of one rock nothing stands out from its surroundings, and the values must decide.
+CONTEXT_DROPOUT = 0.2
 
 
 class LabelledFeatures:
@@ -56,55 +76,96 @@ class LabelledFeatures:
         return features, torch.from_numpy(self.true)[rows].where(inside, NO_CLASS)
 
 
-class CSCDataModule(L.LightningDataModule):
-    """Random windows of the training wells, and all the windows of any validation wells.
+class CSCDataModule(RandomBatchDataModule):
+    """Wells for a `LithologyModule`, with statistics and CSC filters from its training wells alone.
 
-    The filters and the novelty references are fitted on the training wells alone.
+    `setup` reads the wells, and holds out the first of `settings.folds` folds for validation.
+    Training and validation batches are (batch, sample, feature) windows and (batch, sample) class
+    indices. A batch to test or predict is a whole `Well`, which the module prepares for itself.
+
+    Args:
+        settings: The wells, their labels, and the size of a batch.
+        preprocessing: That of a model to fine-tune, in place of these wells' own statistics.
+
+    Attributes:
+        found: The wells as they were read, with what was left out.
+        wells: Those that can be learned from.
+        test: The test wells, if there are any.
+        classes: The labels, in the order of the class indices.
+        filters: The (curve, class, sample) CSC filters.
     """
 
-    def __init__(
-        self,
-        training: list[Well],
-        validation: list[Well],
-        preprocessing: Preprocessing,
-        classes: list[Label],
-        settings: DataSettings,
-    ) -> None:
+    def __init__(self, settings: DataSettings, preprocessing: Preprocessing | None = None) -> None:
         super().__init__()
         self.settings = settings
-        self.preprocessing = preprocessing
-        self.training = samples = LabelledFeatures(training, preprocessing, classes)
-        self.validation = (
-            LabelledFeatures(validation, preprocessing, classes) if validation else None
-        )
-        self.labelled = rows = np.flatnonzero(samples.true != NO_CLASS)
-        if not len(rows):
-            curves = ", ".join(preprocessing.curves)
-            raise InputError(f"No labelled depth has any of {curves}. Check --data.curves.")
-        self.steps_per_epoch = math.ceil(len(rows) / (settings.window * settings.batch_size))
+        self.inherited = preprocessing
+        self.wells: list[Well] = []
+        self.training_wells: list[Well] = []
 
-        values = samples.track.features[:, : len(preprocessing.curves)]
-        windows, *_ = WindowedFeatures(values, samples.track.stretches).windows(
-            torch.tensor(rows), csc.LENGTH
-        )
-        self.filters = csc.fit_filters(windows, torch.from_numpy(samples.true[rows]), len(classes))
-        self.novelty = Novelty.fit(
-            samples.values[rows], samples.true[rows], samples.well[rows], preprocessing.curves
-        )
+    def setup(self, stage: str | None = None) -> None:
+        if not self.wells:
+            self.read()
+        if not self.training_wells:
+            folds, method = blind_split(self.wells, self.settings.folds or FIT_FOLDS)
+            self.split = Split(
+                folds[:1], method if len(folds) == 1 else f"{method}, the first only"
+            )
+            self._prepare(without(self.wells, folds[0]), within(self.wells, folds[0]))
 
-    def train_dataloader(self) -> Any:
-        return step_loader(self.draw, self)
+    def read(self, with_test: bool = True) -> None:
+        """Read the wells, and refuse now what would fail, or mislead, after the training."""
+        found, test = read_dataset(self.settings)
+        wells, contest = trainable(found.wells), contest_of(self.settings)
+        self.found = replace(
+            found, wells=wells + [w for w in found.wells if pd.isna(w.labels).all()]
+        )
+        self.test = test if with_test else None
+        self.classes = classes_of(wells)
+        self.label_names = found.label_names or (contest.names if contest else {})
+        if len(self.classes) < 2:
+            raise InputError("The labels hold fewer than two classes. See `lithogiat inspect`.")
+        if sum(pd.notna(well.labels).sum() for well in wells) < MIN_LABELS:
+            raise InputError(f"Fewer than {MIN_LABELS} depths are labelled. Label more.")
+        tested = labelled(self._test_wells())
+        blind = {well.name for well in unseen(tested, identities(wells))} if tested else set()
+        if shared := [well.name for well in tested if well.name not in blind]:
+            raise InputError(
+                f"{listed(shared)}: in both the training and the test wells. Choose one."
+            )
+        self.preprocessing = self._preprocessing_of(wells)
+        for well in wells + tested:
+            self.preprocessing.sampling.step_in(well)
+        self.wells = wells
+
+    def on(self, training: list[Well], validation: list[Well]) -> Self:
+        """A copy that trains and validates on other wells, such as those of another fold."""
+        data = copy.copy(self)
+        data._prepare(training, validation)
+        return data
 
     def val_dataloader(self) -> Any:
-        if self.validation is None:
+        self.setup()
+        if not self.validation_wells:
             return []
-        centres = self.validation.track.tiles(self.settings.window)
-        features, true = self.validation.windows(centres, self.settings.window)
+        samples = LabelledFeatures(self.validation_wells, self.preprocessing, self.classes)
+        window = self.settings.window
+        features, true = samples.windows(samples.track.tiles(window), window)
         has_labels = (true != NO_CLASS).any(dim=1)
         return DataLoader(TensorDataset(features[has_labels], true[has_labels]), batch_size=256)
 
+    def test_dataloader(self) -> DataLoader:
+        self.setup()
+        if not (wells := labelled(self._test_wells())):
+            raise InputError("There is nothing to test on. Give DataSettings(test_wells=...).")
+        return one_at_a_time(wells)
+
+    def predict_dataloader(self) -> DataLoader:
+        """The test wells or, if there are none, every well."""
+        self.setup()
+        return one_at_a_time((self.test or self.found).wells)
+
     def draw(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-        centres = torch.from_numpy(rng.choice(self.labelled, self.settings.batch_size))
+        centres = torch.from_numpy(rng.choice(self.labelled_rows, self.settings.batch_size))
         features, true = self.training.windows(centres, self.settings.window)
         if self.settings.augmentation:
             self._augment(features.numpy(), rng)
@@ -120,11 +181,36 @@ class CSCDataModule(L.LightningDataModule):
             parts.append((features[labelled][rows], true[labelled][rows]))
         return [torch.cat(each) for each in zip(*parts, strict=True)]
 
+    def _test_wells(self) -> list[Well]:
+        return in_terms_of(self.classes, self.label_names, self.test) if self.test else []
+
+    def _preprocessing_of(self, wells: list[Well]) -> Preprocessing:
+        return self.inherited or Preprocessing.fit(wells, self.settings.context is not False)
+
+    def _prepare(self, training: list[Well], validation: list[Well]) -> None:
+        self.preprocessing = self._preprocessing_of(training)
+        self.training = samples = LabelledFeatures(training, self.preprocessing, self.classes)
+        self.labelled_rows = rows = np.flatnonzero(samples.true != NO_CLASS)
+        curves, true = self.preprocessing.curves, samples.true[rows]
+        if not len(rows):
+            raise InputError(
+                f"No labelled depth has any of {', '.join(curves)}. Check --data.curves."
+            )
+        self.batches_per_epoch = math.ceil(
+            len(rows) / (self.settings.window * self.settings.batch_size)
+        )
+        values = WindowedFeatures(samples.track.features[:, : len(curves)], samples.track.stretches)
+        windows, *_ = values.windows(torch.tensor(rows), csc.LENGTH)
+        self.filters = csc.fit_filters(windows, torch.from_numpy(true), len(self.classes))
+        self.novelty = Novelty.fit(samples.values[rows], true, samples.well[rows], curves)
+        self.training_wells, self.validation_wells = training, validation
+
     def _augment(self, features: np.ndarray, rng: np.random.Generator) -> None:
-        """Shift and drop each window's curves, and drop its zones, in place."""
+        """Shift and drop each window's curves, and drop its context and zones, in place."""
         batch, samples, _ = features.shape
         views, curves = len(self.preprocessing.views), len(self.preprocessing.curves)
         by_view = features[..., : views * curves].reshape(batch, samples, views, curves)
+        by_view[rng.random(batch) < CONTEXT_DROPOUT, :, len(PLAIN_VIEWS) :] = 0
         shifts = SHIFT * rng.standard_normal((batch, 1, views, curves), np.float32)
         present = self.preprocessing.views.index("present")
         shifts[:, :, present] = 0

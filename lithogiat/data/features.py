@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import uniform_filter1d
 
+from common.classes import NO_CLASS
 from common.errors import InputError
-from common.metrics import NO_CLASS
 from lithogiat.data.resampling import Grid, Sampling
 from lithogiat.io.columns import categories
 from lithogiat.io.curves.cleaning import as_text

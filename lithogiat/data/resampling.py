@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from common.classes import NO_CLASS
 from common.errors import InputError
-from common.metrics import NO_CLASS
 from lithogiat.io.depths import METRES, find_gaps, nearest, step_of
 from lithogiat.io.well import Well
 

@@ -14,10 +14,10 @@ from lithogiat.io.merging import well_key
 from lithogiat.io.well import Well
 
 MIN_WELLS = 3
-MARKS = 1024
-MARK_VALUES = 8  # Fewer in a row recur by chance in rounded logs.
-MIN_SHARED_MARKS = 4
-NO_LABEL = np.array(None)
+HASHES = 1024
+HASHED_VALUES = 8  # Fewer in a row recur by chance in rounded logs.
+MIN_SHARED_HASHES = 4
+UNLABELLED = np.array(None)
 BUFFER = 16  # LabelledFeatures beside a held-out block whose labels are not trained on.
 
 log = logging.getLogger(__name__)
@@ -32,25 +32,25 @@ class Split(NamedTuple):
 
 
 class Identity(NamedTuple):
-    """What tells a well from others, in whatever file it comes. `marks` are hashes of its logs."""
+    """What tells a well from others, in whatever file it comes."""
 
     name: str
     uwi: str
-    marks: Sequence[int] = ()
+    log_hashes: Sequence[int] = ()
     is_named: bool = True
 
     def is_copy(self, other: "Identity") -> bool:
         """Whether two thirds of one well's logs are among the other's."""
-        shared = len(set(self.marks).intersection(other.marks))
-        if shared < MIN_SHARED_MARKS:
+        shared = len(set(self.log_hashes).intersection(other.log_hashes))
+        if shared < MIN_SHARED_HASHES:
             return False
-        limit = min(self.marks[-1], other.marks[-1])
-        return 1.5 * shared > min(bisect(self.marks, limit), bisect(other.marks, limit))
+        limit = min(self.log_hashes[-1], other.log_hashes[-1])
+        return 1.5 * shared > min(bisect(self.log_hashes, limit), bisect(other.log_hashes, limit))
 
     def matches(self, well: "Identity") -> bool:
         if self.is_copy(well):
             return True
-        if self.marks and well.marks and not (self.is_named or well.is_named):
+        if self.log_hashes and well.log_hashes and not (self.is_named or well.is_named):
             return False  # Any folder may hold a logs.csv.
         if self.uwi and well.uwi:
             return well_key(self.uwi) == well_key(well.uwi)
@@ -58,7 +58,7 @@ class Identity(NamedTuple):
 
 
 def identities(wells: list[Well]) -> list[Identity]:
-    return [Identity(well.name, well.uwi, _marks(well), well.is_named) for well in wells]
+    return [Identity(well.name, well.uwi, _log_hashes(well), well.is_named) for well in wells]
 
 
 def unseen(wells: list[Well], seen: list[Identity]) -> list[Well]:
@@ -111,7 +111,7 @@ def without(wells: list[Well], fold: Fold) -> list[Well]:
             rows = np.flatnonzero(fold[well.name])
             buffer = min(BUFFER, pd.notna(well.labels[rows]).sum() // 4)
             hidden = np.convolve(fold[well.name], np.ones(2 * buffer + 1), "same") > 0
-            well = replace(well, labels=np.where(hidden, NO_LABEL, well.labels))
+            well = replace(well, labels=np.where(hidden, UNLABELLED, well.labels))
         kept.append(well)
     return labelled(kept)
 
@@ -119,23 +119,23 @@ def without(wells: list[Well], fold: Fold) -> list[Well]:
 def within(wells: list[Well], fold: Fold) -> list[Well]:
     """The wells to validate on: with labels in the fold's rows only."""
     held = [well for well in wells if well.name in fold]
-    return [replace(w, labels=np.where(fold[w.name], w.labels, NO_LABEL)) for w in held]
+    return [replace(w, labels=np.where(fold[w.name], w.labels, UNLABELLED)) for w in held]
 
 
 def labelled(wells: list[Well]) -> list[Well]:
     return [well for well in wells if pd.notna(well.labels).any()]
 
 
-def _marks(well: Well) -> list[int]:
+def _log_hashes(well: Well) -> list[int]:
     """The lowest hashes of the curves' runs of values: a sample that any part of a well shares."""
     hashes = [np.empty(0, np.uint64)]
     for _, curve in well.curves.items():
         values = np.round(1000 * curve.dropna().to_numpy(float)).astype(np.int64)
         changes = values[np.diff(values, prepend=values[:1] + 1) != 0]
-        if len(changes) >= MARK_VALUES:
-            runs = pd.DataFrame(sliding_window_view(changes, MARK_VALUES))
+        if len(changes) >= HASHED_VALUES:
+            runs = pd.DataFrame(sliding_window_view(changes, HASHED_VALUES))
             hashes.append(pd.util.hash_pandas_object(runs, index=False).to_numpy() >> 32)
-    return np.unique(np.concatenate(hashes))[:MARKS].tolist()
+    return np.unique(np.concatenate(hashes))[:HASHES].tolist()
 
 
 def _blocks(well: Well, count: int) -> np.ndarray:

@@ -2,14 +2,19 @@
 
 import logging
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import softmax
 from torch import Tensor
+from tqdm.auto import tqdm
 
-from common.metrics import NO_CLASS
+from common.classes import NO_CLASS
+from common.settings import Hardware, is_main_process
+from common.training.hardware import autocast
+from common.training.processes import Processes, gathered
 from lithogiat.data.features import ResampledWell
 from lithogiat.data.novelty import FAR
 from lithogiat.data.windows import WindowedFeatures
@@ -53,16 +58,47 @@ class WellLogits:
         return Prediction(self.well, probabilities, class_index, confidence, flag)
 
 
-class Predictor:
-    """Predicts one well at a time and in fp32, so that nothing else changes a well's answer."""
+class ScoredWells(NamedTuple):
+    """A split's scores, with their `method` in words, and the predictions that were scored."""
 
-    def __init__(self, model: LithologyModel, device: torch.device | str = "cpu") -> None:
+    scores: dict[str, Any]
+    predictions: list[Prediction]
+
+
+class Predictor:
+    """Predicts one well at a time, and in fp32 unless `hardware` names another precision.
+
+    So neither the other wells nor the machine changes a well's answer.
+    """
+
+    def __init__(
+        self,
+        model: LithologyModel,
+        device: torch.device | str = "cpu",
+        hardware: Hardware | None = None,
+    ) -> None:
         self.model = model
         self.device = device
+        self.hardware = hardware or Hardware(accelerator="cpu", enable_progress_bar=False)
+        if self.hardware.precision == "auto":
+            self.hardware = replace(self.hardware, precision="32-true")
         model.ensemble.to(device).eval()
 
     def predict(self, well: Well) -> Prediction:
         return self.predict_logits(well).decide(self.model.temperature)
+
+    def predict_all(
+        self, wells: list[Well], processes: Processes | None = None
+    ) -> list[Prediction]:
+        """Predict `wells`, of which each of the `processes` takes its share."""
+        share, count = (processes.share, processes.count) if processes else (slice(None), 1)
+        is_shown = self.hardware.enable_progress_bar and is_main_process()
+        own = tqdm(wells[share], unit="well", delay=2, disable=not is_shown)
+        predictions = gathered([self.predict(well) for well in own], count)
+        for each in predictions:
+            if (each.flag == Flag.NO_CURVE).all():
+                log.warning("%s has no usable curve, and gets no lithology.", each.well.name)
+        return predictions
 
     def predict_logits(self, well: Well) -> WellLogits:
         logs, notes = self.checked_logs(well)
@@ -107,7 +143,8 @@ class Predictor:
         """(sample, class), uncalibrated, at the model's step."""
 
         def classify(windows: Tensor) -> Tensor:
-            return self.model.ensemble(windows.to(self.device)).exp().cpu()
+            with autocast(self.hardware):
+                return self.model.ensemble(windows.to(self.device)).exp().cpu()
 
         blended = self.track(logs).blend(classify, self.model.window).numpy()
         parts = [gaussian_filter1d(blended[rows], SMOOTHING, 0) for rows in logs.grid.stretches]

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from common.reports.page import PALETTE
+from common.reports.figures import PALETTE
 from lithogiat.io.curves.families import shipped_families
 from lithogiat.io.depths import GAP, METRES, nearest, step_of
 from lithogiat.io.well import Well

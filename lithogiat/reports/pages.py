@@ -5,20 +5,23 @@ from matplotlib.figure import Figure
 
 from common.reports.page import Report
 from common.wording import counted, listed
-from lithogiat.commands.inspect import shared_notes
+from lithogiat.data.classes import with_others
 from lithogiat.data.features import Preprocessing, class_indices
 from lithogiat.data.splits import labelled
-from lithogiat.inference.scoring import Result, classes_with
+from lithogiat.inference.predictor import ScoredWells
 from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.reports.figures import log_figure
+from lithogiat.reports.notes import shared_notes
 from lithogiat.trained import LithologyModel
 
 MAX_PLOTS = 30  # Of each split. A plot takes up to 0.3 MB.
 
 
-def describe_inputs(found: WellSet, preprocessing: Preprocessing) -> list[str]:
+def describe_inputs(
+    found: WellSet, test: WellSet | None, preprocessing: Preprocessing
+) -> list[str]:
     """What `fit` uses and what it leaves out, as sentences."""
     wells = labelled(found.wells)
     samples = sum(pd.notna(well.labels).sum() for well in wells)
@@ -37,19 +40,19 @@ def describe_inputs(found: WellSet, preprocessing: Preprocessing) -> list[str]:
         f"{counted(len(wells), 'labelled well')}, {counted(samples, 'labelled depth')}, "
         f"at a step of {preprocessing.sampling.step:.4g}{unit}.",
         *(f"{title}: {listed(names, 60)}." for title, names in lists.items() if names),
+        *(f"Not read: {line}" for line in found.failures + (test.failures if test else [])),
     ]
 
 
 def scores_report(
-    title: str, model: LithologyModel, results: dict[str, Result], notes: list[str]
+    title: str, model: LithologyModel, results: dict[str, ScoredWells], notes: list[str]
 ) -> Report:
     report = Report(title)
     for note in notes:
         report.text(note)
     for split, (scores, _) in results.items():
-        report.scores(split.capitalize(), scores, f"Scored on {scores['method']}.")
-        report.table(scores["per_well"])
-    classes = classes_with(model, [p for result in results.values() for p in result.predictions])
+        report.scores(split, scores)
+    classes = _classes(model, [p for result in results.values() for p in result.predictions])
     for split, (_, predictions) in results.items():
         report.heading(f"{split.capitalize()} wells")
         _add_wells(report, model, predictions, classes)
@@ -62,13 +65,17 @@ def prediction_report(
     report = Report("Predicted lithology")
     for failure in failures:
         report.text(f"Not predicted: {failure}")
-    _add_wells(report, model, predictions, classes_with(model, predictions))
+    _add_wells(report, model, predictions, _classes(model, predictions))
     return report
 
 
-def example_figure(model: LithologyModel, result: Result) -> Figure:
+def example_figure(model: LithologyModel, result: ScoredWells) -> Figure:
     """The log plot of a split's first well."""
-    return _figure(model, result.predictions[0], classes_with(model, result.predictions))
+    return _figure(model, result.predictions[0], _classes(model, result.predictions))
+
+
+def _classes(model: LithologyModel, predictions: list[Prediction]) -> list[Label]:
+    return with_others(model.classes, [each.well for each in predictions])
 
 
 def _add_wells(

@@ -1,52 +1,44 @@
 """`explain`: what a model attends to."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from torch import Tensor
-from torch.nn import functional as F
 
 from common.errors import InputError
-from common.perturbation import ModelUnderTest, saliency
 from common.reports.page import Report, publish
-from seisfacies.data.lines import directions_of, line_name
+from common.reports.warnings import keeping_warnings
+from common.runs.folder import Run
+from seisfacies.data.lines import line_name
 from seisfacies.graph.knowledge import KnowledgeGraph
-from seisfacies.inference.decoding import decode
-from seisfacies.io.survey import Line, Survey
+from seisfacies.inference.explanation import cases_of, under_test
+from seisfacies.inference.inputs import open_for
+from seisfacies.io.options import ReadOptions
 from seisfacies.networks.knowledge import FaciesGAT
-from seisfacies.networks.sizes import normalised, resized
 from seisfacies.reports.figures import saliency_figure
 from seisfacies.trained import FaciesModel
 
-MAX_SECTIONS = 6
-MAX_TRACES = 512
-# Saliency flickers with the wavelet's phase, so it is averaged over about one period.
-SMOOTHING = 9
 
-
-class Case(NamedTuple):
-    """The middle `share` of a line, as the network takes it."""
-
-    survey: Survey
-    line: Line
-    section: Tensor
-    share: float
-
-
-def explain_model(model: FaciesModel, surveys: list[Survey], out: Path) -> None:
+@keeping_warnings()
+def explain(
+    run: Run,
+    seismic: Path | np.ndarray | None,
+    options: ReadOptions,
+    network: str | None,
+    out: Path,
+) -> None:
+    surveys = [] if seismic is None else open_for(run, seismic, options)
+    model = FaciesModel.load(run, network, with_gat=True)
     report = Report("What the model attends to")
-    embedder = model.module.embedder
-    if isinstance(embedder, FaciesGAT) and model.module.settings.embeddings == "graph":
+    embedder = model.segmenter.embedder
+    if isinstance(embedder, FaciesGAT) and model.segmenter.settings.embeddings == "graph":
         _add_graph(report, model.graph, embedder)
     elif not surveys:
         raise InputError("This run uses no graph. Name a survey, to draw its saliency instead.")
-    subject = subject_of(model)
+    subject = under_test(model)
     if surveys:
         report.heading("Saliency")
         report.text("Bright where the answers depend most on the amplitudes.")
@@ -54,33 +46,6 @@ def explain_model(model: FaciesModel, surveys: list[Survey], out: Path) -> None:
         figure = saliency_figure(survey, line, subject.explain(section).numpy(), share)
         report.figure(figure, line_name(survey, line))
     publish(report, out)
-
-
-def subject_of(model: FaciesModel) -> ModelUnderTest:
-    module = model.module.eval().requires_grad_(False)
-
-    def logits(section: Tensor) -> Tensor:
-        return module(section[None])[0].transpose(1, 2)
-
-    def explain(section: Tensor) -> Tensor:
-        return F.avg_pool2d(saliency(logits, section)[None], SMOOTHING, 1, SMOOTHING // 2)[0]
-
-    return ModelUnderTest(logits, explain, lambda values: decode(values, model.tiers))
-
-
-def cases_of(model: FaciesModel, surveys: list[Survey]) -> Iterator[Case]:
-    """The middle of each survey's middle line, in each direction."""
-    for survey in surveys[:: max(1, len(surveys) // MAX_SECTIONS)][:MAX_SECTIONS]:
-        model.require_same_sampling(survey)
-        for direction in directions_of(survey):
-            line = survey.middle_line(direction)
-            section = normalised(survey.section(line), survey.scale)
-            if model.resize:
-                section = resized(section[None, None], (model.resize, model.resize))[0, 0]
-            traces = section.shape[1]
-            first = max(0, traces - MAX_TRACES) // 2
-            middle = section[:, first : first + MAX_TRACES]
-            yield Case(survey, line, middle, middle.shape[1] / traces)
 
 
 def _add_graph(report: Report, graph: KnowledgeGraph, gat: FaciesGAT) -> None:

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import torch
+from torch import Tensor, nn
 
+from common.runs.folder import Run
 from common.runs.onnx import export_onnx
 from seisfacies.networks.sizes import MAX_AMPLITUDE
 from seisfacies.trained import FaciesModel
@@ -23,8 +25,14 @@ OUTPUT = (
 )
 
 
-def export_model(model: FaciesModel, out: Path) -> None:
-    model.module.freeze_graph()
+class _WithoutChannelAxis(nn.Sequential):
+    def forward(self, amplitudes: Tensor) -> Tensor:
+        return super().forward(amplitudes[:, None])
+
+
+def export(run: Run, network: str | None, out: Path) -> None:
+    model = FaciesModel.load(run, network)
+    model.segmenter.freeze_graph()
     example = torch.zeros(2, 100, 300), {0: "batch", 1: "sample", 2: "trace"}
     description = {"input": INPUT, "output": OUTPUT} | model.to_plain()
-    export_onnx(model.module, "amplitudes", *example, description, out)
+    export_onnx(_WithoutChannelAxis(model.segmenter), "amplitudes", *example, description, out)

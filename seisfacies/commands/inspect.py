@@ -125,7 +125,7 @@ def _spread(items: list) -> list:
 
 
 def _draw(survey: Survey, labels: Labels | None, path: Path) -> None:
-    from common.reports.page import png
+    from common.reports.figures import png
     from seisfacies.reports.figures import survey_figure
 
     lines = labels.lines if labels else interpreted_lines(survey.geometry.present, survey.geometry)

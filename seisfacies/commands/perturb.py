@@ -3,21 +3,30 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from common.errors import InputError
 from common.io.outputs import require_empty
 from common.perturbation import SSIM_KERNEL, masking_check, publish_perturbation, stability
 from common.reports.page import Report
+from common.reports.warnings import keeping_warnings
+from common.runs.folder import Run
 from common.wording import counted
-from seisfacies.commands.explain import cases_of, subject_of
-from seisfacies.io.survey import Survey
+from seisfacies.inference.explanation import cases_of, under_test
+from seisfacies.inference.inputs import open_for
+from seisfacies.io.options import ReadOptions
 from seisfacies.trained import FaciesModel
 
 
-def perturb_model(model: FaciesModel, surveys: list[Survey], out: Path) -> dict[str, Any]:
+@keeping_warnings()
+def perturb(
+    run: Run, seismic: Path | np.ndarray, options: ReadOptions, network: str | None, out: Path
+) -> dict[str, Any]:
     require_empty(out)
+    model, surveys = FaciesModel.load(run, network), open_for(run, seismic, options)
     # Dead traces have no answers to change.
     live = [case.section[:, case.section.any(dim=0)] for case in cases_of(model, surveys)]
-    subject, sections = subject_of(model), [each for each in live if each.shape[1] >= SSIM_KERNEL]
+    subject, sections = under_test(model), [each for each in live if each.shape[1] >= SSIM_KERNEL]
     if not sections:
         raise InputError("The middle lines have too few live traces. Choose with --data.inlines.")
     results = {"noise": stability(subject, sections), "masking": masking_check(subject, sections)}

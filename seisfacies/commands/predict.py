@@ -3,6 +3,7 @@
 import logging
 import shutil
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,16 @@ from tqdm.auto import tqdm
 
 from common.errors import InputError
 from common.io.outputs import SCRATCH, output_folder
+from common.reports.warnings import keeping_warnings
+from common.runs.folder import Run
 from common.settings import Hardware, is_main_process
 from common.training.processes import Processes
+from seisfacies.inference.inputs import open_for
 from seisfacies.inference.maps import Maps
 from seisfacies.inference.predictor import Answer, Predictor
 from seisfacies.io.horizons.writing import write_horizons
 from seisfacies.io.labels.base import UNLABELLED
+from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Survey, span
 from seisfacies.io.writing import Writer, open_writer
 from seisfacies.reports.pages import prediction_report
@@ -29,15 +34,20 @@ HORIZON_BYTES_PER_POINT = 120
 log = logging.getLogger(__name__)
 
 
-def predict_surveys(
-    model: FaciesModel,
-    surveys: list[Survey],
-    written: list[Survey],
-    out: Path,
-    hardware: Hardware,
+@keeping_warnings()
+def predict(
+    run: Run,
+    seismic: Path | np.ndarray,
+    options: ReadOptions,
     use: LoadSettings,
+    hardware: Hardware,
+    out: Path,
 ) -> None:
-    """Predict `surveys`, and write the samples of each that its twin in `written` has."""
+    # A unit is known by what lies above and below it, so the network always sees the window that
+    # it was trained on. --data.samples only cuts what is written.
+    surveys = open_for(run, seismic, replace(options, samples=None))
+    written = open_for(run, seismic, options) if options.samples else surveys
+    model = FaciesModel.load(run, use.network)
     for survey in surveys:
         model.require_same_sampling(survey)
     windows = [_window(*pair) for pair in zip(surveys, written, strict=True)]

@@ -1,120 +1,65 @@
 """`test`: the scores of a model on labels that it has not seen."""
 
-import logging
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from common.errors import InputError
-from common.io.outputs import file_name, require_empty
-from common.reports.page import publish, score_line
+from common.io.outputs import require_empty
+from common.reports.page import publish
+from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.settings import Hardware, is_main_process
 from common.training.processes import Processes
-from common.wording import counted, listed
-from seisfacies.data.datasets import Tests
-from seisfacies.data.lines import Labelled, directions_of, evenly_spread, fingerprint_of, lines_of
+from seisfacies.data.datasets import Tests, find_dataset
+from seisfacies.inference.inputs import as_in_training
 from seisfacies.inference.predictor import Predictor
-from seisfacies.inference.pseudo_labels import caveat
-from seisfacies.inference.scoring import SegmentationMetrics, draw_lines, score_fused, score_lines
-from seisfacies.io.labels.base import Labels, Relabelled
-from seisfacies.reports.pages import Results, scores_report
-from seisfacies.settings import LoadSettings
+from seisfacies.inference.scoring import score_tests
+from seisfacies.io.reading import open_labelled
+from seisfacies.reports.pages import scores_report
+from seisfacies.settings import DataSettings, Inputs, LoadSettings
 from seisfacies.trained import FaciesModel
 
-MAX_CHECKED_LINES = 50
 
-log = logging.getLogger(__name__)
-
-
-def score_run(
-    run: Run,
-    model: FaciesModel,
-    tests: Tests,
-    settings: LoadSettings,
-    hardware: Hardware,
-    out: Path | None,
+@keeping_warnings()
+def test(
+    run: Run, data: Inputs, use: LoadSettings, hardware: Hardware, out: Path | None
 ) -> dict[str, dict[str, Any]]:
-    if out:
-        require_empty(out)
-    processes = Processes(hardware)
-    predictor = Predictor(model, hardware, processes.device, settings.flip_averaging)
-    if settings.compile:
+    require_empty(out)
+    tests = {name: open_set() for name, open_set in _find_tests(data, run).items()}
+    model, processes = FaciesModel.load(run, use.network), Processes(hardware)
+    predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
+    if use.compile:
         predictor.compile()
     results = score_tests(predictor, tests, processes)
     if out and is_main_process():
-        report = scores_report(f"Scores of {run.folder.resolve().name}", model, results)
-        publish(report, out, metrics=results.scores)
+        publish(scores_report(f"Scores of {run.name}", model, results), out, metrics=results.scores)
     return results.scores
 
 
-def score_tests(predictor: Predictor, tests: Tests, processes: Processes) -> Results:
-    """Score each test set, and all of them pooled as `test`.
-
-    A cube has two scores: `NAME` with both directions fused, as `predict` writes it, and
-    `NAME_unfused` with each line predicted alone, which is the F3 benchmark's official protocol.
-    """
-    sets = {name: comparable(predictor.model, open_set()) for name, open_set in tests.items()}
-    everything = [pair for labelled in sets.values() for pair in labelled]
-    sample = evenly_spread(lines_of(everything), MAX_CHECKED_LINES)
-    seen = [item.name for item in sample if item.is_among(predictor.model.marks)]
-    caveats = f"; NOT BLIND, as the run has trained on {listed(seen, 3)}" if seen else ""
-    caveats += caveat(predictor.model, (survey for survey, _ in everything))
-    is_cube = all(len(directions_of(survey)) == 2 for survey, _ in everything)
-    results = Results({}, {})
-    for is_fused in (True, False) if is_cube else (False,):
-        suffix = "_unfused" if is_cube and not is_fused else ""
-        method = "both directions fused" if is_fused else "each line predicted alone"
-        method += caveats
-        pooled = SegmentationMetrics(predictor.model, everything)
-        for name, labelled in sets.items():
-            tally = SegmentationMetrics(predictor.model, everything)
-            if is_fused:
-                for survey, labels in labelled:
-                    score_fused(predictor, survey, labels, tally, processes.share)
-            else:
-                score_lines(predictor, lines_of(labelled)[processes.share], tally)
-            processes.add_up(tally.states)
-            pooled.merge(tally)
-            results.scores[name + suffix] = _described(tally, labelled, method)
-        results.scores["test" + suffix] = _described(pooled, everything, method)
-    for name, scores in results.scores.items():
-        log.info("%s (%s): %s", name, scores["method"], score_line(scores))
-    results.pictures["test" + suffix] = draw_lines(predictor, lines_of(everything))
-    return results
+def _find_tests(given: Inputs, run: Run) -> Tests:
+    """What `test` scores: the data that it is given, or else the test data that `fit` had."""
+    trained = DataSettings(**run.config["data"])
+    if given.samples and list(given.samples) != list(trained.samples or ()):
+        raise InputError("`test` reads the samples that the run was trained on. Leave them out.")
+    seismic, labels = given.seismic, given.labels
+    if trained.dataset and labels is None and _may_be_dataset(seismic):
+        if given.inlines or given.crosslines:
+            raise InputError(f"The test blocks of {trained.dataset} are scored whole.")
+        return find_dataset(replace(trained, seismic=seismic or trained.seismic)).tests
+    if seismic is None and labels is None:
+        seismic, labels = trained.test_seismic, trained.test_labels
+        if seismic is None and labels is None:
+            raise InputError("Give the labels to score on, with --data.seismic and --data.labels.")
+    seismic = trained.seismic if seismic is None else seismic
+    if seismic is None:
+        raise InputError("Give --data.seismic too: the survey that these labels belong to.")
+    return {"test": partial(open_labelled, seismic, labels, as_in_training(given, seismic, run))}
 
 
-def _described(tally: SegmentationMetrics, labelled: Labelled, method: str) -> dict[str, Any]:
-    return tally.scores() | {
-        "method": f"{counted(len(lines_of(labelled)), 'line')}, {method}",
-        "split": fingerprint_of(labelled),
-    }
-
-
-def comparable(model: FaciesModel, labelled: Labelled) -> Labelled:
-    """`labelled` in the model's own classes, or the reason that it cannot be scored."""
-    for survey, _ in labelled:
-        model.require_same_sampling(survey)
-    return [
-        (survey, _as_classes_of(model, labels) if labels.tops else labels)
-        for survey, labels in labelled
-    ]
-
-
-def _as_classes_of(model: FaciesModel, horizons: Labels) -> Labels:
-    """Horizons number their units from 0, whatever values the run's own labels had."""
-    given = [file_name(name) for name in horizons.tops.values()]
-    trained = [
-        file_name(name) for name in model.tops.values() or [*model.horizon_names.values()][1:]
-    ]
-    # Other names may be other picks of the same horizons, but a shared name must be in its place.
-    if len(given) != len(trained) or any(
-        a != b and a in trained for a, b in zip(given, trained, strict=True)
-    ):
-        raise InputError(
-            f"The run's units lie between {', '.join(trained) or 'no horizons'}, and these "
-            f"horizons are {', '.join(given)}. Give the same set, or masks."
-        )
-    values = [*model.classes]
-    return (
-        horizons if model.tops else Relabelled(horizons, [values[i] for i in model.horizon_names])
-    )
+def _may_be_dataset(seismic: object) -> TypeGuard[Path | None]:
+    """Whether `test` was given no seismic, or what can only be the run's data set, moved."""
+    if not isinstance(seismic, Path):
+        return seismic is None
+    return seismic.suffix == ".zip" or (seismic.is_dir() and not any(seismic.glob("*_mask.png")))

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple
 
 from common.errors import InputError
 from common.io.downloads import Remote, download, unzip
 from seisfacies.data.lines import Labelled
 from seisfacies.io.reading import open_labelled, open_seismic
-from seisfacies.settings import DataSettings, Inputs, as_in_training
+from seisfacies.settings import DataSettings
 
 F3 = Remote(
     "f3/data.zip",
@@ -70,34 +70,6 @@ def find_dataset(data: DataSettings) -> Dataset:
         path = data.seismic.resolve()
         name = f"{path.parent.name}/{path.name}" if path.is_dir() else path.stem
     return Dataset(name, partial(open_labelled, data.seismic, data.labels, data), tests)
-
-
-def find_tests(given: Inputs, trained: DataSettings) -> Tests:
-    """What `test` scores: the data that it is given, or else the test data that `fit` had."""
-    if given.samples and list(given.samples) != list(trained.samples or ()):
-        raise InputError("`test` reads the samples that the run was trained on. Leave them out.")
-    seismic, labels = given.seismic, given.labels
-    if trained.dataset and labels is None and _may_be_dataset(seismic):
-        if given.inlines or given.crosslines:
-            raise InputError(f"The test blocks of {trained.dataset} are scored whole.")
-        return find_dataset(replace(trained, seismic=seismic or trained.seismic)).tests
-    if seismic is None and labels is None:
-        seismic, labels = trained.test_seismic, trained.test_labels
-        if seismic is None and labels is None:
-            raise InputError("Give the labels to score on, with --data.seismic and --data.labels.")
-    seismic = trained.seismic if seismic is None else seismic
-    if seismic is None:
-        raise InputError("Give --data.seismic too: the survey that these labels belong to.")
-    return {
-        "test": partial(open_labelled, seismic, labels, as_in_training(given, seismic, trained))
-    }
-
-
-def _may_be_dataset(seismic: object) -> TypeGuard[Path | None]:
-    """Whether `test` was given no seismic, or what can only be the run's data set, moved."""
-    if not isinstance(seismic, Path):
-        return seismic is None
-    return seismic.suffix == ".zip" or (seismic.is_dir() and not any(seismic.glob("*_mask.png")))
 
 
 def _f3(data: DataSettings) -> Dataset:

@@ -1,72 +1,68 @@
-"""The knowledge-graph DataModule, and a graph's tensors."""
+"""The knowledge-graph DataModule."""
 
-import hashlib
 import logging
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import lightning as L
-import numpy as np
-import torch
+from torch.utils.data import DataLoader
 
 from common.errors import InputError
 from seisfacies.graph.derivation import Successions, derive_graph
-from seisfacies.graph.knowledge import KnowledgeGraph, read_graph
-from seisfacies.networks.knowledge import WORD_FEATURES, GraphTensors
+from seisfacies.graph.knowledge import read_graph
+from seisfacies.graph.tensors import graph_tensors
 
 log = logging.getLogger(__name__)
 
 
 class GraphDataModule(L.LightningDataModule):
-    """The graph of a training set: read from `source`, or else derived from the labels.
+    """A knowledge graph: read from `source`, or else derived from the labels that `fit` is given.
 
-    The graph is the same for every batch, so the network holds it and no loader repeats it.
+    The graph is the same for every batch, so a `FaciesModule` keeps its own copy. The loader is
+    for a graph network of your own: its one batch is a torch-geometric `Data`, whose `facies`
+    holds the node of each class.
+
+    Args:
+        source: A YAML file, or f3 or parihaka.
 
     Attributes:
-        graph: The graph.
+        knowledge: The graph.
         classes: The label values, with the graph's names for them.
         tiers: The age order to decode under, as `KnowledgeGraph.age_tiers` gives it.
     """
 
-    def __init__(
-        self, source: Path | str | None, classes: dict[int, str], successions: Successions
-    ) -> None:
+    def __init__(self, source: Path | str | None = None) -> None:
         super().__init__()
-        self.graph = read_graph(source) if source else derive_graph(classes, successions)
-        if missing := [str(value) for value in classes if value not in self.graph.facies]:
+        self.source = source
+        self.classes: dict[int, str] = {}
+
+    def setup(self, stage: str | None = None) -> None:
+        """With no labels, every facies of the graph is a class."""
+        if self.classes:
+            return
+        if not self.source:
+            raise InputError("Name a graph, or take `data.graph` after `data.setup()`.")
+        self.knowledge = read_graph(self.source)
+        self.classes = dict(sorted(self.knowledge.facies.items()))
+        self.tiers = self.knowledge.age_tiers([*self.classes])
+
+    def fit(self, classes: dict[int, str], successions: Successions) -> None:
+        """Keep the `classes` that the labels hold, and the order that their traces obey."""
+        source = self.source
+        self.knowledge = read_graph(source) if source else derive_graph(classes, successions)
+        if missing := [str(value) for value in classes if value not in self.knowledge.facies]:
             raise InputError(
                 f"{source}: no entity has `label: {missing[0]}`. The labels hold "
                 f"{', '.join(map(str, classes))}; give each a facies."
             )
-        self.classes = {value: self.graph.facies[value] for value in classes}
-        self.tiers = self.graph.age_tiers(list(classes))
+        self.classes = {value: self.knowledge.facies[value] for value in classes}
+        self.tiers = self.knowledge.age_tiers(list(classes))
         if not successions.obey(self.tiers):
             log.warning("The labels often break the age order of %s, so it is not imposed.", source)
             self.tiers = [list(range(len(classes)))]
 
+    def train_dataloader(self) -> DataLoader:
+        from torch_geometric import data, loader  # It takes seconds to import.
 
-def graph_tensors(graph: KnowledgeGraph, classes: Sequence[int]) -> GraphTensors:
-    """Describe nodes and edges by their words, which mean the same in every graph.
-
-    Each relation runs both ways, with a different word for its reverse.
-    """
-    nodes = [
-        _describe([f"type:{e.type}", e.name.casefold(), *e.attributes]) for e in graph.entities
-    ]
-    ends = [(graph.node(subject), graph.node(target)) for subject, _, target in graph.relations]
-    kinds = [relation.type for relation in graph.relations]
-    edges = [_describe([word]) for word in [f"reverse:{kind}" for kind in kinds] + kinds]
-    forward = torch.tensor(ends, dtype=torch.long).view(-1, 2).T
-    return GraphTensors(
-        nodes=torch.from_numpy(np.array(nodes)),
-        edge_index=torch.cat([forward, forward.flip(0)], dim=1),
-        edges=torch.from_numpy(np.array(edges, dtype=np.float32).reshape(-1, WORD_FEATURES)),
-        facies=torch.tensor([graph.node(graph.facies[value]) for value in classes]),
-    )
-
-
-def _describe(words: Iterable[str]) -> np.ndarray:
-    """A sum of fixed, nearly orthogonal vectors: an open vocabulary, with no table to ship."""
-    bits = [np.frombuffer(hashlib.sha512(word.encode()).digest(), np.uint8) for word in words]
-    signs = np.array(bits)[:, :WORD_FEATURES] % 2 * np.float32(2) - 1
-    return signs.sum(axis=0) / np.float32(len(signs) ** 0.5)
+        self.setup()
+        nodes, edge_index, edges, facies = graph_tensors(self.knowledge, [*self.classes])
+        return loader.DataLoader([data.Data(nodes, edge_index, edges, facies=facies)])

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from common.metrics import NO_CLASS
+from common.classes import NO_CLASS
 
 Tiers = Sequence[Sequence[int]]
 

@@ -4,12 +4,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from common.metrics import NO_CLASS
+from common.classes import NO_CLASS
 from seisfacies.data.lines import directions_of
 from seisfacies.inference.decoding import unit_tops
 from seisfacies.inference.predictor import Answer, Block
+from seisfacies.inference.results import Picture
 from seisfacies.io.survey import Line, Survey
-from seisfacies.reports.figures import Picture
 
 NEXT_LINES = 3
 

@@ -16,9 +16,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from common.metrics import NO_CLASS
+from common.classes import NO_CLASS
 from common.settings import Hardware
-from common.training.hardware import autocast, gpu_memory
+from common.training.hardware import autocast
 from seisfacies.data.lines import directions_of
 from seisfacies.inference.decoding import decode
 from seisfacies.io.survey import Direction, Line, Survey
@@ -89,13 +89,13 @@ class Predictor:
         self.hardware = hardware
         self.device = device
         self.flip_averaging = flip_averaging
-        self.module = model.module.to(device).eval()
-        self.network = self.module.network_for_inference(compile=False)
+        self.segmenter = model.segmenter.to(device).eval()
+        self.network = self.segmenter.network_for_inference(compile=False)
         with torch.no_grad():
-            self.embeddings = self.module.encode_graph()
+            self.embeddings = self.segmenter.encode_graph()
 
     def compile(self) -> None:
-        self.network = self.module.network_for_inference(compile=True)
+        self.network = self.segmenter.network_for_inference(compile=True)
 
     def section(self, amplitudes: np.ndarray, scale: float) -> Answer:
         """The answer for one (sample, trace) section alone, as (trace, sample)."""
@@ -153,7 +153,7 @@ class Predictor:
 
     def _lines(self, survey: Survey, direction: Direction, lines: range, traces: range) -> _Coarse:
         """Run the network on `lines`, over `traces` and their halo."""
-        multiple = self.module.trace_multiple
+        multiple = self.segmenter.trace_multiple
         # Starting on the whole line's pooling grid makes a tile agree with its neighbours.
         first = max(0, traces.start // multiple - HALO_CELLS) * multiple
         span = slice(first, round_up(traces.stop, multiple) + HALO_CELLS * multiple)
@@ -172,9 +172,9 @@ class Predictor:
         if size := self.model.resize:
             inputs, (samples, traces) = resized(sections[:, None], (size, size)), sections.shape[1:]
         else:
-            inputs = self.module.padded(sections).contiguous()
+            inputs = self.segmenter.padded(sections[:, None]).contiguous()
             samples, traces = inputs.shape[2:]
-        with autocast(self.hardware), gpu_memory("Give --trainer.accelerator cpu."):
+        with autocast(self.hardware):
             logits = self.network(inputs, *self.embeddings).float()
             if self.flip_averaging:
                 mirrored = self.network(inputs.flip(3), *self.embeddings)
@@ -197,7 +197,7 @@ class Predictor:
         return Answer(logits, classes, confidence)
 
     def _batches(self, survey: Survey, lines: range, traces: range) -> Iterator[range]:
-        per_line = round_up(len(traces), self.module.trace_multiple) * survey.geometry.shape[2]
+        per_line = round_up(len(traces), self.segmenter.trace_multiple) * survey.geometry.shape[2]
         size = max(
             1, BATCH_SAMPLES[self.device.type] // max(per_line, (self.model.resize or 0) ** 2)
         )
@@ -206,7 +206,7 @@ class Predictor:
     @torch.no_grad()
     def _coarseness(self) -> float:
         """How many samples one logit stands for."""
-        inputs = self.module.padded(torch.zeros(1, 64, 64, device=self.device))
+        inputs = self.segmenter.padded(torch.zeros(1, 1, 64, 64, device=self.device))
         return inputs.numel() / self.network(inputs, *self.embeddings)[0, 0].numel()
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from common.metrics import NO_CLASS
-from seisfacies.data.lines import LabelledLine, directions_of, marks_of
+from common.classes import NO_CLASS
+from seisfacies.data.lines import LabelledLine, directions_of, trace_hashes_of
 from seisfacies.inference.predictor import Predictor
 from seisfacies.io.labels.base import UNLABELLED, Labels
 from seisfacies.io.survey import Direction, Line, Survey
@@ -52,7 +52,7 @@ def self_labelled(
     """Evenly spread lines of `surveys` that are not `known`, with the model's answers as labels."""
     found, taken = [], {(item.survey, item.line) for item in known}
     for survey in surveys:
-        lines = [line for line in _spread(survey) if (survey, line) not in taken]
+        lines = [line for line in spread(survey) if (survey, line) not in taken]
         labels = OwnLabels(predictor, survey, lines)
         for line in lines:
             traces = (labels.section(line) != UNLABELLED).any(axis=0)
@@ -65,15 +65,16 @@ def caveat(model: FaciesModel, surveys: Iterable[Survey]) -> str:
     """What a score on `surveys` must say, if the model has self-trained on one of them."""
     cubes = [survey for survey in surveys if model.pseudo_labelled_hashes and survey.geometry.is_3d]
     if any(
-        marks_of(cube, line) & model.pseudo_labelled_hashes
+        trace_hashes_of(cube, line) & model.pseudo_labelled_hashes
         for cube in cubes
-        for line in _spread(cube)
+        for line in spread(cube)
     ):
         return "; transductive, as the run has learned from this cube's unlabelled amplitudes"
     return ""
 
 
-def _spread(survey: Survey) -> list[Line]:
+def spread(survey: Survey) -> list[Line]:
+    """The lines that self-training answers."""
     middles = (np.arange(LINES_PER_DIRECTION) + 0.5) / LINES_PER_DIRECTION
     directions: list[Direction] = ["inline", "crossline"]
     return [

@@ -9,93 +9,167 @@ import torch
 from torch import Tensor
 from tqdm.auto import tqdm
 
-from common.calibration import Reliability, fit_temperature
+from common.classes import NO_CLASS
 from common.errors import InputError
-from common.metrics import NO_CLASS, Confusion, class_details, segmentation_scores
+from common.io.outputs import file_name
+from common.metrics import (
+    ClassMetrics,
+    fit_temperature,
+    segmentation_scores,
+)
+from common.reports.page import show_scores
+from common.training.processes import Processes
+from common.wording import counted, listed
 from seisfacies.data.lines import (
     Labelled,
     LabelledLine,
-    class_indices,
     classes_of,
     covering_lines,
+    directions_of,
     evenly_spread,
+    fingerprint_of,
+    lines_of,
 )
 from seisfacies.inference.decoding import count_inversions
 from seisfacies.inference.predictor import Predictor
-from seisfacies.io.labels.base import Labels
+from seisfacies.inference.pseudo_labels import caveat
+from seisfacies.inference.results import Picture, ScoredLines
+from seisfacies.io.labels.base import Labels, Relabelled
 from seisfacies.io.survey import Survey
-from seisfacies.reports.figures import Picture
 from seisfacies.trained import FaciesModel
 
 CALIBRATION_SAMPLES_PER_LINE = 50_000
+MAX_CHECKED_LINES = 50
 PICTURES = 4
 
 
-class SegmentationMetrics:
-    """Running scores. A labelled class that the model lacks is among them, and always missed."""
+class SegmentationMetrics(ClassMetrics):
+    """Also counts inverted traces. A labelled class that the model lacks is always missed."""
 
     def __init__(self, model: FaciesModel, labelled: Labelled) -> None:
         unknown = {v: name for v, name in classes_of(labelled).items() if v not in model.classes}
         self.classes = model.classes | unknown
+        super().__init__([*self.classes.values()], segmentation_scores)
         self.ages = model.graph.age_tiers([*model.classes])
-        self.confusion = Confusion(len(self.classes), sync_on_compute=False)
-        self.reliability = Reliability()
         self.traces = torch.zeros(2, dtype=torch.long)  # Labelled, and inverted among them.
-        # A tally may be filled by `merge` alone, and torchmetrics warns of a metric never updated.
-        self.add(torch.zeros(0, 1, dtype=torch.long), torch.zeros(0, 1), np.zeros((0, 1), np.int8))
 
     @property
     def states(self) -> list[Tensor]:
-        """The sums that make up the tally, which add over blocks and over processes."""
-        return [self.confusion.counts, self.reliability.histogram, self.traces]
+        return [*super().states, self.traces]
 
-    def merge(self, other: "SegmentationMetrics") -> None:
-        for mine, theirs in zip(self.states, other.states, strict=True):
-            mine += theirs
-
-    def add(self, predicted: Tensor, confidence: Tensor, true: np.ndarray) -> None:
-        """Count (trace, sample) answers. Samples with no data have none, and are left out."""
-        predicted, truth = predicted.cpu(), torch.from_numpy(true)
-        scored = (truth != NO_CLASS) & (predicted != NO_CLASS)
-        self.confusion.update(predicted[scored], truth[scored])
-        self.reliability.update(confidence.cpu()[scored], (predicted == truth)[scored])
-        traces = predicted[scored.any(dim=1)]
+    def update(self, predicted: Tensor, confidence: Tensor, true: Tensor) -> None:
+        """Add (trace, sample) answers."""
+        super().update(predicted := predicted.cpu(), confidence.cpu(), true)
+        traces = predicted[(true != NO_CLASS).any(dim=1)]
         self.traces += torch.tensor([len(traces), count_inversions(traces, self.ages)])
 
-    def scores(self) -> dict[str, Any]:
+    def compute(self) -> dict[str, Any]:
         if not self.traces[0]:
             raise InputError("Every label lies on a dead or missing trace, so none can be scored.")
-        counts = self.confusion.compute()
-        scores = segmentation_scores(counts) | self.reliability.compute()
-        if len(self.ages) > 1:
-            scores["inverted_traces"] = float(self.traces[1] / self.traces[0])
-        return scores | class_details(counts, list(self.classes.values()))
+        inverted = {"inverted_traces": float(self.traces[1] / self.traces[0])}
+        return super().compute() | (inverted if len(self.ages) > 1 else {})
+
+
+def score_tests(
+    predictor: Predictor, tests: dict[str, Labelled], processes: Processes
+) -> ScoredLines:
+    """Score each test set, and all of them pooled as `test`.
+
+    A cube has two scores: `NAME` with both directions fused, as `predict` writes it, and
+    `NAME_unfused` with each line predicted alone, which is the F3 benchmark's official protocol.
+    """
+    sets = {name: comparable(predictor.model, labelled) for name, labelled in tests.items()}
+    everything = [pair for labelled in sets.values() for pair in labelled]
+    sample = evenly_spread(lines_of(everything), MAX_CHECKED_LINES)
+    seen = [item.name for item in sample if item.is_among(predictor.model.trace_hashes)]
+    caveats = f"; NOT BLIND, as the run has trained on {listed(seen, 3)}" if seen else ""
+    caveats += caveat(predictor.model, (survey for survey, _ in everything))
+    is_cube = all(len(directions_of(survey)) == 2 for survey, _ in everything)
+    results = ScoredLines({}, {})
+    for is_fused in (True, False) if is_cube else (False,):
+        suffix = "_unfused" if is_cube and not is_fused else ""
+        method = "both directions fused" if is_fused else "each line predicted alone"
+        method += caveats
+        pooled = SegmentationMetrics(predictor.model, everything)
+        for name, labelled in sets.items():
+            metrics = SegmentationMetrics(predictor.model, everything)
+            if is_fused:
+                for survey, labels in labelled:
+                    score_fused(predictor, survey, labels, metrics, processes.share)
+            else:
+                score_lines(predictor, lines_of(labelled)[processes.share], metrics)
+            processes.add_up(metrics.states)
+            pooled.merge(metrics)
+            results.scores[name + suffix] = _described(metrics, labelled, method)
+        results.scores["test" + suffix] = _described(pooled, everything, method)
+    for name, scores in results.scores.items():
+        show_scores(name, scores)
+    results.pictures["test" + suffix] = draw_lines(predictor, lines_of(everything))
+    return results
+
+
+def _described(metrics: SegmentationMetrics, labelled: Labelled, method: str) -> dict[str, Any]:
+    return metrics.compute() | {
+        "method": f"{counted(len(lines_of(labelled)), 'line')}, {method}",
+        "split": fingerprint_of(labelled),
+    }
+
+
+def comparable(model: FaciesModel, labelled: Labelled) -> Labelled:
+    """`labelled` in the model's own classes, or the reason that it cannot be scored."""
+    for survey, _ in labelled:
+        model.require_same_sampling(survey)
+    return [
+        (survey, _as_classes_of(model, labels) if labels.tops else labels)
+        for survey, labels in labelled
+    ]
+
+
+def _as_classes_of(model: FaciesModel, horizons: Labels) -> Labels:
+    """Horizons number their units from 0, whatever values the run's own labels had."""
+    given = [file_name(name) for name in horizons.tops.values()]
+    trained = [
+        file_name(name) for name in model.tops.values() or [*model.horizon_names.values()][1:]
+    ]
+    # Other names may be other picks of the same horizons, but a shared name must be in its place.
+    if len(given) != len(trained) or any(
+        a != b and a in trained for a, b in zip(given, trained, strict=True)
+    ):
+        raise InputError(
+            f"The run's units lie between {', '.join(trained) or 'no horizons'}, and these "
+            f"horizons are {', '.join(given)}. Give the same set, or masks."
+        )
+    values = [*model.classes]
+    return (
+        horizons if model.tops else Relabelled(horizons, [values[i] for i in model.horizon_names])
+    )
 
 
 def score_lines(
-    predictor: Predictor, lines: Sequence[LabelledLine], tally: SegmentationMetrics
+    predictor: Predictor, lines: Sequence[LabelledLine], metrics: SegmentationMetrics
 ) -> None:
     """Predict each line alone, at its own size: the F3 benchmark's protocol."""
     for item in _progress(lines, "score lines", predictor):
-        amplitudes, true = item.read([*tally.classes])
+        amplitudes, true = item.read([*metrics.classes])
         answer = predictor.section(amplitudes, item.survey.scale)
-        tally.add(answer.classes, answer.confidence, true.T)
+        metrics.update(answer.classes, answer.confidence, torch.from_numpy(true.T))
 
 
 def score_fused(
-    predictor: Predictor, survey: Survey, labels: Labels, tally: SegmentationMetrics, share: slice
+    predictor: Predictor, survey: Survey, labels: Labels, metrics: SegmentationMetrics, share: slice
 ) -> None:
     """Predict the cube as `predict` does, and score its labelled lines. Takes `share` of blocks."""
     lines = covering_lines(labels, ["inline"])  # Crosslines would only repeat the same labels.
-    read = lru_cache(256)(lambda line: class_indices(labels.section(line), [*tally.classes]).T)
+    items = [LabelledLine.of(survey, labels, line) for line in lines]
+    read = lru_cache(256)(lambda item: torch.from_numpy(item.read([*metrics.classes])[1].T))
     for block in _progress(predictor.blocks(survey)[share], "score cube", predictor):
         if not labels.coverage[block.slices].any():
             continue
         for part, answer in predictor.fuse(survey, block):
-            for line in lines:
-                if found := answer.on_line(part, line):
+            for item in items:
+                if found := answer.on_line(part, item.line):
                     traces, classes, confidence = found
-                    tally.add(classes, confidence, read(line)[traces])
+                    metrics.update(classes, confidence, read(item)[traces])
 
 
 def calibrate(predictor: Predictor, lines: Sequence[LabelledLine]) -> float:

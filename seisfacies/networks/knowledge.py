@@ -5,7 +5,6 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch_geometric.nn import GATConv
 
 WORD_FEATURES = 64
 EMBEDDING = 64
@@ -40,6 +39,8 @@ class FaciesGAT(nn.Module):
     facies: Tensor
 
     def __init__(self, graph: GraphTensors) -> None:
+        from torch_geometric.nn import GATConv  # It takes seconds to import.
+
         super().__init__()
         for name, tensor in graph._asdict().items():
             self.register_buffer(name, tensor, persistent=False)

@@ -1,7 +1,7 @@
 """Sections and maps as an interpreter draws them: line numbers across, time or depth down."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -13,7 +13,8 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from common.reports.page import PALETTE
+from common.reports.figures import PALETTE
+from seisfacies.inference.results import Picture
 from seisfacies.io.labels.base import UNLABELLED, Labels
 from seisfacies.io.survey import Geometry, Line, Survey
 
@@ -23,27 +24,13 @@ MAX_PIXELS = 1200
 Extent = tuple[float, float, float, float]
 
 
-class Picture(NamedTuple):
-    """A predicted line. Its arrays are (sample, trace), and its classes are indices."""
-
-    survey: Survey
-    line: Line
-    predicted: np.ndarray
-    confidence: np.ndarray
-    true: np.ndarray | None = None
-
-    def grey(self) -> np.ndarray:
-        """The amplitudes as bytes."""
-        return _grey(self.survey, self.line)
-
-
 def section_figure(picture: Picture, names: Sequence[str]) -> Figure:
     """Labels if there are any, prediction and confidence, side by side over the seismic."""
     geometry, line = picture.survey.geometry, picture.line
     overlays = {} if picture.true is None else {"Labels": picture.true}
     overlays["Predicted"] = picture.predicted
     figure, panels = _section_panels(geometry, line, [*overlays, "Confidence"])
-    grey, extent = picture.grey(), _extent(geometry, line)
+    grey, extent = grey_section(picture.survey, line), _extent(geometry, line)
     for axes, classes in zip(panels, overlays.values(), strict=False):
         _show_section(axes, grey, extent, classes, len(names))
     confidence = np.ma.masked_where(picture.predicted < 0, picture.confidence)
@@ -58,7 +45,7 @@ def saliency_figure(survey: Survey, line: Line, saliency: np.ndarray, share: flo
     figure, (seismic, salient) = _section_panels(survey.geometry, line, ["Seismic", "Saliency"])
     left, right, bottom, top = extent = _extent(survey.geometry, line)
     margin = (right - left) * (1 - share) / 2
-    _show_section(seismic, _grey(survey, line), extent)
+    _show_section(seismic, grey_section(survey, line), extent)
     _show(salient, saliency, (left + margin, right - margin, bottom, top), cmap="magma")
     return figure
 
@@ -80,7 +67,7 @@ def survey_figure(survey: Survey, labels: Labels | None, line: Line) -> Figure:
         values = labels.section(line)
         classes = np.where(values == UNLABELLED, -1, np.searchsorted([*labels.classes], values))
         _add_legend(figure, names)
-    _show_section(section, _grey(survey, line), _extent(geometry, line), classes, len(names))
+    _show_section(section, grey_section(survey, line), _extent(geometry, line), classes, len(names))
     return figure
 
 
@@ -171,7 +158,8 @@ def _class_colours(count: int) -> Colormap:
     return ListedColormap(PALETTE[:count])
 
 
-def _grey(survey: Survey, line: Line) -> np.ndarray:
+def grey_section(survey: Survey, line: Line) -> np.ndarray:
+    """A line's amplitudes as bytes."""
     amplitudes = np.nan_to_num(survey.section(line) / survey.scale)
     return (127.5 + 127.5 * np.clip(amplitudes / CLIP_RMS, -1, 1)).astype(np.uint8)
 

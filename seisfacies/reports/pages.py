@@ -1,30 +1,21 @@
 """The reports of `fit`, `test` and `predict`."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from common.reports.page import Report
 from seisfacies.data.lines import line_name
 from seisfacies.inference.maps import Maps
-from seisfacies.reports.figures import Picture, maps_figure, section_figure
+from seisfacies.inference.results import Picture, ScoredLines
+from seisfacies.reports.figures import maps_figure, section_figure
 from seisfacies.trained import FaciesModel
 
 
-class Results(NamedTuple):
-    """Scores by split, each with its `method` in words, and pictures of some of its lines."""
-
-    scores: dict[str, dict[str, Any]]
-    pictures: dict[str, list[Picture]]
-
-
-def scores_report(title: str, model: FaciesModel, results: Results) -> Report:
+def scores_report(title: str, model: FaciesModel, results: ScoredLines) -> Report:
     report = _start(title, model)
     for split, scores in results.scores.items():
-        report.scores(
-            split.replace("_", ", ").capitalize(), scores, f"Scored on {scores['method']}."
-        )
+        report.scores(split, scores)
         _add_sections(report, model, results.pictures.get(split, []))
     return report
 

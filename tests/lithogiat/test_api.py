@@ -12,8 +12,8 @@ import torch
 from common.settings import TrainerSettings
 from lithogiat import api
 from lithogiat.__main__ import main
-from lithogiat.commands.predict import read_for
 from lithogiat.data.contests import FORCE_LABEL
+from lithogiat.inference.inputs import read_for
 from lithogiat.io.options import ReadOptions
 from lithogiat.settings import DataSettings, ModelSettings
 from lithogiat.trained import LithologyModel

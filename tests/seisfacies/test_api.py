@@ -54,13 +54,14 @@ def test_a_mistake_gets_two_lines_at_most(cli, arguments, cause, capsys, tmp_pat
 def test_onnx_agrees_with_torch_at_any_size(cli, trained, synthetic, tmp_path):
     cli("export", trained, "--out", tmp_path)
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
-    module = FaciesModel.load(open_run(trained, "seisfacies")).module.eval()
+    module = FaciesModel.load(open_run(trained, "seisfacies")).segmenter.eval()
     (survey,) = open_seismic(synthetic / "survey.sgy", ReadOptions())
     cube = normalised(survey.read(), survey.scale).transpose(1, 2)
     for sections in cube[:1], cube[:3, :45, :37], cube[:2].repeat(1, 3, 5):
         (logits,) = session.run(None, {"amplitudes": sections.contiguous().numpy()})
         with torch.no_grad():
-            np.testing.assert_allclose(logits, module(sections), atol=1e-3)
+            np.testing.assert_allclose(logits, module(sections[:, None]), atol=1e-3)
+    assert b"segmenter.py" not in (tmp_path / "model.onnx").read_bytes()
     assert len(json.loads((tmp_path / "model.json").read_text())["classes"]) == logits.shape[1]
 
 

@@ -1,14 +1,23 @@
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import torch
+from lightning import Trainer
 
+from common.errors import InputError
+from common.settings import plain
+from seisfacies import GraphDataModule, SeismicDataModule, api
 from seisfacies.data.transforms import AUGMENTATIONS
-from seisfacies.graph.datamodule import graph_tensors
 from seisfacies.graph.knowledge import read_graph
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.reading import open_seismic
 from seisfacies.module import FaciesModule
-from seisfacies.settings import ModelSettings
+from seisfacies.settings import DataSettings, ModelSettings
+from seisfacies.trained import describe
 
 VARIANTS = [
     {},
@@ -22,17 +31,19 @@ VARIANTS = [
 
 def build(graph="f3", classes=(1, 2, 3), **settings):
     torch.manual_seed(0)
-    tensors = graph_tensors(read_graph(Path(graph)), classes)
-    return FaciesModule(ModelSettings(widths=(4, 4, 8, 8, 8), **settings), tensors)
+    graph, [survey] = read_graph(Path(graph)), open_seismic(np.eye(2), ReadOptions())
+    names = {value: graph.facies[value] for value in classes}
+    settings = ModelSettings(widths=(4, 4, 8, 8, 8), **settings)
+    return FaciesModule(plain(settings), describe(names, graph, [], {}, survey, None), 1)
 
 
 @pytest.mark.parametrize("settings", VARIANTS, ids=str)
 def test_every_weight_learns_and_any_size_is_predicted(settings):
     module = build(**settings)
-    batch = torch.randn(2, 64, 128), torch.randint(-1, 3, (2, 64, 128))
+    batch = torch.randn(2, 1, 64, 128), torch.randint(-1, 3, (2, 64, 128))
     module.loss(*module.classify(batch)).backward()
     assert [name for name, weight in module.named_parameters() if weight.grad is None] == []
-    assert module.eval()(torch.randn(1, 37, 3)).shape == (1, 3, 37, 3)
+    assert module.eval()(torch.randn(1, 1, 37, 3)).shape == (1, 3, 37, 3)
 
 
 @pytest.mark.parametrize("loss", ["ce_dice", "bce"])
@@ -46,7 +57,7 @@ def test_unlabelled_samples_stay_out_of_the_loss(loss):
 def test_another_graph_gives_the_same_weights_a_new_head():
     f3, parihaka = build().eval(), build("parihaka", range(1, 7)).eval()
     parihaka.load_state_dict(f3.state_dict())
-    section = torch.randn(1, 32, 64)
+    section = torch.randn(1, 1, 32, 64)
     assert parihaka(section).shape[1] == 6
     assert not torch.allclose(parihaka(section)[:, :3], f3(section), atol=1e-3)
 
@@ -64,7 +75,7 @@ def test_augmentation_moves_labels_with_their_amplitudes(name):
 
 @pytest.mark.parametrize("compile", [False, True])
 def test_the_inference_network_matches_the_plain_one_even_with_no_compiler(compile, caplog):
-    module, sections = build(network="ukan"), torch.randn(2, 1, 64, 128)
+    module, sections = build(network="ukan").segmenter, torch.randn(2, 1, 64, 128)
     module.network(3 * sections + 1)  # Moves the batch norms' statistics.
     torch.compiler.reset()  # Another test may have compiled the basis.
     fast = module.network_for_inference(compile)
@@ -72,3 +83,61 @@ def test_the_inference_network_matches_the_plain_one_even_with_no_compiler(compi
         logits = fast(sections)
     torch.testing.assert_close(logits, module.network.eval()(sections), atol=1e-5, rtol=0)
     assert ("Running uncompiled" in caplog.text) == compile
+
+
+TINY = ModelSettings(widths=(8, 8, 16, 16, 16))
+
+
+@pytest.fixture
+def data(synthetic, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    labels = {"labels": synthetic / "train", "test_labels": synthetic / "test"}
+    return SeismicDataModule(DataSettings(seismic=synthetic / "survey.sgy", **labels))
+
+
+def test_your_own_trainer_fits_tests_predicts_and_saves_a_run(data, synthetic):
+    trainer = Trainer(max_epochs=3, accumulate_grad_batches=2, gradient_clip_val=1)
+    trainer.fit(FaciesModule.for_data(data, TINY), data)
+    assert trainer.global_step == 3 * -(-len(data.train_dataloader()) // 2)
+    assert trainer.lr_scheduler_configs[0].scheduler.get_last_lr() == [0, 0]
+    logged = pd.read_csv(Path(trainer.log_dir, "metrics.csv"))
+    assert logged[["train/loss", "val/loss", "val/miou"]].count().tolist() == [3, 3, 3]
+
+    path = trainer.checkpoint_callback.best_model_path
+    run = api.save_run(trainer.lightning_module, data, "run")
+    loaded = FaciesModule.load_from_checkpoint(path, weights_only=True)
+    [scores] = trainer.test(loaded, data)
+    assert scores["test/miou"] == pytest.approx(run.metrics["test_unfused"]["miou"], abs=1e-3)
+    first, *_ = trainer.predict(loaded, data)
+    assert (first.name, first.facies.shape) == ("inline 112", (64, 64))
+    assert (api.predict(run, synthetic / "survey.sgy", out="out") / "facies.sgy").exists()
+    assert api.compare([run], out="compared")["miou"][0] == run.metrics["test"]["miou"]
+    with pytest.raises(InputError, match="not empty"):
+        api.save_run(loaded, data, "run")
+
+
+def test_the_datamodule_pickles_and_its_loaders_need_no_trainer(data):
+    amplitudes, classes = next(iter(data.train_dataloader()))
+    assert (amplitudes.shape, classes.shape) == ((2, 1, 64, 128), (2, 64, 128))
+    copy = pickle.loads(pickle.dumps(data))
+    assert isinstance(copy.graph, GraphDataModule)
+    assert next(iter(copy.train_dataloader()))[0].equal(amplitudes)
+    assert (len(copy.val_dataloader()), len(copy.test_dataloader())) == (1, 4)
+
+
+def test_a_checkpoint_never_imports_the_network_that_it_names(data):
+    module = FaciesModule.for_data(data, TINY)
+    module.hparams["model"]["network"] = "absent.Net"
+    saved = {"state_dict": module.state_dict(), "hyper_parameters": dict(module.hparams)}
+    torch.save(saved | {"pytorch-lightning_version": "2.6.0"}, "own.ckpt")
+    with pytest.raises(InputError, match=r'network="absent.Net"'):
+        FaciesModule.load_from_checkpoint("own.ckpt")
+
+
+def test_your_own_trainer_fits_real_lines(samples, tmp_path):
+    lines = samples / "f3_lines"
+    data = SeismicDataModule(DataSettings(seismic=lines / "train", test_seismic=lines / "test"))
+    trainer = Trainer(max_epochs=3, gradient_clip_val=1, default_root_dir=tmp_path)
+    trainer.fit(FaciesModule.for_data(data, TINY), data)
+    loaded = FaciesModule.load_from_checkpoint(trainer.checkpoint_callback.best_model_path)
+    assert trainer.test(loaded, data)[0]["test/pa"] > 0.1

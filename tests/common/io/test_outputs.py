@@ -1,4 +1,5 @@
 import errno
+from pathlib import Path
 
 import pytest
 
@@ -42,3 +43,22 @@ def test_two_jobs_cannot_write_one_folder(tmp_path):
 )
 def test_names_stay_inside_their_folder(name, safe):
     assert file_name(name) == safe
+
+
+def test_an_interruption_during_the_last_renames_leaves_nothing(tmp_path, monkeypatch):
+    def interrupted(path, target):
+        if path.name == "c":
+            raise KeyboardInterrupt
+        return replace(path, target)
+
+    def write():
+        with output_folder(tmp_path) as scratch:
+            (scratch / "a").touch()
+            (scratch / "b").mkdir()
+            (scratch / "c").touch()
+
+    replace = Path.replace
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        write()
+    assert not list(tmp_path.iterdir())

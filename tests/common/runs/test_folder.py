@@ -72,3 +72,11 @@ def test_what_a_kill_left_in_a_finished_run_is_cleared(tmp_path):
     for name in "checkpoints", ".partial":
         (tmp_path / name).mkdir()
     assert sorted(finish(tmp_path).iterdir()) == before
+
+
+def test_a_requeued_jobs_checkpoint_is_not_taken_by_other_settings(tmp_path):
+    with start_run(tmp_path, "seisfacies", {"model": {"rate": 2}}, "data") as draft:
+        (draft.checkpoints / "blind").mkdir(parents=True)
+        (draft.checkpoints / "blind" / "hpc_ckpt_1.ckpt").touch()
+    with pytest.raises(InputError, match="other settings"):
+        finish(tmp_path)

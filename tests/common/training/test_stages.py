@@ -10,7 +10,8 @@ from common.errors import InputError
 from common.metrics import classification_scores
 from common.runs.folder import start_run
 from common.settings import TrainerSettings
-from common.training import stages as training
+from common.training import checkpoints, stages
+from common.training.batches import RandomBatchDataModule
 from common.training.logging import Tracker
 from common.training.module import Classifier
 
@@ -28,9 +29,9 @@ class Module(Classifier):
         return self.scheduled(torch.optim.Adam(self.parameters(), self.rate))
 
 
-class Data(L.LightningDataModule):
-    def train_dataloader(self):
-        return training.step_loader(lambda rng: torch.tensor(rng.normal(size=(8, 3))).float(), self)
+class Data(RandomBatchDataModule):
+    def draw(self, random):
+        return torch.tensor(random.normal(size=(8, 3))).float()
 
     def val_dataloader(self):
         return torch.utils.data.DataLoader(torch.eye(3), batch_size=3)
@@ -59,7 +60,7 @@ def raising(error):
 @pytest.fixture
 def fit(tmp_path, monkeypatch):
     """Train two stages, the second with a fault. Gives the weights, the curves, and W&B's log."""
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
 
     def fit(name, *faults, validations=4, rate=0.1):
         torch.manual_seed(0)
@@ -67,10 +68,11 @@ def fit(tmp_path, monkeypatch):
         with start_run(tmp_path / name, "package", {}, "data") as draft:
             tracker = Tracker(draft, "data", "network")
             tracker.log = lambda values, step: logged.append((step, values))
-            run = training.Training(draft, TrainerSettings(precision="32-true"), 0, tracker)
+            run = stages.Training(draft, TrainerSettings(precision="32-true"), 0, tracker)
             run.fit(module, Data(), "first", 10)
             stopping = EarlyStopping("val/loss", patience=40 if rate else 2)
-            run.fit(module, Data(), "second", 40, validations, [stopping, *faults])
+            module.configure_callbacks = lambda: [stopping, *faults]
+            run.fit(module, Data(), "second", 40, validations)
         return module.network[1].weight.tolist(), run.curves, logged, run.resumed_from_step
 
     return fit
@@ -97,9 +99,10 @@ def test_an_interrupted_stage_resumes_as_if_it_never_was(fit, step, resumed_from
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no signal to catch")
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_a_signal_is_an_interruption_and_never_a_success(fit, number):
+@pytest.mark.parametrize("step", [5, 39, 40])
+def test_a_signal_is_an_interruption_and_never_a_success(fit, number, step):
     with pytest.raises(KeyboardInterrupt):
-        fit("run", Fault(5, lambda: signal.raise_signal(number)))
+        fit("run", Fault(step, lambda: signal.raise_signal(number)))
 
 
 def test_running_out_of_gpu_memory_names_the_setting(fit):
@@ -107,8 +110,16 @@ def test_running_out_of_gpu_memory_names_the_setting(fit):
         fit("run", Fault(5, raising(torch.OutOfMemoryError())))
 
 
-def test_a_damaged_checkpoint_is_named(fit, tmp_path):
-    fit("run")
-    os.truncate(tmp_path / "run" / "checkpoints" / "second.done.ckpt", 100)
-    with pytest.raises(InputError, match=r"second.done.ckpt is damaged"):
+@pytest.mark.parametrize("name", ["first.done.ckpt", "second.ckpt"])
+@pytest.mark.parametrize("place", [0, 0.5, 0.999])
+def test_one_wrong_bit_in_a_checkpoint_is_named(fit, tmp_path, name, place):
+    with pytest.raises(OSError, match="killed"):
+        fit("run", Fault(25, raising(OSError("killed"))))
+    path = tmp_path / "run" / "checkpoints" / name
+    content = bytearray(path.read_bytes())
+    content[int(place * len(content))] ^= 1
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=f"{name} is damaged. Delete it"):
         fit("run")
+    path.unlink()
+    fit("run")

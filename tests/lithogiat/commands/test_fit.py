@@ -116,7 +116,16 @@ def test_mistakes_are_refused_before_training(train, logs, tmp_path, change, mes
     assert not (tmp_path / "run").exists()
 
 
-def test_context_is_left_out_where_the_values_alone_tell_the_rocks_apart(train, logs):
-    run = train(logs("ABC"), steps=60, context=None)
-    assert run.preprocessing["logs"]["context"] is False
-    assert (api.lithology(run, logs("D", ["shale"]))["lithology"] == "shale").all()
+def test_a_corrected_legend_is_other_data(train, synthetic, tmp_path):
+    wells = shutil.copytree(synthetic / "train", tmp_path / "wells")
+    train(wells, label="LITH", out=tmp_path / "run")
+    for path in wells.iterdir():
+        path.write_text(path.read_text("utf-8").replace("Dolomite", "Chalk"), "utf-8")
+    with pytest.raises(InputError, match="holds a run with other data"):
+        train(wells, label="LITH", out=tmp_path / "run")
+
+
+@pytest.mark.parametrize("rock", ["sand", "shale"])
+def test_a_well_of_one_rock_is_not_split_by_its_context(train, logs, rock):
+    run = train(logs("ABC"), steps=60)
+    assert (api.lithology(run, logs("D", [rock]))["lithology"] == rock).all()

@@ -1,10 +1,14 @@
+import re
 import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from common.errors import InputError
+from common.settings import Hardware
 from lithogiat import api
 from lithogiat.reports import pages as report
 from lithogiat.settings import Inputs
@@ -63,3 +67,32 @@ def test_one_well_is_singular_and_unlabelled_ones_are_named(sand_and_shale, logs
     api.test(sand_and_shale, data=Inputs(wells=pd.concat([logs("D"), logs("E").assign(rock=None)])))
     assert "Predicted 1 well." in caplog.text
     assert "Not scored, for lack of labels: E." in caplog.text
+
+
+def test_a_named_precision_is_used(run, synthetic, tmp_path):
+    def confidence(precision):
+        hardware = Hardware(precision=precision)
+        out = api.predict(run, synthetic / "test", out=tmp_path / precision, trainer=hardware)
+        return pd.read_csv(out / "predictions.csv")["confidence"]
+
+    exact, mixed = confidence("32-true"), confidence("bf16-mixed")
+    assert confidence("auto").equals(exact)
+    assert 0 < (mixed - exact).abs().mean() < 0.01
+
+
+def test_two_processes_share_the_wells_and_agree_with_one(run, synthetic, tmp_path):
+    script = (
+        "import os, lithogiat.__main__ as m, lithogiat.inference.predictor as p\n"
+        "predict = p.Predictor.predict\n"
+        "p.Predictor.predict = lambda *a: print('by', os.getpid(), flush=True) or predict(*a)\n"
+        "m.main()"
+    )
+    (tmp_path / "job.py").write_text(script)
+    words = "predict", run.folder, synthetic / "train", "--out", tmp_path / "two"
+    job = sys.executable, tmp_path / "job.py", *words, "--trainer.devices=2"
+    printed = subprocess.check_output([*job, "--trainer.accelerator=cpu"], text=True, timeout=300)
+    workers = re.findall(r"by (\d+)", printed)
+    assert (len(workers), len(set(workers))) == (3, 2)
+    api.predict(run, synthetic / "train", out=tmp_path / "one")
+    one, two = (pd.read_csv(tmp_path / out / "predictions.csv") for out in ("one", "two"))
+    pd.testing.assert_frame_equal(one, two, atol=1e-3)

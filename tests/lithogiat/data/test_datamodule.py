@@ -1,13 +1,13 @@
 import numpy as np
 
 from lithogiat.data.datamodule import CSCDataModule
-from lithogiat.data.features import Preprocessing
 from lithogiat.settings import DataSettings
 
 
 def datamodule(training, validation=(), **settings):
-    preprocessing = Preprocessing.fit(training, True)
-    return CSCDataModule(training, validation, preprocessing, [1, 2], DataSettings(**settings))
+    data = CSCDataModule(DataSettings(**settings))
+    data.classes = [1, 2]
+    return data.on(training, validation)
 
 
 def test_filters_are_fitted_on_the_training_wells_only(make_well):

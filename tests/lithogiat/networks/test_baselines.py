@@ -2,8 +2,8 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from lithogiat.module import build_network
 from lithogiat.networks.baselines import angular_field
+from lithogiat.networks.ensemble import build_network
 from lithogiat.settings import NETWORKS
 
 

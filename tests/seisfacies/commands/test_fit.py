@@ -7,7 +7,7 @@ import tifffile
 import torch
 from PIL import Image
 
-from common.training import stages as training
+from common.training import checkpoints
 from seisfacies import api
 from seisfacies.module import FaciesModule
 from seisfacies.settings import Inputs
@@ -63,7 +63,7 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(
 
     fit("whole")
     steps, training_step = iter(range(100)), FaciesModule.training_step
-    monkeypatch.setattr(training, "CHECKPOINT_SECONDS", 0)
+    monkeypatch.setattr(checkpoints, "CHECKPOINT_SECONDS", 0)
     monkeypatch.setattr(FaciesModule, "training_step", dying_step)
     with pytest.raises(SystemExit):
         fit("resumed")
@@ -155,3 +155,21 @@ def test_a_runs_config_trains_the_same_run_again(cli, survey_arguments, tmp_path
     cli("fit", *survey_arguments, "--data.graph", "f3", "--out", tmp_path / "first")
     cli("fit", "--config", tmp_path / "first" / "config.yaml", "--out", tmp_path / "second")
     assert metrics(tmp_path / "first") == metrics(tmp_path / "second")
+
+
+def test_one_changed_amplitude_on_a_labelled_line_is_other_data(cli, tmp_path, capsys):
+    cube = np.random.default_rng(0).normal(size=(70, 300, 16))
+    labels = np.full(cube.shape, 255)
+    labels[5] = np.arange(16) // 8
+    np.save(tmp_path / "labels.npy", labels)
+
+    def fit():
+        np.save(tmp_path / "cube.npy", cube)
+        data = "--data.seismic", tmp_path / "cube.npy", "--data.labels", tmp_path / "labels.npy"
+        cli("fit", *data, "--data.self_training", False, "--out", tmp_path / "run", steps=1)
+
+    fit()
+    cube[5, 101, 3] += 1
+    with pytest.raises(SystemExit):
+        fit()
+    assert "holds a run with other data" in capsys.readouterr().err

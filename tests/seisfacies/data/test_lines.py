@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from seisfacies.data.lines import blind_split, lines_of
+from seisfacies.data.lines import lines_of
+from seisfacies.data.splits import blind_split
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_labelled
 
@@ -46,5 +47,5 @@ def test_a_thin_volume_is_read_along_its_long_lines_only():
 
 
 def test_a_run_knows_its_own_lines_but_not_those_that_cross_them():
-    marks = set().union(*(item.marks() for item in lines([5, 30], [])))
-    assert [item.is_among(marks) for item in lines([5, 6], [12])] == [True, False, False]
+    hashes = set().union(*(item.trace_hashes() for item in lines([5, 30], [])))
+    assert [item.is_among(hashes) for item in lines([5, 6], [12])] == [True, False, False]

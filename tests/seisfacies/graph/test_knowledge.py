@@ -7,15 +7,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from common.errors import InputError
-from seisfacies.graph.datamodule import GraphDataModule, graph_tensors
+from seisfacies.graph.datamodule import GraphDataModule
 from seisfacies.graph.derivation import Successions
 from seisfacies.graph.knowledge import KnowledgeGraph, read_graph
+from seisfacies.graph.tensors import graph_tensors
 
 CLASSES = {10: "a", 20: "b", 30: "c"}
 
 
 def successions(*traces_and_counts):
     return Successions(np.array([trace] * count).T for trace, count in traces_and_counts)
+
+
+def fitted(source, classes, found):
+    data = GraphDataModule(source)
+    data.fit(classes, found)
+    return data
 
 
 def write(tmp_path, *entities):
@@ -90,21 +97,21 @@ def test_any_value_is_kept_or_refused(tmp_path_factory, key, value):
 
 def test_every_label_needs_a_facies():
     with pytest.raises(InputError, match="label: 10"):
-        GraphDataModule(Path("f3"), CLASSES, successions(([0, 1, 2], 1)))
+        fitted(Path("f3"), CLASSES, successions(([0, 1, 2], 1)))
 
 
 @pytest.mark.parametrize(("inverted", "tiers"), [(5, [[2], [0], [1]]), (6, [[0, 1, 2]])])
 def test_an_order_is_derived_where_95_percent_of_traces_obey_it(inverted, tiers):
     found = successions(([2, 0, -1, 0, 1], 100 - inverted), ([2, 0, 1, 0, 1], inverted))
-    data = GraphDataModule(None, CLASSES, found)
+    data = fitted(None, CLASSES, found)
     assert data.tiers == tiers
-    touching = [(r.subject, r.object) for r in data.graph.relations if r.type == "touches"]
+    touching = [(r.subject, r.object) for r in data.knowledge.relations if r.type == "touches"]
     assert touching == [("a", "b"), ("a", "c")]
 
 
 def test_a_rare_body_inside_another_class_is_not_ordered_away():
     found = successions(([0, 2], 96), ([0, 1, 0, 2], 4))
-    assert GraphDataModule(None, CLASSES, found).tiers == [[0, 1, 2]]
+    assert fitted(None, CLASSES, found).tiers == [[0, 1, 2]]
 
 
 def test_a_facies_with_no_age_leaves_the_others_in_order(tmp_path):
@@ -114,15 +121,20 @@ def test_a_facies_with_no_age_leaves_the_others_in_order(tmp_path):
         "1.10: {type: facies, label: 20}",
         "Salt: {type: facies, label: 30}",
     )
-    data = GraphDataModule(path, CLASSES, successions(([0, 2, 0, 1, 2], 1)))
+    data = fitted(path, CLASSES, successions(([0, 2, 0, 1, 2], 1)))
     assert (data.tiers, [*data.classes.values()]) == ([[0], [1]], ["NO", "1.10", "Salt"])
 
 
 def test_classes_that_never_meet_get_no_order():
     found = successions(([0, 1], 10), ([0, 2], 10))
-    assert GraphDataModule(None, CLASSES, found).tiers == [[0], [1, 2]]
+    assert fitted(None, CLASSES, found).tiers == [[0], [1, 2]]
 
 
 def test_a_graphs_order_is_not_imposed_on_labels_that_break_it():
     overhang = successions(([0, 1], 8), ([1, 0, 1], 2))
-    assert GraphDataModule(Path("f3"), {4: "", 5: ""}, overhang).tiers == [[0, 1]]
+    assert fitted(Path("f3"), {4: "", 5: ""}, overhang).tiers == [[0, 1]]
+
+
+def test_a_graph_alone_is_one_batch_for_torch_geometric():
+    [batch] = loader = GraphDataModule("f3").train_dataloader()
+    assert (len(loader), batch.num_nodes, len(batch.facies)) == (1, 47, 6)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from common.reports.page import png
+from common.reports.figures import png
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_labelled, open_seismic
 from seisfacies.io.survey import Line

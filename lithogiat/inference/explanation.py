@@ -1,0 +1,19 @@
+"""How much each answer makes of each depth around it."""
+
+import torch
+from torch import Tensor
+
+from common.perturbation import saliency
+from lithogiat.networks.giat import Transformer
+from lithogiat.trained import LithologyModel
+
+
+@torch.no_grad()
+def explanation_maps(model: LithologyModel, windows: Tensor) -> Tensor:
+    """(window, sample, sample) attention, or (window, sample, curve) saliency if there is none."""
+    attending = [each for each in model.ensemble.members if isinstance(each, Transformer)]
+    if attending:
+        return torch.stack([each.attention(windows) for each in attending]).mean(dim=0)
+    views, curves = len(model.preprocessing.views), len(model.preprocessing.curves)
+    by_feature = saliency(lambda inputs: model.ensemble(inputs).movedim(-1, 0), windows)
+    return by_feature[..., : views * curves].unflatten(-1, (views, curves)).sum(dim=-2)

@@ -1,0 +1,88 @@
+"""The split of labelled lines into training and validation."""
+
+from collections import Counter
+from collections.abc import Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from common.errors import InputError
+from seisfacies.data.lines import LabelledLine
+
+HELD_OUT = 0.1
+MIN_LINES_TO_SPARE_ONE = 4
+MIN_GAP_TRACES = 4
+
+
+class Split(NamedTuple):
+    """`is_unseen` is false where the run to fine-tune has trained on the validation lines."""
+
+    training: list[LabelledLine]
+    validation: list[LabelledLine]
+    method: str
+    is_unseen: bool = True
+
+
+def split_lines(
+    lines: list[LabelledLine], seen: Collection[int], is_blind: bool, seed: int
+) -> Split:
+    """Hold out only lines whose trace hashes the run to fine-tune has not `seen`, if any."""
+    old = [item for item in lines if seen and item.is_among(seen)]
+    new = [item for item in lines if item not in old]
+    split = blind_split(new or lines) if is_blind else random_split(new or lines, seed)
+    if new:
+        return split._replace(training=split.training + old)
+    method = f"{split.method} but NOT BLIND, as --from_run trained on it"
+    return split._replace(method=method, is_unseen=False)
+
+
+def blind_split(lines: list[LabelledLine]) -> Split:
+    """Hold out a tenth of the lines, side by side, or with few lines a tenth of each."""
+    if len(lines) < MIN_LINES_TO_SPARE_ONE:
+        return _split_each_line(lines)
+    direction = Counter(item.line.direction for item in lines).most_common(1)[0][0]
+    parallel = [item for item in lines if item.line.direction == direction]
+    count = max(1, round(HELD_OUT * len(parallel)))
+    first = (len(parallel) - count) // 2
+    validation = parallel[first : first + count]
+
+    # Neighbours and crossing lines see the same rock, so their labels near the block go too.
+    survey, gap = validation[0].survey, max(MIN_GAP_TRACES, count // 2)
+    low, high = validation[0].line.position - gap, validation[-1].line.position + gap
+    neighbours = parallel[max(0, first - count // 2) : first + count + count // 2]
+    training = []
+    for item in lines:
+        if item.survey is survey and item.line.direction != direction:
+            positions = np.arange(len(item.traces))
+            item = replace(item, traces=item.traces & ((positions < low) | (positions > high)))
+        elif item in neighbours or (item.survey is survey and low <= item.line.position <= high):
+            continue
+        if item.traces.any():
+            training.append(item)
+    if not training:
+        return _split_each_line(lines)
+    names = " to ".join(dict.fromkeys([validation[0].name, validation[-1].name]))
+    return Split(training, validation, f"{names}, held out whole")
+
+
+def random_split(lines: list[LabelledLine], seed: int) -> Split:
+    """The paper's split. In a fully labelled cube it is not blind: neighbours are near copies."""
+    if len(lines) < 2:
+        raise InputError("--data.validation random needs two labelled lines. Use blind.")
+    shuffled = [lines[index] for index in np.random.default_rng(seed).permutation(len(lines))]
+    count = max(1, round(HELD_OUT * len(lines)))
+    return Split(shuffled[count:], shuffled[:count], "a random tenth of the lines, so not blind")
+
+
+def _split_each_line(lines: list[LabelledLine]) -> Split:
+    training, validation = [], []
+    for item in lines:
+        # Each labelled trace's place among the labelled, from 0 to 1.
+        place = (np.cumsum(item.traces) - 1) / max(1, item.traces.sum() - 1)
+        training.append(replace(item, traces=item.traces & (place < 1 - 1.5 * HELD_OUT)))
+        validation.append(replace(item, traces=item.traces & (place > 1 - HELD_OUT)))
+    validation = [item for item in validation if item.traces.any()]
+    if not validation:
+        raise InputError("Too few traces are labelled to hold any out. Label a whole line.")
+    return Split(training, validation, "the last tenth of each labelled line, held out")

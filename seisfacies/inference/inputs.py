@@ -1,0 +1,63 @@
+"""Surveys read as a run was trained to read them."""
+
+import hashlib
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from common.runs.folder import Run
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.reading import open_seismic
+from seisfacies.io.survey import Survey
+
+# A wrong one of these gives wrong facies and no error, so they hold for any survey.
+FOR_ANY_SURVEY = ("axes", "samples")
+HEADER_OVERRIDES = ("inline_byte", "crossline_byte", "sample_format", "vertical_unit")
+SIGNED_BYTES = 2**16
+
+log = logging.getLogger(__name__)
+
+
+def open_for(run: Run, seismic: Path | np.ndarray, options: ReadOptions) -> list[Survey]:
+    return open_seismic(seismic, as_in_training(options, seismic, run))
+
+
+def as_in_training(options: ReadOptions, seismic: object, run: Run) -> ReadOptions:
+    """`options`, with what `fit` was told where they say nothing.
+
+    Header overrides hold for the training file alone, wherever it has moved to.
+    """
+    trained = run.config["data"]
+    unsaid = {
+        name: trained[name]
+        for name in FOR_ANY_SURVEY + HEADER_OVERRIDES
+        if getattr(options, name) is None and trained.get(name) is not None
+    }
+    overrides = [name for name in HEADER_OVERRIDES if name in unsaid]
+    if overrides and isinstance(seismic, Path) and not _is_training_file(seismic, run):
+        flags = " ".join(f"--data.{name} {unsaid.pop(name)}" for name in overrides)
+        log.warning(
+            "%s is not the training file, which was read with %s. Give those again if they hold "
+            "for this one too.",
+            *(seismic, flags),
+        )
+    return replace(options, **unsaid)
+
+
+def signature_of(source: object) -> str | None:
+    """Tells a file from others by its size and its two ends, without reading it whole."""
+    if not (isinstance(source, Path) and source.is_file()):
+        return None
+    with source.open("rb") as file:
+        head, size = file.read(SIGNED_BYTES), source.stat().st_size
+        file.seek(max(0, size - SIGNED_BYTES))
+        return f"{size} {hashlib.sha256(head + file.read()).hexdigest()[:16]}"
+
+
+def _is_training_file(seismic: Path, run: Run) -> bool:
+    trained, signature = run.config["data"]["seismic"], run.preprocessing["survey_signature"]
+    return str(seismic.resolve()) == trained or (
+        bool(signature) and signature_of(seismic) == signature
+    )
