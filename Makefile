@@ -31,7 +31,7 @@ suite = $(BIN)/python -m benchmarks.suite $(1) --seeds $(SEEDS) \
 	--out "$(RUNS)/compare-$(2)$(if $(paper),-paper)$(args_name)" --
 
 .PHONY: help install demo train-f3 finetune-parihaka giat-kansas giat-force compare-seismic \
-	compare-wells bench test lint
+	compare-wells dashboard bench test lint
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / {printf "  make %-19s %s\n", $$1, $$2}' Makefile
@@ -69,13 +69,17 @@ compare-seismic: $(INSTALLED) ## Train U-Net, U-KAN, GAT-UKAN and its ablations 
 compare-wells: $(INSTALLED) ## Compare GIAT, its paper's other networks and XGBoost on Kansas, or WELLS=force
 	$(call suite,wells,$(WELLS)) $(call inputs,$(WELLS),wells) $(if $(paper),,--data.folds 9) $(ARGS)
 
+dashboard: $(INSTALLED) ## Create the W&B workspaces that compare runs; needs `wandb login`
+	$(BIN)/python -m common.training.dashboard
+
 bench: $(INSTALLED) ## Time the networks against U-KAN as published
 	$(BIN)/python -m benchmarks.speed --out "$(RUNS)/bench" $(ARGS)
 
 test: $(INSTALLED) ## Run the tests, offline
 	$(BIN)/python -m pytest $(ARGS)
 
-lint: $(INSTALLED) ## Run ruff on everything, and mypy on the source
+lint: $(INSTALLED) ## Run ruff on everything, and mypy and import-linter on the source
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports

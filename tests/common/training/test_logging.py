@@ -1,5 +1,8 @@
 import json
+import logging
+import socket
 import struct
+import sys
 from unittest.mock import MagicMock
 
 import numpy as np
@@ -11,8 +14,12 @@ from wandb.proto.wandb_internal_pb2 import Record
 
 from common.metrics import class_details
 from common.runs.folder import RunDraft, open_run
+from common.training import dashboard
 from common.training.logging import Tracker
+from lithogiat.__main__ import main as lithogiat_main
+from lithogiat.data.synthetic import write_synthetic_wells
 from seisfacies.__main__ import main
+from seisfacies.data.synthetic import write_synthetic_survey
 
 BLOCK_BYTES, HEADER_BYTES = 32768, 7
 
@@ -126,3 +133,76 @@ def test_with_no_login_an_online_run_is_kept_offline(track, monkeypatch, caplog)
     track()
     assert [call.kwargs["mode"] for call in init.call_args_list] == ["offline"]
     assert "wandb login" in caplog.text
+
+
+def test_a_full_disk_under_wandbs_own_log_prints_no_traceback(track, monkeypatch, capsys):
+    def init(**_):
+        full = MagicMock(**{"write.side_effect": OSError("No space left on device")})
+        logging.StreamHandler(full).emit(logging.makeLogRecord({}))
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr(wandb, "init", init)
+    track()
+    assert "Traceback" not in capsys.readouterr().err
+    assert logging.raiseExceptions
+
+
+def fit_with_test_data(package, folder):
+    if package == "seisfacies":
+        write_synthetic_survey(folder, shape=(32, 40, 48))
+        data = f"--data.seismic {folder}/survey.sgy --data.labels {folder}/train "
+        data += f"--data.test_labels {folder}/test --model.widths [8,8,8,8,8]"
+    else:
+        write_synthetic_wells(folder, wells=5, samples=200)
+        data = f"--data.wells {folder}/train --data.test_wells {folder}/test --data.label LITH "
+        data += "--data.folds 2 --model.members 2"
+    command = main if package == "seisfacies" else lithogiat_main
+    command(f"fit {data} --trainer.max_steps 20 --out {folder}/run".split())
+
+
+def keys_of(panel):
+    table = [panel.table_name] if hasattr(panel, "table_name") else []
+    lines = [panel.x, *panel.y] if hasattr(panel, "y") else []
+    return [*table, *lines, *getattr(panel, "metrics", []), *getattr(panel, "media_keys", [])]
+
+
+@pytest.mark.parametrize("package", dashboard.SCORES)
+def test_a_run_fills_every_panel_and_says_nothing_of_its_machine(package, tmp_path):
+    fit_with_test_data(package, tmp_path)
+    folder, run, config, summary = read_back(tmp_path / "run")
+    view = dashboard.workspace(package, "entity", "project")
+    wanted = [keys_of(panel) for section in view.sections for panel in section.panels]
+    logged = {key if isinstance(key, str) else key[0] for key in summary}
+    assert all(wanted)
+    assert {key for keys in wanted for key in keys} <= logged
+    assert run.run_group
+    assert run.job_type
+
+    found = list(records(next(folder.glob("*.wandb"))))
+    rows = [{i.key or i.nested_key[0]: i.value_json for i in each.history.item} for each in found]
+    steps = [int(row[dashboard.STEP]) for row in rows if "train/loss" in row]
+    assert steps == {"seisfacies": [8, 18, 20], "lithogiat": [10, 20]}[package]
+
+    # An artifact's record says where its file waits for the upload, and is not itself uploaded.
+    sent = "".join(str(each) for each in found if not each.HasField("artifact")) + str(config)
+    assert not {path.name for path in folder.glob("files/*")} - {"media"}
+    for private in str(tmp_path), sys.executable, f'"{socket.gethostname()}"':
+        assert private not in sent
+
+
+def test_the_dashboard_is_saved_for_both_packages_and_never_prompts(monkeypatch):
+    monkeypatch.setattr(wandb, "login", lambda prompt, verify: prompt)
+    with pytest.raises(SystemExit, match="wandb login"):
+        dashboard.main()
+    saved = []
+    monkeypatch.setattr(wandb, "login", lambda **_: True)
+    monkeypatch.setattr(wandb, "Api", lambda: MagicMock(default_entity="team"))
+    monkeypatch.setattr(
+        dashboard.workspaces.Workspace, "save", lambda view: saved.append(view) or MagicMock()
+    )
+    dashboard.main()
+    assert [(view.entity, view.project) for view in saved] == [
+        ("team", "seisfacies"),
+        ("team", "lithogiat"),
+    ]
+    assert all(view._to_model().spec.model_dump_json() for view in saved)
