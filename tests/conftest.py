@@ -1,7 +1,9 @@
 import os
 import threading
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
@@ -36,20 +38,32 @@ def _same_precision_on_every_cpu():
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """A loopback server of `server.files`. It cuts the connection for names in `server.cut`."""
+    """A loopback server of `server.files`, which answers ranges.
+
+    It cuts the connection halfway for names in `server.cut`, and first gives each of
+    `server.faults`: a status, "cut", "page" or "whole".
+    """
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             name = self.path.lstrip("/")
             httpd.requests.append(name)
-            if name not in httpd.files:
-                self.send_error(404)
-                return
-            content = httpd.files[name]
-            self.send_response(200)
+            httpd.headers.append(self.headers)
+            fault = httpd.faults.pop(0) if httpd.faults else None
+            start = 0 if fault == "whole" else int(self.headers.get("Range", "bytes=0-")[6:-1])
+            content = httpd.files.get(name, b"")[start:]
+            status = (
+                404 if name not in httpd.files else 416 if not content else 206 if start else 200
+            )
+            self.send_response(fault if isinstance(fault, int) else status)
             self.send_header("Content-Length", str(len(content)))
+            self.send_header("Content-Type", "text/html" if fault == "page" else "application/zip")
+            if fault == 429:
+                self.send_header("Retry-After", "7")
             self.end_headers()
-            self.wfile.write(content[: len(content) // 2] if name in httpd.cut else content)
+            is_cut = fault == "cut" or name in httpd.cut
+            with suppress(ConnectionError):
+                self.wfile.write(content[: len(content) // 2] if is_cut else content)
 
         def log_message(self, *_):
             pass
@@ -58,6 +72,8 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     with HTTPServer(("127.0.0.1", 0), Handler) as httpd:
         httpd.files, httpd.cut, httpd.requests = {}, set(), []
+        httpd.headers, httpd.faults, httpd.pauses = [], [], []
+        monkeypatch.setattr("common.io.transfer.time", SimpleNamespace(sleep=httpd.pauses.append))
         httpd.url = f"http://127.0.0.1:{httpd.server_port}"
         threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
         yield httpd

@@ -50,19 +50,26 @@ def require_empty(folder: Path | None) -> None:
 
 
 @contextmanager
+def naming_full_disk(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        raise InputError(f"{folder}: the disk is full. Free some space, and try again.") from error
+
+
+@contextmanager
 def staged(folder: Path) -> Iterator[Path]:
     """Yield a scratch folder whose contents move into `folder` if the block succeeds."""
     scratch = folder / SCRATCH
     shutil.rmtree(scratch, ignore_errors=True)
     try:
-        scratch.mkdir(parents=True)
-        yield scratch
-        for path in sorted(scratch.iterdir()):
-            path.replace(folder / path.name)
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise
-        raise InputError(f"{folder}: the disk is full. Free some space, and try again.") from error
+        with naming_full_disk(folder):
+            scratch.mkdir(parents=True)
+            yield scratch
+            for path in sorted(scratch.iterdir()):
+                path.replace(folder / path.name)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeGuard
 
 import pandas as pd
 
@@ -75,7 +76,11 @@ def is_copy_of_dataset(source: Path | pd.DataFrame, dataset: str | None) -> bool
         return False
     if dataset == "kansas":
         return all((source / name).is_file() for name in KANSAS_FILES)
-    return len(list(source.rglob("*.las"))) > 100
+    return _is_zip(source) or len(list(source.rglob("*.las"))) > 100
+
+
+def _is_zip(source: object) -> TypeGuard[Path]:
+    return isinstance(source, Path) and source.suffix.lower() == ".zip"
 
 
 def _kansas(data: DataSettings) -> tuple[WellSet, WellSet]:
@@ -99,7 +104,8 @@ def _kansas(data: DataSettings) -> tuple[WellSet, WellSet]:
 
 def _force(data: DataSettings) -> tuple[WellSet, WellSet | None]:
     """The contest's 98 training wells and its 10 hidden ones. Its 10 open ones are left out."""
-    found = read_wells(unzip(download(FORCE)) if data.wells is None else data.wells, data)
+    copy = download(FORCE) if data.wells is None else data.wells
+    found = read_wells(unzip(copy) if _is_zip(copy) else copy, data)
     hidden = [well for well in found.wells if _is_among(well, FORCE_HIDDEN)]
     training = [w for w in found.wells if not _is_among(w, f"{FORCE_OPEN},{FORCE_HIDDEN}")]
     if not hidden:

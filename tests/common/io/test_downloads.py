@@ -1,15 +1,17 @@
 import hashlib
 import io
+import os
+import socket
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 
 from common.errors import InputError
 from common.io.downloads import Remote, cache_folder, download, unzip
-from common.io.outputs import SCRATCH
 
-CONTENT = b"seismic" * 1000
+CONTENT = b"seismic" * 100_000
 
 
 @pytest.fixture
@@ -46,11 +48,58 @@ def test_an_archive_may_not_unpack_outside_its_folder(tmp_path):
         unzip(tmp_path / "a.zip")
 
 
-def test_a_killed_download_leaves_nothing_after_the_next(remote):
-    scratch = cache_folder() / "set" / SCRATCH
-    scratch.mkdir(parents=True)
-    (scratch / "half").touch()
-    assert [download(remote)] == list(scratch.parent.iterdir())
+def test_a_cut_download_goes_on_from_where_it_was_under_our_own_name(server, remote):
+    server.faults += ["cut", "cut"]
+    assert download(remote).read_bytes() == CONTENT
+    starts = [int(headers.get("Range", "bytes=0-")[6:-1]) for headers in server.headers]
+    assert 0 == starts[0] < starts[1] < starts[2]
+    assert server.headers[0]["User-Agent"].startswith("subsurface-geology/")
+
+
+@pytest.mark.parametrize(("kept", "faults"), [(100, []), (100, ["whole"]), (len(CONTENT), [])])
+def test_a_killed_download_is_finished_by_the_next(server, remote, kept, faults):
+    (cache_folder() / "set").mkdir(parents=True)
+    (cache_folder() / "set" / "a.bin.part").write_bytes(CONTENT[:kept])
+    server.faults += faults
+    assert [download(remote)] == list((cache_folder() / "set").iterdir())
+    assert server.headers[0]["Range"] == f"bytes={kept}-"
+
+
+def test_a_busy_server_is_given_longer_and_longer_and_then_up(server, remote):
+    server.faults += [503, 429, 500]
+    assert download(remote).read_bytes() == CONTENT
+    assert server.pauses == [1, 7, 4]
+    server.faults += [502] * 10
+    with pytest.raises(InputError, match="answered 502"):
+        download(replace(remote, name="other"))
+
+
+@pytest.mark.parametrize("faults", [["page"], []])
+def test_a_proxys_page_is_never_cached(server, faults):
+    server.files["labels.npz"] = b"<html>Sign in</html>"
+    server.faults += faults
+    with pytest.raises(InputError, match="web page"):
+        download(Remote("set/labels.npz", f"{server.url}/labels.npz", None))
+    assert not list((cache_folder() / "set").iterdir())
+
+
+def test_failures_of_tls_and_of_a_proxy_are_named_at_once(server, remote, monkeypatch):
+    with pytest.raises(InputError, match="secure connection failed"):
+        download(replace(remote, url=remote.url.replace("http:", "https:")))
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for name in "NO_PROXY", "no_proxy":
+            monkeypatch.setenv(name, "")
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        with pytest.raises(InputError, match="the proxy failed"):
+            download(remote)
+    assert server.pauses == []
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_a_cached_file_is_as_readable_as_any_other_new_file(remote, tmp_path):
+    (tmp_path / "new").touch()
+    assert download(remote).stat().st_mode == (tmp_path / "new").stat().st_mode
 
 
 def test_jobs_that_start_together_share_one_download_and_one_unpacking(server):

@@ -74,6 +74,9 @@ def test_force_is_downloaded_and_split_officially(server, monkeypatch, synthetic
     assert [well["name"] for well in trained] == names[:3]
     assert [row["well"] for row in scores["per_well"]] == ["31_2-21 S"]
     assert scores["penalty_score"] == pytest.approx(-3.5 * (1 - scores["accuracy"]), abs=0.02)
+    (tmp_path / "own.zip").write_bytes(archive.getvalue())
+    local = DataSettings(dataset="force", wells=tmp_path / "own.zip", label=FORCE_LABEL)
+    assert [len(part.wells) for part in datasets.read_dataset(local)] == [3, 1]
 
 
 def test_a_shared_core_table_is_matched_against_training_and_test_wells(logs, tmp_path, caplog):

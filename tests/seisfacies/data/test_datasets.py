@@ -56,7 +56,9 @@ def test_f3_is_downloaded_and_scored_by_the_official_protocol(cli, archive, tmp_
     assert api.test(run)["test1"]["classes"][-1] == "Zechstein"
 
 
-@pytest.mark.parametrize("fault", ["the wrong checksum", "the connection was cut"])
+@pytest.mark.parametrize(
+    "fault", ["does not match its published checksum", "the connection was cut"]
+)
 def test_a_bad_download_says_what_to_do_and_is_not_kept(
     cli, archive, server, tmp_path, capsys, fault
 ):
@@ -69,7 +71,7 @@ def test_a_bad_download_says_what_to_do_and_is_not_kept(
     message = capsys.readouterr().err
     assert fault in message
     assert f"save it as {cache_folder() / 'f3' / 'data.zip'}" in message
-    assert not list((cache_folder() / "f3").iterdir())
+    assert not (cache_folder() / "f3" / "data.zip").exists()
 
 
 @pytest.mark.parametrize(
