@@ -1,7 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
-INSTALLED := $(VENV)/installed
+# PyPI's torch needs a card from Turing on and a driver from 580 on, and on Windows has no CUDA.
+suiting_gpu = $(shell nvidia-smi --query-gpu=compute_cap,driver_version --format=csv,noheader 2>/dev/null | \
+	awk -F ', ' -v os='$(OS)' 'NR == 1 && $$2 + 0 {print ($$1 < 7.5 || ($$2 + 0 < 580 && $$1 < 10)) ? "cu126" : os == "Windows_NT" ? "cu130" : ""}')
+ifeq ($(origin TORCH),undefined)
+TORCH := $(if $(wildcard $(VENV)/installed*),,$(suiting_gpu))
+endif
+INSTALLED := $(VENV)/installed$(TORCH:%=-%)
 
 SEED ?= 0
 SEEDS ?= 3
@@ -38,13 +44,16 @@ help: ## List the targets
 	@echo
 	@echo "  Training takes DATA=local-copy SEED=1 MODEL=ukan RECIPE=paper ARGS='--trainer.max_steps 50'."
 	@echo "  A comparison takes SEEDS=3 in place of SEED and MODEL."
+	@echo "  make install TORCH=cu126 takes that build of torch, for an older card or driver."
 
 install: $(INSTALLED) ## Set up .venv with tested versions; every other target does this itself
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)
+	$(if $(TORCH),$(BIN)/python -m pip install --index-url https://download.pytorch.org/whl/$(TORCH) \
+		"$$(grep '^torch==' constraints.txt)+$(TORCH)")
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,onnx,xgboost]'
-	@touch $@
+	@touch $@ $(VENV)/installed
 
 demo: $(INSTALLED) ## Train and predict with both models on synthetic data, offline
 	$(BIN)/seisfacies demo --out "$(RUNS)/demo/seismic"

@@ -18,7 +18,7 @@ from jsonargparse.typing import register_type
 
 from common.errors import InputError
 from common.io.text import read_yaml
-from common.settings import is_main_process
+from common.training.launch import as_launched
 
 Command = Callable[..., Any]
 
@@ -51,8 +51,7 @@ def run_commands(
     by_name = {command.__name__: command for command in commands}
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
-        with _showing_messages(package):
-            result = _call(package, description, by_name, arguments)
+        result = _call(package, description, by_name, arguments)
     except InputError as error:
         _fail(package, str(error))
     except OSError as error:
@@ -90,7 +89,9 @@ def _call(package: str, about: str, commands: dict[str, Command], arguments: lis
         values[key] = kinds[key](**given[key].as_dict()) if key in kinds else given[key]
         if values[key] is None and parameter.default is not None:
             raise InputError(f"--{key} is empty. Give it a value, or leave it out.")
-    return commands[verb](**values)
+    hardware = values.get("trainer")
+    with _showing_messages(package, not hardware or as_launched(hardware).is_main_process):
+        return commands[verb](**values)
 
 
 def _add_arguments(parser: ArgumentParser, command: Command) -> dict[str, type]:
@@ -165,7 +166,7 @@ def _empty_as_none(value: Any) -> Any:
 
 
 @contextmanager
-def _showing_messages(package: str) -> Iterator[None]:
+def _showing_messages(package: str, is_main: bool) -> Iterator[None]:
     # A Windows console, or a pipe, may lack the letters of a well's name.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -173,7 +174,7 @@ def _showing_messages(package: str) -> Iterator[None]:
     loggers = [logging.getLogger(name) for name in (package, "common")]
     for logger in loggers:
         logger.addHandler(handler)
-        logger.setLevel(logging.INFO if is_main_process() else logging.ERROR)
+        logger.setLevel(logging.INFO if is_main else logging.ERROR)
     try:
         yield
     finally:

@@ -39,6 +39,12 @@ class Hardware:
     def processes(self) -> int:
         return self.devices * self.num_nodes
 
+    @property
+    def is_main_process(self) -> bool:
+        """Whether this is the only process, or DDP's rank 0, which is known before DDP starts."""
+        ranks = ("RANK", "LOCAL_RANK", "NODE_RANK", "SLURM_PROCID")
+        return self.processes == 1 or all(os.environ.get(name, "0") == "0" for name in ranks)
+
 
 @dataclass(kw_only=True)
 class TrainerSettings(Hardware):
@@ -121,12 +127,6 @@ def flatten(nested: dict[str, Any], separator: str = ".") -> dict[str, Any]:
         else:
             flat[key] = value
     return flat
-
-
-def is_main_process() -> bool:
-    """Whether this is DDP's rank 0, which is known from the environment before DDP starts."""
-    ranks = ("RANK", "LOCAL_RANK", "NODE_RANK", "SLURM_PROCID")
-    return all(os.environ.get(name, "0") == "0" for name in ranks)
 
 
 def as_path(value: Any) -> Any:

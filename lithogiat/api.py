@@ -9,6 +9,7 @@ from pandas import DataFrame
 from common.io.outputs import numbered_folder
 from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
+from common.training.launch import as_launched
 from lithogiat.io.options import ReadOptions
 from lithogiat.settings import PACKAGE, DataSettings, Inputs, ModelSettings
 
@@ -88,10 +89,11 @@ def save_run(module: "LithologyModule", data: "CSCDataModule", out: Path) -> Run
     """Make a run folder of a module that your own Trainer has fitted on `data`.
 
     Its confidence is calibrated on the validation wells, and those and any test wells are scored.
+    Under DDP the first process saves, and the others get None.
     """
     from lithogiat.commands.fit import save_run
 
-    return save_run(module, data, Path(out))
+    return None if module.global_rank else save_run(module, data, Path(out))
 
 
 def test(
@@ -117,7 +119,13 @@ def test(
     from lithogiat.commands.test import test
 
     opened = open_run(run, PACKAGE)
-    return test(opened, _load(opened, model), data or Inputs(), trainer or Hardware(), as_path(out))
+    return test(
+        opened,
+        _load(opened, model),
+        data or Inputs(),
+        as_launched(trainer or Hardware()),
+        as_path(out),
+    )
 
 
 def predict(
@@ -148,7 +156,9 @@ def predict(
     from lithogiat.commands.predict import predict
 
     loaded = _load(open_run(run, PACKAGE), model)
-    predict(loaded, as_path(wells), data or ReadOptions(), trainer or Hardware(), Path(out))
+    predict(
+        loaded, as_path(wells), data or ReadOptions(), as_launched(trainer or Hardware()), Path(out)
+    )
     return Path(out)
 
 
@@ -279,5 +289,5 @@ def _fit(
     from common.runs.fitting import FitConfig
     from lithogiat.commands.fit import fit
 
-    model, trainer = model or ModelSettings(), trainer or TrainerSettings()
+    model, trainer = model or ModelSettings(), as_launched(trainer or TrainerSettings())
     return fit(Path(out), FitConfig(seed, as_path(from_run), data, model, trainer), is_crossval)

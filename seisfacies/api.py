@@ -9,6 +9,7 @@ import numpy as np
 from common.io.outputs import numbered_folder
 from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
+from common.training.launch import as_launched
 from seisfacies.io.options import ReadOptions
 from seisfacies.settings import (
     PACKAGE,
@@ -71,7 +72,7 @@ def fit(
     from common.runs.fitting import FitConfig
     from seisfacies.commands.fit import fit
 
-    model, trainer = model or ModelSettings(), trainer or TrainerSettings()
+    model, trainer = model or ModelSettings(), as_launched(trainer or TrainerSettings())
     return fit(Path(out), FitConfig(seed_everything, as_path(from_run), data, model, trainer))
 
 
@@ -79,10 +80,11 @@ def save_run(module: "FaciesModule", data: "SeismicDataModule", out: Path) -> Ru
     """Make a run folder of a module that your own Trainer has fitted on `data`.
 
     Its confidence is calibrated on the validation lines, and those and any test lines are scored.
+    Under DDP the first process saves, and the others get None.
     """
     from seisfacies.commands.fit import save_run
 
-    return save_run(module, data, Path(out))
+    return None if module.global_rank else save_run(module, data, Path(out))
 
 
 def test(
@@ -107,7 +109,7 @@ def test(
     """
     from seisfacies.commands.test import test
 
-    use, hardware = model or LoadSettings(), trainer or Hardware()
+    use, hardware = model or LoadSettings(), as_launched(trainer or Hardware())
     return test(open_run(run, PACKAGE), data or Inputs(), use, hardware, as_path(out))
 
 
@@ -135,7 +137,11 @@ def predict(
     """
     from seisfacies.commands.predict import predict
 
-    options, use, hardware = data or ReadOptions(), model or LoadSettings(), trainer or Hardware()
+    options, use, hardware = (
+        data or ReadOptions(),
+        model or LoadSettings(),
+        as_launched(trainer or Hardware()),
+    )
     predict(open_run(run, PACKAGE), as_path(seismic), options, use, hardware, Path(out))
     return Path(out)
 

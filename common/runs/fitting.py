@@ -15,7 +15,8 @@ from torch import Tensor
 from common.reports.figures import png
 from common.reports.page import Report
 from common.runs.folder import Run, open_run, start_run
-from common.settings import TrainerSettings, is_main_process
+from common.settings import TrainerSettings
+from common.training.launch import requeueing
 from common.training.logging import Tracker
 from common.training.stages import Training
 
@@ -92,12 +93,13 @@ def fill_run(
     fingerprint += parent.checksum if parent else ""
     with start_run(out, package, vars(config), fingerprint, data.details) as draft:
         if not draft.is_finished:
-            with Tracker(draft, data.name, config.model.network) as tracker:
+            tracker = Tracker(draft, data.name, config.model.network)
+            with tracker, requeueing(draft.is_main):
                 training = Training(draft, config.trainer, config.seed_everything, tracker)
                 outcome = train(training)
-                if is_main_process():
+                if draft.is_main:
                     _finish(training, outcome)
-    return open_run(out, package) if is_main_process() else None
+    return open_run(out, package) if draft.is_main else None
 
 
 def _finish(training: Training, outcome: Outcome) -> None:

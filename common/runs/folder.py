@@ -23,7 +23,7 @@ import yaml
 from common.errors import InputError
 from common.io.outputs import SCRATCH, locked_folder, require_empty, staged
 from common.runs.migrations import FORMAT_VERSION, migrate_manifest, migrate_weights
-from common.settings import flatten, is_main_process, plain
+from common.settings import Hardware, flatten, plain
 
 log = logging.getLogger(__name__)
 
@@ -86,9 +86,10 @@ def open_run(folder: Path, package: str) -> Run:
 
 
 class RunDraft:
-    """A run folder that `fit` is filling."""
+    """A run folder that `fit` is filling. Of DDP's processes, only the main one writes."""
 
-    def __init__(self, folder: Path, manifest: dict[str, Any]) -> None:
+    def __init__(self, folder: Path, manifest: dict[str, Any], is_main: bool = True) -> None:
+        self.is_main = is_main
         self.folder = folder
         self.manifest = manifest
         self.package: str = manifest["package"]
@@ -145,8 +146,8 @@ def start_run(
         "inputs_sha256": hashlib.sha256(inputs.encode()).hexdigest(),
         "config": plain(config),
     }
-    draft = RunDraft(Path(folder), manifest)
-    if not is_main_process():
+    draft = RunDraft(Path(folder), manifest, config.get("trainer", Hardware()).is_main_process)
+    if not draft.is_main:
         yield draft
         return
     with locked_folder(draft.folder):

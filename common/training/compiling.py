@@ -23,7 +23,9 @@ def compiled(function: Callable[..., Any], dynamic: bool) -> Callable[..., Any]:
     def call(*arguments: Any) -> Any:
         nonlocal fastest
         try:
-            return fastest(*arguments)
+            # Otherwise the backward graph compiles, and may fail, long after this call.
+            with torch._functorch.config.patch(force_non_lazy_backward_lowering=True):
+                return fastest(*arguments)
         except torch._dynamo.exc.TorchDynamoException as error:
             log.warning("Running uncompiled, which is slower: %s", str(error).splitlines()[0])
             fastest = function

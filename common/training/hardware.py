@@ -2,10 +2,9 @@
 
 import logging
 import os
+import re
 import shutil
-import warnings
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager
 from functools import cache
 from typing import Any
 
@@ -15,6 +14,7 @@ from common.errors import InputError
 from common.settings import Hardware
 
 AUTOCAST_TYPES = {"bf16-mixed": torch.bfloat16, "16-mixed": torch.float16}
+OLDEST_FOR_CUDA_13 = (7, 5)
 
 log = logging.getLogger(__name__)
 
@@ -23,12 +23,13 @@ def choose_device(hardware: Hardware) -> torch.device:
     """This process's device."""
     if hardware.accelerator == "cpu":
         return torch.device("cpu")
-    if torch.cuda.is_available():
+    if torch.cuda.is_available() and _has_kernels():
+        # A job of one process has its own GPU, whichever task of a sweep it is.
         rank = os.environ.get("LOCAL_RANK") or os.environ.get("SLURM_LOCALID") or 0
-        return torch.device("cuda", int(rank))
+        return torch.device("cuda", int(rank) if hardware.processes > 1 else 0)
     if hardware.accelerator != "auto":
-        raise InputError("torch finds no GPU. Install its CUDA build, or leave accelerator auto.")
-    _mention_unused_card()
+        raise InputError(_why_no_gpu() or "torch finds no GPU. Leave --trainer.accelerator out.")
+    _mention_unused_gpu()
     return torch.device("cpu")
 
 
@@ -47,7 +48,8 @@ def choose_precision(hardware: Hardware) -> str:
 
 
 def cpu_has_bf16() -> bool:
-    return torch.cpu._is_avx512_bf16_supported()
+    capabilities = torch.cpu.get_capabilities()
+    return bool(capabilities.get("avx512_bf16") or capabilities.get("amx_bf16"))
 
 
 def autocast(hardware: Hardware) -> AbstractContextManager[Any]:
@@ -56,35 +58,43 @@ def autocast(hardware: Hardware) -> AbstractContextManager[Any]:
     return torch.autocast(choose_device(hardware).type, dtype, enabled=dtype is not None)
 
 
-def lightning_arguments(hardware: Hardware) -> dict[str, Any]:
-    """The hardware as Lightning's Trainer and Fabric take it."""
-    device = choose_device(hardware).type
-    if device == "cuda" and hardware.devices > torch.cuda.device_count():
-        raise InputError(f"--trainer.devices: this machine has {torch.cuda.device_count()} GPUs.")
-    return {
-        "accelerator": device,
-        "devices": hardware.devices,
-        "num_nodes": hardware.num_nodes,
-        "strategy": "ddp" if hardware.processes > 1 else hardware.strategy,
-        "precision": choose_precision(hardware),
-    }
+def _has_kernels() -> bool:
+    """Whether this build of torch holds code that the GPU can run. ROCm's lists no `sm_`."""
+    major, minor = torch.cuda.get_device_capability()
+    built = re.findall(r"(sm|compute)_(\d+)(\d)", " ".join(torch.cuda.get_arch_list()))
+    return not built or any(
+        (int(a), int(b)) <= (major, minor) and (kind == "compute" or int(a) == major)
+        for kind, a, b in built
+    )
 
 
-@contextmanager
-def quiet_lightning() -> Iterator[None]:
-    """Hide Lightning's advice, which concerns choices that a user does not make here."""
-    for name in ("lightning.pytorch", "lightning.fabric"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="lightning")
-        yield
+def _why_no_gpu() -> str | None:
+    """What keeps a GPU that is present from being used, and the remedy."""
+    build = f"torch {torch.__version__}"
+    if torch.cuda.is_available():
+        is_old = torch.cuda.get_device_capability() < OLDEST_FOR_CUDA_13
+        cause, cuda = (
+            f"{build} has no code for the {torch.cuda.get_device_name()}",
+            126 if is_old else 130,
+        )
+    elif shutil.which("nvidia-smi"):
+        # CUDA 12.6 runs on the drivers from 525 on, and CUDA 13 only on those from 580.
+        cause, cuda = f"An NVIDIA driver is installed, but {build} finds no GPU", 126
+        if torch.version.cuda and torch.version.cuda.startswith("12"):
+            return f"{cause}. Check nvidia-smi and CUDA_VISIBLE_DEVICES."
+    elif torch.backends.mps.is_available():
+        return "Apple's GPU is not supported."
+    else:
+        return None
+    return f"{cause}. Another build may suit: make install TORCH=cu{cuda}"
+
+
+def _mention_unused_gpu() -> None:
+    if os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1") and (cause := _why_no_gpu()):
+        mention(f"The CPU is used. {cause}")
 
 
 @cache
-def _mention_unused_card() -> None:
-    if shutil.which("nvidia-smi"):
-        log.warning(
-            "An NVIDIA driver is installed, but torch %s finds no GPU, so the CPU is used. "
-            "Install the CUDA build of torch that suits the driver.",
-            torch.__version__,
-        )
+def mention(message: str) -> None:
+    """Warn once in a process."""
+    log.warning("%s", message)

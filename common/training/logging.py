@@ -14,7 +14,7 @@ from PIL import Image
 
 from common.reports.figures import confusion_figure, png
 from common.runs.folder import RunDraft, is_result_setting
-from common.settings import flatten, is_main_process
+from common.settings import flatten
 
 START_SECONDS = 20
 FINISH_SECONDS = 120
@@ -37,7 +37,7 @@ class Tracker:
 
     def __enter__(self) -> Self:
         mode = os.environ.get("WANDB_MODE")
-        if mode == "disabled" or not is_main_process():
+        if mode == "disabled" or not self.draft.is_main:
             return self
         # wandb reports its own errors over the network even when offline.
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")

@@ -6,7 +6,7 @@ from typing import TypeVar
 from torch import Tensor, distributed
 
 from common.settings import Hardware
-from common.training.hardware import choose_device, lightning_arguments, quiet_lightning
+from common.training.hardware import choose_device
 
 Item = TypeVar("Item")
 
@@ -24,6 +24,8 @@ class Processes:
         self.device, self.share = choose_device(hardware), slice(None)
         if self.count > 1:
             import lightning as L  # It takes seconds, which a single process is spared.
+
+            from common.training.strategy import lightning_arguments, quiet_lightning
 
             with quiet_lightning():
                 self.fabric = L.Fabric(**lightning_arguments(hardware))

@@ -24,8 +24,8 @@ from common.training.checkpoints import (
     read_checkpoint,
     write_checkpoint,
 )
-from common.training.hardware import lightning_arguments, quiet_lightning
 from common.training.logging import Tracker
+from common.training.strategy import lightning_arguments, quiet_lightning
 
 log = logging.getLogger(__name__)
 
@@ -94,7 +94,7 @@ class Training:
             except torch.OutOfMemoryError as error:
                 raise InputError("The GPU ran out of memory. Lower --data.batch_size.") from error
         self.steps_done += trainer.global_step
-        if trainer.is_global_zero:
+        if self.draft.is_main:
             saved = {"curves": self.curves, "steps_done": self.steps_done}
             write_checkpoint(done, saved | {"weights": module.state_dict()})
             latest.unlink(missing_ok=True)
@@ -125,13 +125,12 @@ class Training:
         if self.settings.enable_progress_bar:
             callbacks.append(_ProgressBar(checkpoint.stem, steps))
         return L.Trainer(
-            **lightning_arguments(self.settings),
+            **lightning_arguments(self.settings, CheckedCheckpointIO()),
             max_steps=steps,
             val_check_interval=max(1, steps // max(1, validations)),
             check_val_every_n_epoch=None,
             limit_val_batches=None if validations else 0,
             callbacks=callbacks,
-            plugins=[CheckedCheckpointIO()],
             # Under SLURM, Lightning resumes from any hpc_ckpt file that it finds here.
             default_root_dir=checkpoint.with_suffix(""),
             logger=False,

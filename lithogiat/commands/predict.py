@@ -9,7 +9,7 @@ import pandas as pd
 from common.errors import InputError
 from common.io.outputs import output_folder
 from common.reports.warnings import keeping_warnings
-from common.settings import Hardware, is_main_process
+from common.settings import Hardware
 from common.training.processes import Processes
 from common.wording import counted
 from lithogiat.inference.inputs import read_for, relabelled_for, require_all_read
@@ -31,7 +31,7 @@ def predict(
     out: Path,
 ) -> None:
     """Write every well that can be predicted, and only then refuse those that cannot."""
-    with output_folder(out) if is_main_process() else nullcontext() as scratch:
+    with output_folder(out) if hardware.is_main_process else nullcontext() as scratch:
         found, processes = read_for(model, source, options), Processes(hardware)
         predictor = Predictor(model, processes.device, hardware)
         predictions = predictor.predict_all(relabelled_for(model, found), processes)

@@ -10,7 +10,7 @@ from common.io.outputs import require_empty
 from common.reports.page import publish, show_scores
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
-from common.settings import Hardware, is_main_process
+from common.settings import Hardware
 from common.training.processes import Processes
 from common.wording import listed
 from lithogiat.data.contests import contest_of
@@ -35,7 +35,7 @@ def test(
     predictor = Predictor(model, processes.device, hardware)
     result = score_wells(predictor, found, contest_of(data_settings_of(run)), processes)
     show_scores("test", result.scores)
-    if out and is_main_process():
+    if out and hardware.is_main_process:
         report = scores_report(f"Scores of {run.name}", model, {"test": result}, found.failures)
         publish(report, out, metrics={"test": result.scores})
     require_all_read(found)

@@ -12,7 +12,7 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from common.classes import NO_CLASS
-from common.settings import Hardware, is_main_process
+from common.settings import Hardware
 from common.training.hardware import autocast
 from common.training.processes import Processes, gathered
 from lithogiat.data.features import ResampledWell
@@ -92,7 +92,7 @@ class Predictor:
     ) -> list[Prediction]:
         """Predict `wells`, of which each of the `processes` takes its share."""
         share, count = (processes.share, processes.count) if processes else (slice(None), 1)
-        is_shown = self.hardware.enable_progress_bar and is_main_process()
+        is_shown = self.hardware.enable_progress_bar and self.hardware.is_main_process
         own = tqdm(wells[share], unit="well", delay=2, disable=not is_shown)
         predictions = gathered([self.predict(well) for well in own], count)
         for each in predictions:

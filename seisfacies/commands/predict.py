@@ -13,7 +13,7 @@ from common.errors import InputError
 from common.io.outputs import SCRATCH, output_folder
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
-from common.settings import Hardware, is_main_process
+from common.settings import Hardware
 from common.training.processes import Processes
 from seisfacies.inference.inputs import open_for
 from seisfacies.inference.maps import Maps
@@ -57,14 +57,14 @@ def predict(
             "their place in the trace, so check the result, or fine-tune with --from_run.",
             *(surveys[0].name, samples, model.samples),
         )
-    with output_folder(out) if is_main_process() else nullcontext(out / SCRATCH) as scratch:
+    with output_folder(out) if hardware.is_main_process else nullcontext(out / SCRATCH) as scratch:
         writers = [open_writer(survey, scratch, model.classes) for survey in written]
         processes = Processes(hardware)
         predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
         seconds = predictor.estimate_seconds(surveys) / processes.count
         if seconds > SECONDS_WORTH_COMPILING if use.compile is None else use.compile:
             predictor.compile()
-        if is_main_process():
+        if hardware.is_main_process:
             _state_needs(model, surveys, writers, out, seconds)
             for writer in writers:
                 writer.create()
@@ -73,7 +73,7 @@ def predict(
         reported = [Maps(survey, len(model.classes)) for survey in written[:MAX_REPORTED_SECTIONS]]
         _write_blocks(predictor, surveys, windows, writers, reported, processes.share)
         processes.add_up(state for maps in reported for state in maps.states)
-        if not is_main_process():
+        if not hardware.is_main_process:
             return
         if _has_horizons(surveys[0]):
             if len(model.tiers) == 1:
@@ -97,7 +97,7 @@ def _write_blocks(
     values = np.array([*predictor.model.classes, UNLABELLED], dtype=np.int32)
     jobs = [(i, block) for i, survey in enumerate(surveys) for block in predictor.blocks(survey)]
     traces = sum(len(block.inlines) * len(block.crosslines) for _, block in jobs[share])
-    shown = predictor.hardware.enable_progress_bar and is_main_process()
+    shown = predictor.hardware.enable_progress_bar and predictor.hardware.is_main_process
     # Half of a block's time passes before its first traces, so the rate is the overall one.
     with tqdm(total=traces, unit="trace", unit_scale=True, smoothing=0, disable=not shown) as bar:
         for index, block in jobs[share]:

@@ -10,7 +10,7 @@ from common.io.outputs import require_empty
 from common.reports.page import publish
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
-from common.settings import Hardware, is_main_process
+from common.settings import Hardware
 from common.training.processes import Processes
 from seisfacies.data.datasets import Tests, find_dataset
 from seisfacies.inference.inputs import as_in_training
@@ -33,7 +33,7 @@ def test(
     if use.compile:
         predictor.compile()
     results = score_tests(predictor, tests, processes)
-    if out and is_main_process():
+    if out and hardware.is_main_process:
         publish(scores_report(f"Scores of {run.name}", model, results), out, metrics=results.scores)
     return results.scores
 

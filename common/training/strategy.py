@@ -1,0 +1,48 @@
+"""The hardware and its launcher, as Lightning's Trainer and Fabric take them."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from lightning.fabric.plugins import environments
+
+from common.errors import InputError
+from common.settings import Hardware
+from common.training.hardware import choose_device, choose_precision, mention
+from common.training.launch import is_torchrun, srun_tasks
+
+
+def lightning_arguments(hardware: Hardware, *plugins: Any) -> dict[str, Any]:
+    device = choose_device(hardware).type
+    if device == "cuda":
+        if hardware.devices > (count := torch.cuda.device_count()):
+            raise InputError(f"--trainer.devices: this machine has {count} GPUs.")
+        if hardware.processes == 1 < count:
+            mention(f"One of {count} GPUs is used. --trainer.devices {count} takes all.")
+    # Left to itself, Lightning takes any SLURM job for one that srun has started in full.
+    cluster: Any = environments.LightningEnvironment()
+    if hardware.processes > 1 and is_torchrun():
+        cluster = environments.TorchElasticEnvironment()
+    elif hardware.processes == srun_tasks() > 1:
+        cluster = environments.SLURMEnvironment(auto_requeue=False)
+    return {
+        "accelerator": device,
+        "devices": hardware.devices,
+        "num_nodes": hardware.num_nodes,
+        "strategy": "ddp" if hardware.processes > 1 else hardware.strategy,
+        "precision": choose_precision(hardware),
+        "plugins": [cluster, *plugins],
+    }
+
+
+@contextmanager
+def quiet_lightning() -> Iterator[None]:
+    """Hide Lightning's advice, which concerns choices that a user does not make here."""
+    for name in ("lightning.pytorch", "lightning.fabric"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="lightning")
+        yield
