@@ -11,30 +11,63 @@ from bs4 import UnicodeDammit
 from common.errors import InputError
 
 MAX_YAML_DEPTH = 20
-BEYOND_ASCII = re.compile(r"[^\0-\x7f°µ²³].{0,20}")  # The signs in units spell no name.
+NAME_THE_CODE_PAGE = (
+    "Give --data.encoding its code page, such as gbk, cp1251, shift_jis or cp1252, or save it as "
+    "UTF-8."
+)
+BEYOND_ASCII = re.compile(r"[^\0-\x7f°µ²³]")  # The signs in units spell no name.
+ACCENT = r"[^\0-\x7f\xa0\u2013-\u2026]"  # Dashes and quotes stand beside anything.
+# Western words have their accents among plain letters. Other scripts, misread, have no plain ones.
+NONSENSE = re.compile(
+    rf"(?!(.)\1\1)(?:{ACCENT}{{4}}|(?<![A-Za-z])(?<!{ACCENT}){ACCENT}{{2,3}}+(?![A-Za-z])"
+    r"|[ÂÃ][¡-¿]|[ƒ¤¦¨¬¶\xb8]\S)"
+)
 
 log = logging.getLogger(__name__)
 
 
-def read_text(path: Path) -> str:
-    """Decode a file by its byte-order mark, or as UTF-8, or else as Windows-1252.
+def read_text(path: Path, encoding: str | None = None, remedy: str = NAME_THE_CODE_PAGE) -> str:
+    """Decode a file by its byte-order mark, or as UTF-8, or else in the code page `encoding`.
 
-    The order is fixed because a guess from statistics garbles names in files that are mostly
-    digits, even valid UTF-8 ones. Nothing tells Windows-1252 from other code pages, so the user is
-    shown how such a file was read.
+    That is Windows-1252 unless stated. It is never guessed: statistics garble the names in files
+    that are mostly digits.
     """
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])
+    # Latin-1 takes any bytes, so the library never goes on to its own guesses.
+    order = ["utf-8", _known(encoding or "cp1252"), "latin_1"]
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=order)
     text = decoded.unicode_markup or ""
-    is_utf = str(decoded.original_encoding).startswith("utf")
-    if (decoded.contains_replacement_characters or not is_utf) and (
-        example := BEYOND_ASCII.search(text)
-    ):
-        log.warning(
-            "%s is not UTF-8, and is read as %r. If that is garbled, save it as UTF-8.",
-            path,
-            text[max(example.start() - 10, 0) : example.end()].strip(),
-        )
+    if not str(decoded.original_encoding).startswith("utf"):
+        _check_names(path, text, encoding, decoded.original_encoding != "latin_1", remedy)
     return text
+
+
+def _known(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise InputError(f"'{encoding}' is no code page. {NAME_THE_CODE_PAGE}") from None
+    return encoding.replace("_", "-")
+
+
+def _check_names(path: Path, text: str, encoding: str | None, fits: bool, remedy: str) -> None:
+    """Refuse text that is plainly in another code page, and show a name that may be."""
+    if encoding and fits:
+        return
+    if "\0" in text.rstrip("\0"):
+        raise InputError(f"{path}: is not a text file. Export it as text, in UTF-8.")
+    if encoding:
+        raise InputError(f"{path}: is neither UTF-8 nor {encoding}. {remedy}")
+    lines = " ".join(line for line in text.split("\n") if not line.isascii())
+    words = dict.fromkeys(word for word in re.split(r"[ \t\r,;]", lines) if not word.isascii())
+    nonsense = next((word for word in words if NONSENSE.search(word)), "")
+    if nonsense or not fits:
+        example = (nonsense or min(words))[:20]
+        raise InputError(f"{path}: is not UTF-8, and its names come out as {example!r}. {remedy}")
+    if accent := BEYOND_ASCII.search(text):
+        example = text[max(accent.start() - 10, 0) : accent.end() + 20].strip()
+        log.warning(
+            "%s is not UTF-8, and is read as %r. Is that garbled? %s", path, example, remedy
+        )
 
 
 def read_yaml(path: Path, as_text: bool = False) -> Any:
@@ -42,7 +75,7 @@ def read_yaml(path: Path, as_text: bool = False) -> Any:
 
     With `as_text` every value stays as it was typed, so `NO` is not False, nor `010` eight.
     """
-    text = read_text(path)
+    text = read_text(path, remedy="Save it as UTF-8.")
     try:
         _check_yaml_is_plain(text)
         return yaml.load(text, yaml.BaseLoader if as_text else yaml.SafeLoader)

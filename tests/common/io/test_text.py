@@ -18,21 +18,62 @@ def test_a_lone_accent_among_numbers_survives(tmp_path, encoding):
 
 
 @pytest.mark.parametrize(
-    ("name", "encoding", "is_doubtful"),
+    ("name", "encoding"),
     [
-        ("砂岩", "gbk", True),
-        ("Песчаник", "cp1251", True),
-        ("砂岩、頁岩", "shift_jis", True),
-        ("砂岩", "utf-8", False),
-        ("砂岩", "utf-16", False),
-        ("µs/ft at 20°C", "cp1252", False),
+        ("砂岩", "gbk"),
+        ("井1", "gbk"),
+        ("煤", "gbk"),
+        ("Песчаник", "cp1251"),
+        ("砂岩、頁岩", "shift_jis"),
+        ("사암", "cp949"),
     ],
 )
-def test_a_name_is_never_garbled_without_a_word(tmp_path, caplog, name, encoding, is_doubtful):
-    (tmp_path / "a.csv").write_bytes(f"1000.5,{name}\n".encode(encoding))
-    text = read_text(tmp_path / "a.csv")
-    assert ("a.csv is not UTF-8" in caplog.text) == is_doubtful
-    assert is_doubtful or name in text
+def test_another_code_page_is_refused_until_it_is_named(tmp_path, name, encoding):
+    (tmp_path / "a.csv").write_bytes(f"1000.5,{name},20°\n".encode(encoding))
+    with pytest.raises(InputError, match=r"a\.csv: is not UTF-8.*--data\.encoding"):
+        read_text(tmp_path / "a.csv")
+    assert name in read_text(tmp_path / "a.csv", encoding)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Formação",
+        "Größe",
+        "Blåøy",
+        "Å",
+        "«Été»",
+        "12¼” µs/ft",
+        "Pääjärvi",
+        "°°°°°°",
+        "SÃO",
+        "m³/m³",
+    ],
+)
+def test_western_names_are_no_nonsense(tmp_path, name):
+    (tmp_path / "a.csv").write_bytes(f"1000.5,{name}\n".encode("cp1252"))
+    assert name in read_text(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_unicode_files_may_lie_among_those_of_a_named_code_page(tmp_path, encoding):
+    (tmp_path / "a.csv").write_text("砂岩", encoding=encoding)
+    assert read_text(tmp_path / "a.csv", "gbk") == "砂岩"
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding", "cause"),
+    [
+        (b"a", "chinese-ish", "no code page"),
+        (b"Gr\xe8,", "gbk", "neither UTF-8 nor gbk"),
+        (b"Gr\xe8,", "utf-8", "neither UTF-8 nor utf-8"),
+        (b"\x89PNG\0\0\xff", None, "not a text file"),
+    ],
+)
+def test_a_wrong_code_page_is_never_replaced_by_a_guess(tmp_path, data, encoding, cause):
+    (tmp_path / "a.csv").write_bytes(data)
+    with pytest.raises(InputError, match=cause):
+        read_text(tmp_path / "a.csv", encoding)
 
 
 @pytest.mark.parametrize(
