@@ -27,7 +27,7 @@ def inspect(wells: Path | DataFrame, *, data: ReadOptions | None = None) -> str:
     """Describe wells: each curve's coverage and unit, and the classes.
 
     Args:
-        wells: A LAS, CSV, TSV or xlsx file, or a folder of them.
+        wells: A LAS, DLIS, CSV, TSV or xlsx file, or a folder of them.
         data: How to read them.
     """
     from lithogiat.commands.inspect import inspect_wells
@@ -141,7 +141,7 @@ def predict(
 
     Args:
         run: The run folder.
-        wells: A LAS, CSV, TSV or xlsx file, or a folder of them.
+        wells: A LAS, DLIS, CSV, TSV or xlsx file, or a folder of them.
         out: A new folder for the results.
         data: How to read the wells. Labels, if named, are drawn beside the prediction.
         model: The run's network, if it is your own.

@@ -20,7 +20,7 @@ class Inputs(ReadOptions):
     """Wells and their labels.
 
     Args:
-        wells: A LAS, CSV, TSV or xlsx file, or a folder of them.
+        wells: A LAS, DLIS, CSV, TSV or xlsx file, or a folder of them.
     """
 
     wells: Path | DataFrame | None = None

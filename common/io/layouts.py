@@ -35,18 +35,19 @@ def split(line: str, delimiter: str) -> list[str]:
 
 def titled_layout(lines: list[str], is_header: Callable[[list[str]], bool]) -> Layout | None:
     """Find the widest line that `is_header` accepts, above the first row of numbers."""
-    found: list[tuple[bool, int, int, str]] = []
+    found: list[tuple[tuple, int, str]] = []
     for number, line in enumerate(lines[:MAX_TITLE_ROWS]):
         if found and _is_row_of_numbers(line):
             break
-        for delimiter in DELIMITERS:
-            headings = [cell for cell in split(line[:2000].lstrip("#! "), delimiter) if cell]
+        is_comment, line = bool(COMMENT.match(line)), line[:2000].lstrip("#! ")
+        is_punctuated = re.search(r"[,;|]", re.sub(r'\(.*?\)|\[.*?\]|".*?"', "", line))
+        for delimiter in DELIMITERS.strip(" ") if is_punctuated else DELIMITERS:
+            headings = [cell for cell in split(line, delimiter) if cell]
             if len(headings) > 1 and is_header(headings):
-                found.append((delimiter == " ", -len(headings), -number, delimiter))
-    if not found:
-        return None
-    _, _, start, delimiter = min(found)
-    return _under_header(lines, -start, delimiter)
+                has_numbers = "n" in _kinds(headings)
+                rank = delimiter == " ", -len(headings), has_numbers, is_comment
+                found.append((rank, number, delimiter))
+    return _under_header(lines, *min(found)[1:]) if found else None
 
 
 def _under_header(lines: list[str], start: int, delimiter: str) -> Layout:

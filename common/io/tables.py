@@ -93,6 +93,13 @@ def read_lines(path: Path, encoding: str | None = None) -> str:
     return text
 
 
+def read_sheets(path: Path, encoding: str | None = None) -> dict[str, str]:
+    """Return the text of each sheet of a workbook by name, or that of a text file, nameless."""
+    if path.suffix.lower() in workbooks.SUFFIXES:
+        return dict(workbooks.read_sheets(path))
+    return {"": read_lines(path, encoding)}
+
+
 def read_tables(
     path: Path,
     is_header: HeaderTest,
@@ -102,8 +109,7 @@ def read_tables(
 ) -> list[Table]:
     """Return the table of a text file, or one for each sheet of a workbook. See `parse_table`."""
     with naming(path):
-        is_workbook = path.suffix.lower() in workbooks.SUFFIXES
-        sheets = workbooks.read_sheets(path) if is_workbook else [("", read_lines(path, encoding))]
+        sheets = read_sheets(path, encoding).items()
         return [parse_table(text, is_header, is_text, untitled, name) for name, text in sheets]
 
 

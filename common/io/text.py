@@ -32,9 +32,14 @@ def read_text(path: Path, encoding: str | None = None, remedy: str = NAME_THE_CO
     That is Windows-1252 unless stated. It is never guessed: statistics garble the names in files
     that are mostly digits.
     """
+    return decode(path.read_bytes(), path, encoding, remedy)
+
+
+def decode(data: bytes, path: Path, encoding: str | None, remedy: str = NAME_THE_CODE_PAGE) -> str:
+    """Decode some of a file's bytes, as `read_text` does."""
     # Latin-1 takes any bytes, so the library never goes on to its own guesses.
     order = ["utf-8", _known(encoding or "cp1252"), "latin_1"]
-    decoded = UnicodeDammit(path.read_bytes(), user_encodings=order)
+    decoded = UnicodeDammit(data, user_encodings=order)
     text = decoded.unicode_markup or ""
     if not str(decoded.original_encoding).startswith("utf"):
         _check_names(path, text, encoding, decoded.original_encoding != "latin_1", remedy)

@@ -16,7 +16,7 @@ from common.wording import listed
 from lithogiat.inference.explanation import explanation_maps
 from lithogiat.inference.inputs import read_for
 from lithogiat.inference.predictor import Predictor
-from lithogiat.io.merging import well_key
+from lithogiat.io.joining.matching import well_key
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.well import Well
 from lithogiat.networks.giat import GIAT

@@ -1,10 +1,8 @@
 """What `lithogiat inspect` prints: each well's curves, and the classes."""
 
-import logging
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,15 +11,16 @@ import pandas as pd
 from rich.cells import cell_len, set_cell_size
 
 from common.errors import InputError
-from common.wording import listed
-from lithogiat.io.columns import unit_key
-from lithogiat.io.depths import METRES, step_of
+from common.io.headings import METRES
+from lithogiat.io.account import shared_notes
+from lithogiat.io.curves.families import unit_key
+from lithogiat.io.depths import step_of
+from lithogiat.io.formats.files import File, read_files
 from lithogiat.io.options import ReadOptions
-from lithogiat.io.reading import WellSet, read_wells
+from lithogiat.io.reading import WellSet, assemble
 from lithogiat.io.well import Well
-from lithogiat.reports.notes import shared_notes
 
-LIKELY_LABEL = re.compile(r"(?!.*(conf|flag|prob)).*(lith|facies|rock)", re.I)
+LIKELY_LABEL = re.compile(r"(?!.*(conf|flag|prob)).*(lith|facies|rock|岩性|литолог)", re.I)
 
 
 def inspect_wells(source: Path | pd.DataFrame, options: ReadOptions) -> str:
@@ -29,51 +28,44 @@ def inspect_wells(source: Path | pd.DataFrame, options: ReadOptions) -> str:
 
     With no label in `options`, the classes are those of a curve whose name suggests lithology.
     """
-    with _muted("lithogiat.io.curves.cleaning"):  # Its warnings are among the notes.
-        wells = read_wells(source, options)
-    label = options.label or options.labels
-    if label is None:
-        wells, label = _with_likely_label(source, options, wells)
-    blocks = [_coverage(wells), _inputs(wells)]
-    blocks += [_classes(wells, str(label))] if label else []
-    blocks += [
-        _listing("Notes", shared_notes(wells.wells, 3)),
+    wells, label = _with_a_label(source, list(read_files(source, options)), options)
+    account = wells.account
+    account.tell("Wells with intervals but no log", wells.unmatched)
+    notes = shared_notes(((well.name, note) for well in wells.wells for note in well.notes), 3)
+    blocks = [
+        _coverage(wells),
+        "\n".join(account.lines),
+        _classes(wells, str(label)) if label else "",
+        _listing("Notes", [line for line in notes if line not in account.warnings]),
+        _listing("Warnings", account.warnings),
         _listing("Not read", wells.failures),
     ]
     return "\n\n".join(filter(None, blocks))
 
 
-@contextmanager
-def _muted(name: str) -> Iterator[None]:
-    logger = logging.getLogger(name)
-    level = logger.level
-    logger.setLevel(logging.ERROR)
-    try:
-        yield
-    finally:
-        logger.setLevel(level)
-
-
-def _with_likely_label(
-    source: Path | pd.DataFrame, options: ReadOptions, wells: WellSet
-) -> tuple[WellSet, str | None]:
-    for name in filter(LIKELY_LABEL.match, wells.left_out):
-        try:
-            with _muted("lithogiat.io"), _muted("common"):  # The first reading has said it all.
-                labelled = read_wells(source, replace(options, label=name))
-        except InputError:
-            continue
-        if labelled.failures == wells.failures:
-            return labelled, name
-    return wells, None
+def _with_a_label(
+    source: Path | pd.DataFrame, files: list[File], options: ReadOptions
+) -> tuple[WellSet, Path | str | None]:
+    label = options.label or options.labels
+    names = (column.name for file in files for log in file.logs[:1] for column in log.columns)
+    for name in [] if label else dict.fromkeys(filter(LIKELY_LABEL.match, names)):
+        with suppress(InputError):
+            wells = assemble(source, files, replace(options, label=name))
+            if len(wells.failures) == sum(bool(file.failure) for file in files):
+                return wells, name
+    return assemble(source, files, options), label
 
 
 def _coverage(wells: WellSet) -> str:
     rows = [["Well", "Top", "Base", "Step", "Unit", "Rows", *wells.used]]
     for well in wells.wells:
-        unit = well.sources[0].unit
-        depths = np.array([*well.depth[[0, -1]], step_of(well.depth)]) / METRES.get(unit, 1)
-        extent = [f"{depths[0]:.1f}", f"{depths[1]:.1f}", f"{depths[2]:.4g}", unit or "?"]
+        unit = well.sources[0].unit.replace("0.1in", "m")
+        edges = well.depth if well.beds is None else well.beds
+        top, base, step = np.array([edges.min(), edges.max(), step_of(well.depth)]) / METRES.get(
+            unit, 1
+        )
+        extent = [f"{top:.1f}", f"{base:.1f}", f"{step:.4g}" if well.beds is None else "beds"]
+        extent.append(f"{unit or '?'} {well.reference}".removesuffix(" MD"))
         curves = [_curve(well, name) for name in wells.used]
         rows.append([well.name, *extent, f"{len(well.depth):,}", *curves])
     return "Share of each well's depths that a curve covers, and its unit there\n" + _table(rows)
@@ -85,12 +77,6 @@ def _curve(well: Well, name: str) -> str:
         return "-"
     unit = well.units[name] if unit_key(well.units[name]) else ""
     return f"{max(share, 0.01):.0%} {unit}".strip()
-
-
-def _inputs(wells: WellSet) -> str:
-    groups = {"Inputs": wells.used, "Left out": wells.left_out, "In no well": wells.missing}
-    groups["Wells with intervals but no log"] = wells.unmatched
-    return "\n".join(f"{title}: {listed(names, 60)}" for title, names in groups.items() if names)
 
 
 def _classes(wells: WellSet, label: str) -> str:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from common.errors import InputError
 from common.io.downloads import Remote, download, unzip
-from lithogiat.io.merging import well_key
+from lithogiat.io.joining.matching import well_key
 from lithogiat.io.reading import WellSet, read_wells
 from lithogiat.io.well import Well
 from lithogiat.settings import DataSettings

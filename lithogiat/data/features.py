@@ -10,8 +10,8 @@ from scipy.ndimage import uniform_filter1d
 
 from common.classes import NO_CLASS
 from common.errors import InputError
+from common.io.cells import categories
 from lithogiat.data.resampling import Grid, Sampling
-from lithogiat.io.columns import categories
 from lithogiat.io.curves.cleaning import as_text
 from lithogiat.io.labels import MAX_CLASSES, Label, class_key
 from lithogiat.io.well import Well
@@ -75,7 +75,7 @@ class Preprocessing:
         spread = np.where(high > low, (high - low) / 3.3, curves.std())
         zones = {name: _zone_names(wells, name) for name in wells[0].zones}
         sampling = Sampling.of(wells)
-        length = median_low(len(Grid(well.depth, sampling.step_in(well)).depth) for well in wells)
+        length = median_low(len(sampling.grid(well).depth) for well in wells)
         return cls([*curves], centre.tolist(), spread.tolist(), zones, sampling, length, context)
 
     @classmethod
@@ -100,7 +100,7 @@ class Preprocessing:
         return names + [f"{name} {zone}" for name, zones in self.zones.items() for zone in zones]
 
     def logs(self, well: Well) -> ResampledWell:
-        grid = Grid(well.depth, self.sampling.step_in(well))
+        grid = self.sampling.grid(well)
         values = (well.curves.reindex(columns=self.curves).to_numpy() - self.centre) / self.spread
         zones = [
             grid.classes(class_indices(_zone_of(well, name), names))[:, None] == range(len(names))

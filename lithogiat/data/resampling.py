@@ -10,11 +10,12 @@ from scipy.ndimage import uniform_filter1d
 
 from common.classes import NO_CLASS
 from common.errors import InputError
-from lithogiat.io.depths import METRES, find_gaps, nearest, step_of
+from lithogiat.io.depths import GAP, METRES, find_gaps, nearest, step_of
 from lithogiat.io.well import Well
 
 FINEST_STEP = 0.05  # Metres. No common tool resolves less.
 SAME_STEP = 0.05  # Steps that differ by less than this share are the same.
+BED_SAMPLES = 4  # In a usual bed, and in any thinner one, which smoothing would else wipe out.
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,12 @@ class Sampling:
     @classmethod
     def of(cls, wells: list[Well]) -> Self:
         known = [well for well in wells if well.depth_unit_known]
-        steps = [step_of(well.depth) for well in known or wells]
+        steps = [_own_step(well) for well in known or wells]
         return cls(max(median_low(steps), FINEST_STEP), bool(known))
+
+    def grid(self, well: Well) -> "Grid":
+        step = self.step_in(well)
+        return Grid(well.depth, step) if well.beds is None else BedGrid(well.beds, step)
 
     def step_in(self, well: Well) -> float:
         """The step in the units of `well.depth`. Where a unit is unstated, the steps tell it."""
@@ -36,7 +41,7 @@ class Sampling:
             return self.step
         own = step_of(well.depth) or self.step
         for step in self.step * METRES["ft"] ** np.array([0, 1, -1]):
-            if abs(own / step - 1) < SAME_STEP:
+            if abs(own / step - 1) < SAME_STEP and well.beds is None:
                 return step
         if self.is_metric == well.depth_unit_known:
             return self.step
@@ -64,7 +69,7 @@ class Grid:
         parts = [_even(well_depth[rows], step) for rows in self._well_rows]
         self.depth = np.concatenate(parts)
         self.stretches = [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, parts)]))]
-        self.positions = np.r_[0, (np.diff(self.depth) / step).round().clip(1).cumsum()].astype(int)
+        self.positions = _positions(self.depth, step)
 
     def curves(self, values: np.ndarray) -> np.ndarray:
         """Resample (well depth, curve) values, with NaN for missing. Finer logs are averaged."""
@@ -91,6 +96,45 @@ class Grid:
     def back(self, values: np.ndarray) -> np.ndarray:
         """Interpolate (grid depth, column) values at the well's own depths."""
         return _interpolate(self.well_depth, self.depth, values)
+
+
+class BedGrid(Grid):
+    """A table of beds as a blocky log. A bed's answer is the mean of its samples' answers."""
+
+    def __init__(self, beds: np.ndarray, step: float) -> None:
+        top, base = beds.T
+        self.well_depth, self.step = beds.mean(axis=1), step
+        # Beds that overlap give way to each other, so that the depths ascend.
+        meeting = ((base[:-1] + top[1:]) / 2).clip(self.well_depth[:-1], self.well_depth[1:])
+        top = np.maximum(top, np.append(-np.inf, meeting))
+        base = np.minimum(base, np.append(meeting, np.inf))
+        self._counts = ((base - top) / step).round().clip(BED_SAMPLES).astype(int)
+        self._bed = bed = np.repeat(np.arange(len(beds)), self._counts)
+        self._starts = self._counts.cumsum() - self._counts
+        share = (np.arange(len(bed)) - self._starts[bed] + 0.5) / self._counts[bed]
+        self.depth = top[bed] + share * (base - top)[bed]
+        cuts = self._starts[1:][top[1:] - base[:-1] > GAP * step]
+        self.stretches = [slice(*ends) for ends in pairwise([0, *cuts, len(bed)])]
+        self.positions = _positions(self.depth, step)
+
+    def curves(self, values: np.ndarray) -> np.ndarray:
+        return values[self._bed]
+
+    def classes(self, indices: np.ndarray) -> np.ndarray:
+        return indices[self._bed]
+
+    def back(self, values: np.ndarray) -> np.ndarray:
+        return np.add.reduceat(values, self._starts) / self._counts[:, None]
+
+
+def _own_step(well: Well) -> float:
+    if well.beds is None:
+        return step_of(well.depth)
+    return float(np.median(np.diff(well.beds))) / BED_SAMPLES
+
+
+def _positions(depth: np.ndarray, step: float) -> np.ndarray:
+    return np.r_[0, (np.diff(depth) / step).round().clip(1).cumsum()].astype(int)
 
 
 def _even(depth: np.ndarray, step: float) -> np.ndarray:

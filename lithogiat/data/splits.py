@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lithogiat.io.merging import well_key
+from lithogiat.io.joining.matching import well_key
 from lithogiat.io.well import Well
 
 MIN_WELLS = 3

@@ -18,7 +18,7 @@ from lithogiat.io.well import Well
 from lithogiat.settings import DataSettings, Inputs
 from lithogiat.trained import LithologyModel
 
-LABEL_OPTIONS = ("label", "labels", "labels_unit", "labels_shift")
+LABEL_OPTIONS = ("label", "labels", "labels_unit", "labels_shift", "unlabelled")
 
 Options = TypeVar("Options", bound=ReadOptions)
 
@@ -69,7 +69,8 @@ def find_test_wells(run: Run, model: LithologyModel, data: Inputs) -> WellSet:
     trained = data_settings_of(run)
     if data.label or data.labels:
         trained = replace(trained, **{name: getattr(Inputs(), name) for name in LABEL_OPTIONS})
-    given = {name: value for name, value in vars(data).items() if name != "wells" and value}
+    unset = vars(Inputs())
+    given = {n: value for n, value in vars(data).items() if n != "wells" and value != unset[n]}
     wells, options = data.wells, replace(trained, **given)
     if wells is not None and not is_copy_of_dataset(wells, trained.dataset):
         return read_for(model, wells, replace(options, depth_unit=data.depth_unit))

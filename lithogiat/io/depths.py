@@ -1,23 +1,17 @@
-"""Depth units, and the geometry of a sampled log."""
+"""Depths with their unit and reference, and the geometry of a sampled log."""
+
+from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from common.errors import InputError
-from lithogiat.io.columns import SENTINELS, Column, Log, parse_numbers, tidy, unit_key
-from lithogiat.io.well import Source
-
-METRES = {"m": 1.0, "ft": 0.3048, "cm": 0.01, "mm": 0.001, "in": 0.0254, "0.1in": 0.00254}
-SPELLINGS = {
-    "m": "m meter meters metre metres mtr mmd mrkb mkb mbsf mbgl м метр метер 米",
-    "ft": "ft f feet foot ftus usft ftmd ftkb",
-    "cm": "cm",
-    "mm": "mm",
-    "in": "in inch inches",
-    "0.1in": "01in 1in 01inch 1inch",  # Tenths of an inch, written `.1IN`.
-}
-DEPTH_UNITS = {spelling: unit for unit, words in SPELLINGS.items() for spelling in words.split()}
+from common.io.cells import SENTINELS, parse_numbers, tidy
+from common.io.headings import METRES, MILLISECONDS, Heading
+from common.io.tables import Column
+from lithogiat.io.well import Source, Well
 
 MAX_DEPTH = 20_000  # Metres. The longest wells reach 15 km.
 MIN_STEP = 0.001  # Metres.
@@ -26,18 +20,30 @@ COARSEST = 10  # Steps. A log that is sampled more sparsely is a row of lone poi
 GAP = 2.5  # Steps. Samples further apart have a gap between them.
 
 
-def depth_unit(written: str) -> str:
-    """Return the usual name of a depth unit, such as `m below KB`; empty if none is written."""
-    if unit_key(written) in ("", "none", "unitless", "unknown", "md", "tvd", "kb", "rkb"):
-        return ""
-    for word in map(unit_key, [written, *written.replace(",", " ").split()]):
-        if word in DEPTH_UNITS:
-            return DEPTH_UNITS[word]
-    raise InputError(f"the depth is in '{written}', which is no depth unit. Use m or ft.")
+def is_time(heading: Heading) -> bool:
+    return heading.unit in MILLISECONDS or heading.reference in ("TWT", "OWT")
 
 
-def read_depths(column: Column) -> tuple[np.ndarray, np.ndarray]:
-    """Return a column as numbers, and the rows that have a depth. 999.25 is a depth."""
+def unit_and_reference(columns: Iterable[Column]) -> tuple[str, str]:
+    """Return the one unit, if any, and the one reference that these depths' headings state."""
+    units, references = set(), set()
+    for column in columns:
+        heading = column.heading
+        if is_time(heading):
+            raise InputError(f"{column} is a time. Export it against depth.")
+        is_multiple = column.unit[:1].isdigit() and heading.unknown  # `10 ft` is not feet.
+        if is_multiple or (heading.unit not in METRES and (heading.unit or heading.unknown)):
+            raise InputError(f"{column} is in no known depth unit. Use m or ft.")
+        units.add(heading.unit)
+        references.add("TVDSS" if heading.reference == "elevation" else heading.reference)
+    for stated in units - {""}, references - {""}:
+        if len(stated) > 1:
+            raise InputError(f"its depths mix {' and '.join(sorted(stated))}. Use one of them.")
+    return max(units), max(references) or "MD"
+
+
+def read_depths(column: Column) -> np.ndarray:
+    """Return a column as numbers, with NaN where a row has no depth. 999.25 is a depth."""
     depth = parse_numbers(column.cells)
     is_null = np.isin(depth, SENTINELS) & (depth < 0)
     lowest = float(np.min(depth, where=~is_null & (depth < 0), initial=0))
@@ -46,29 +52,36 @@ def read_depths(column: Column) -> tuple[np.ndarray, np.ndarray]:
     if is_depth.sum() < max(1, len(others)):
         example = f", such as '{tidy(str(others[0]))[:40]}'" if len(others) else ""
         raise InputError(f"most cells of {column.name} are no depths{example}. Use plain numbers.")
-    return depth, np.flatnonzero(is_depth)
+    return np.where(is_depth, depth, np.nan)
 
 
-def locate(log: Log, default_unit: str | None) -> tuple[Source, np.ndarray]:
-    """Return the rows of a log that have a depth, and their indices."""
-    depth, rows = read_depths(log.depth)
-    depth = depth[rows]
-    unit = depth_unit(log.depth.unit) or default_unit or ""
-    scale = METRES.get(unit, 1.0)
-    farthest = depth[np.abs(depth).argmax()]
-    if abs(farthest) * METRES[unit or "ft"] > MAX_DEPTH:
+def scaled(source: Source) -> Source:
+    """Check a source's depths, and set the scale that makes them metres, positive down."""
+    scale = METRES.get(source.unit, 1.0)
+    farthest = source.depth[np.abs(source.depth).argmax()]
+    if abs(farthest) * METRES[source.unit or "ft"] > MAX_DEPTH:
         raise InputError(
             f"a depth of {farthest:g} is beyond the limit of {MAX_DEPTH:,} m. "
             "Correct that row, or the depth's unit."
         )
-    if 0 < (step := step_of(np.unique(depth)) * scale) < 0.99 * MIN_STEP:
+    if 0 < (step := step_of(np.unique(source.depth)) * scale) < 0.99 * MIN_STEP:
         raise InputError(
             f"the depth step of {step:.2g} m is below the limit of {MIN_STEP} m. "
             "Check the depth's unit, or export the log at a coarser step."
         )
-    if farthest < 0:
-        scale = -scale
-    return Source(log.path, depth, unit, scale, log.position[rows], log.header), rows
+    return replace(source, scale=-scale if farthest < 0 else scale)
+
+
+def depths_in(well: Well, reference: str) -> np.ndarray:
+    """Return a well's depths as MD, TVD or TVDSS, with NaN where its files do not say."""
+    if reference == well.reference:
+        return well.depth
+    if reference not in well.survey:
+        raise InputError(
+            f"its depths are {reference}, but the logs of {well.name} are in {well.reference} and "
+            f"have no {reference} curve. Give its depths as {well.reference}, or add that curve."
+        )
+    return well.survey[reference].to_numpy()
 
 
 def step_of(depth: np.ndarray) -> float:

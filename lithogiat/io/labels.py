@@ -8,12 +8,19 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
-from lithogiat.io.columns import Column, categories, numbers
+from common.io.cells import categories, numbers
+from common.io.tables import Column
 
 MAX_CLASSES = 100
 MAX_NAME = 200
 MAX_FRACTIONAL = 0.05  # Resampling a curve of codes leaves a few fractions at bed boundaries.
 SAME_CODE = 1e-4  # Exports turn 3 into 2.9999998.
+# What people write where the rock is not known, as `class_key` folds it.
+NO_CLASS = re.compile(
+    r"un(known|labell?ed|classified|defined|determined|assigned|described)|unk|undef|missing|n\.?d"
+    r"|no(data|label|value|core|sample|recovery|returns?)|not(cored|logged|described|recovered)"
+    r"|coreloss|lostcore|tbd|null|none|未知|未取心"
+)
 
 Label = int | str
 
@@ -26,22 +33,42 @@ def class_key(label: Label) -> str:
 
 def read_labels(column: Column) -> tuple[np.ndarray, list[str]]:
     """Return a column's codes and names, with None where it is unlabelled, and any warning."""
-    values = numbers(column.cells)
+    index, cells = pd.factorize(column.cells, use_na_sentinel=False)
+    values, counts = numbers(cells), np.bincount(index)
     is_fraction = np.abs(values - values.round()) > SAME_CODE
-    if is_fraction.sum() > MAX_FRACTIONAL * np.count_nonzero(~np.isnan(values)):
+    if counts[is_fraction].sum() > MAX_FRACTIONAL * counts[~np.isnan(values)].sum():
         raise InputError(
             f"{column.name} holds values such as {values[is_fraction][0]:g}, so it is a continuous "
             "curve. Give --data.label a curve of whole-number codes or of names."
         )
     codes = np.where(is_fraction, np.nan, values.round())
-    labels = categories(np.where(np.isnan(values), column.cells, codes))
-    if any(len(str(label)) > MAX_NAME for label in pd.unique(labels)):
+    labels = categories(np.where(np.isnan(values), cells, codes))
+    if any(len(str(label)) > MAX_NAME for label in labels):
         raise InputError(f"{column.name} holds a class name of over {MAX_NAME} characters.")
-    return labels, [
+    return labels[index], [
         f"{column.name} has codes that are not whole, such as {example:g}, "
-        f"left unlabelled: {is_fraction.sum():,}."
+        f"left unlabelled: {counts[is_fraction].sum():,}."
         for example in values[is_fraction][:1]
     ]
+
+
+def remove_unlabelled(
+    labels: list[np.ndarray], legends: list[dict[int, str]], stated: Label | list[Label] | None
+) -> list[str]:
+    """Blank, in place, the codes and names that mean no label, and return those that occur."""
+    found = [pd.factorize(array) for array in labels]
+    keys = {class_key(label) for _, distinct in found for label in distinct}
+    nulls = {class_key(c) for c in categories(np.array(stated, object, ndmin=1)) if c is not None}
+    if stated is None and len(keys) > 2 and not any(-1 in legend for legend in legends):
+        nulls = {"-1"}
+    removed = set()
+    for array, (index, distinct), legend in zip(labels, found, legends, strict=True):
+        for code, label in enumerate(distinct):
+            name = class_key(legend.get(label, label))
+            if name in nulls or class_key(label) in nulls or NO_CLASS.fullmatch(name):
+                array[index == code] = None
+                removed.add(str(label))
+    return sorted(removed)
 
 
 def unify_classes(

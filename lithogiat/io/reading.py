@@ -3,24 +3,30 @@
 import hashlib
 import logging
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
 from common.errors import InputError
-from common.wording import listed
-from lithogiat.io.columns import categories, name_key
+from common.io.cells import categories
+from common.io.headings import name_key
+from common.io.tables import naming
+from common.wording import counted, listed
+from lithogiat.io.account import Account, account_for, distinct, unused_columns
 from lithogiat.io.curves.cleaning import Run, as_text, clean
 from lithogiat.io.curves.families import Families, read_mnemonics
-from lithogiat.io.formats.files import SUFFIXES, find_files, naming, read_logs, split_wells
-from lithogiat.io.formats.tables import frame_columns
+from lithogiat.io.formats.files import SUFFIXES, File, read_files
 from lithogiat.io.intervals import label_wells
-from lithogiat.io.labels import Label, unify_classes
-from lithogiat.io.merging import group_runs, merge_runs
+from lithogiat.io.joining.matching import group_runs
+from lithogiat.io.joining.merging import merge_runs
+from lithogiat.io.joining.side_tables import set_aside
+from lithogiat.io.labels import Label, remove_unlabelled, unify_classes
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.well import Well
+
+MAX_WARNINGS = 12
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +47,7 @@ class WellSet:
         label_names: The names of label codes, where the files have a legend.
         mnemonics: The user's own mnemonics, as plain data.
         unmatched: The wells of the interval table that match none of these.
+        account: What became of every file and column.
     """
 
     wells: list[Well]
@@ -51,6 +58,7 @@ class WellSet:
     label_names: dict[Label, str]
     mnemonics: dict[str, list[str]]
     unmatched: list[str]
+    account: Account = field(default_factory=Account)
 
     @cached_property
     def fingerprint(self) -> str:
@@ -73,34 +81,58 @@ def read_wells(source: Path | pd.DataFrame, options: ReadOptions) -> WellSet:
     Raises:
         InputError: If no well can be read, or no well has the label that `options` names.
     """
+    found = assemble(source, read_files(source, options), options)
+    warnings = found.account.warnings
+    for line in warnings[:MAX_WARNINGS]:
+        logger.warning("%s", line)
+    if more := len(warnings[MAX_WARNINGS:]):
+        logger.warning("`lithogiat inspect` lists %s.", counted(more, "more warning"))
+    return found
+
+
+def assemble(source: Path | pd.DataFrame, files: Iterable[File], options: ReadOptions) -> WellSet:
+    """Make wells of what `read_files` found in `source`."""
     _check_label_options(options)
     curves, mnemonics = _resolve_inputs(options)
     families = Families(mnemonics)
-    runs, failures = _read_runs(source, families, replace(options, curves=curves))
-    if not runs:
-        others = f" (None of the {len(failures)} files is readable.)" if len(failures) > 1 else ""
-        raise InputError(failures[0] + others if failures else f"{source}: holds no logs.")
+    by_file, skipped, failures = _clean_files(files, families, replace(options, curves=curves))
+    groups = group_runs([run for runs in by_file.values() for run in runs])
+    skipped |= set_aside(groups, by_file)
+    if not groups:
+        raise InputError(_why_none(source, skipped, failures))
+    runs = [run for group in groups for run in group]
     zones = _settle_zones(runs)
     found = zones | {name for run in runs for name in run.curves}
     used = [name for name in curves or families.by_name if name in found]
-    taken = {name_key(name) for run in runs for name, is_used in run.is_used.items() if is_used}
-    left_out = _distinct(n for run in runs for n in run.is_used if name_key(n) not in taken)
-    label_names = _settle_labels(runs, options, failures, left_out)
+    missing = [name for name in curves or [] if name not in found]
+    account = account_for(groups, used, skipped, len(failures))
+    account.tell("In no well", missing)
+    label_names = _settle_labels(runs, options, failures, account)
     wells = []
     inputs = [n for n in used if n not in zones], [n for n in used if n in zones]
-    for group in group_runs(runs):
+    for group in groups:
         try:
             wells.append(merge_runs(group, *inputs))
         except InputError as error:
             failures.append(str(error))
     if not wells:
         raise InputError(failures[-1])
-    unmatched = label_wells(wells, Path(options.labels), options) if options.labels else []
+    unmatched = label_wells(wells, Path(options.labels), options, account) if options.labels else []
     if options.label and not options.labels and families.family_of(options.label):
         # Rock types called RT must not pass for a resistivity when other wells are predicted.
         mnemonics["label"] = [options.label]
-    missing = [name for name in curves or [] if name not in found]
-    return WellSet(wells, failures, used, left_out, missing, label_names, mnemonics, unmatched)
+    left_out = [*unused_columns(runs)]
+    return WellSet(
+        wells, failures, used, left_out, missing, label_names, mnemonics, unmatched, account
+    )
+
+
+def _why_none(source: Path | pd.DataFrame, skipped: dict[str, str], failures: list[str]) -> str:
+    if failures:
+        others = f" (None of the {len(failures)} files is readable.)" if len(failures) > 1 else ""
+        return failures[0] + others
+    causes = [f"{name} is left out, as {cause}." for name, cause in skipped.items()]
+    return " ".join([f"{source}: holds no logs.", *causes[:1]])
 
 
 def _check_label_options(options: ReadOptions) -> None:
@@ -131,31 +163,29 @@ def _resolve_inputs(options: ReadOptions) -> tuple[list[str] | None, dict[str, l
         if family and name_key(name) != name_key(family):
             preferred.setdefault(family, []).append(name)
     for family, names in preferred.items():
-        mnemonics[family] = _distinct([*names, *mnemonics.pop(family, [])])
-    return _distinct(curves), mnemonics
+        mnemonics[family] = distinct([*names, *mnemonics.pop(family, [])])
+    return distinct(curves), mnemonics
 
 
-def _read_runs(
-    source: Path | pd.DataFrame, families: Families, options: ReadOptions
-) -> tuple[list[Run], list[str]]:
-    if isinstance(source, pd.DataFrame):
-        with naming(path := Path("DataFrame")):
-            logs = split_wells(path, frame_columns(source))
-            return [clean(log, families, options) for log in logs], []
-    runs, failures = [], []
-    for path in find_files(Path(source)):
-        try:
-            with naming(path):
-                logs = read_logs(path)
-                runs += [clean(log, families, options) for log in logs]
-        except InputError as error:
-            failures.append(str(error))
+def _clean_files(
+    files: Iterable[File], families: Families, options: ReadOptions
+) -> tuple[dict[str, list[Run]], dict[str, str], list[str]]:
+    """Return each file's runs, why the other files are left out, and the failures."""
+    by_file, skipped, failures = {}, {}, []
+    for file in files:
+        if file.left_out:
+            skipped[file.name] = file.left_out
+        elif file.failure:
+            failures.append(file.failure)
         else:
-            if not logs and not (
-                options.labels and path.resolve() == Path(options.labels).resolve()
-            ):
-                logger.info("%s holds intervals or predictions, and is not read as logs.", path)
-    return runs, failures
+            try:
+                with naming(file.logs[0].source.path):
+                    by_file[file.name] = [
+                        clean(file.name, log, families, options) for log in file.logs
+                    ]
+            except InputError as error:
+                failures.append(str(error))
+    return by_file, skipped, failures
 
 
 def _settle_zones(runs: list[Run]) -> set[str]:
@@ -168,22 +198,17 @@ def _settle_zones(runs: list[Run]) -> set[str]:
 
 
 def _settle_labels(
-    runs: list[Run], options: ReadOptions, failures: list[str], candidates: list[str]
+    runs: list[Run], options: ReadOptions, failures: list[str], account: Account
 ) -> dict[Label, str]:
     if not options.label or options.labels:
         return {}
+    labels, legends = [run.labels for run in runs], [run.legend for run in runs]
+    account.tell("Taken as no label", remove_unlabelled(labels, legends, options.unlabelled))
     if all(pd.isna(run.labels).all() for run in runs):
+        candidates = [*unused_columns(runs)]
         choice = f"one of: {listed(candidates)}" if candidates else "a curve of codes or names"
         unread = f"\nNot read: {failures[0]}" if failures else ""
         raise InputError(
             f"No well has labels in {options.label}. Give --data.label {choice}.{unread}"
         )
-    return unify_classes([r.labels for r in runs], [r.legend for r in runs], options.label)
-
-
-def _distinct(names: Iterable[str]) -> list[str]:
-    """Keep the first spelling of each name."""
-    first: dict[str, str] = {}
-    for name in names:
-        first.setdefault(name_key(name), name)
-    return list(first.values())
+    return unify_classes(labels, legends, options.label)

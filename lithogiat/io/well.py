@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from common.io.tables import Column
+
 
 class HeaderItem(NamedTuple):
     """One line of a LAS header, as text."""
@@ -28,6 +30,9 @@ class Source:
         scale: Metres per written unit; negative where depths are written below zero.
         position: Each row's place in the file, which orders the wells of a shared table.
         header: A LAS file's ~Well section; None for a table.
+        reference: "MD", "TVD" or "TVDSS". A depth that says nothing else is a measured depth.
+        base: Where each row is a bed, its base as written. `depth` is then its top.
+        converted: The rows' measured depths in metres, where they were written as vertical ones.
     """
 
     path: Path
@@ -36,6 +41,36 @@ class Source:
     scale: float
     position: np.ndarray
     header: list[HeaderItem] | None = None
+    reference: str = "MD"
+    base: np.ndarray | None = None
+    converted: np.ndarray | None = None
+
+    @property
+    def metres(self) -> np.ndarray:
+        """Where each row lies on the well's `depth`. A bed lies at its middle."""
+        if self.converted is not None:
+            return self.converted
+        return (self.depth if self.base is None else (self.depth + self.base) / 2) * self.scale
+
+
+@dataclass
+class Log:
+    """What one file holds of one well, before any cleaning.
+
+    Attributes:
+        columns: The file's other columns, whole. This well's cells are at `source.position`.
+        constants: What the header says of the well, such as its position, as columns of one cell.
+        legends: By column, the names of its codes.
+        notes: What the user should know of how it was read.
+    """
+
+    name: str
+    uwi: str
+    source: Source
+    columns: list[Column]
+    constants: list[Column] = field(default_factory=list)
+    legends: dict[str, dict[int, str]] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -63,6 +98,10 @@ class Well:
         depth_unit_known: Whether `depth` is known to be in metres.
         units: The unit that each curve had in its file; empty where none was stated.
         sources: The files' own rows, for the writers.
+        survey: One row per depth, and a column for each of these that its files state: TVD and
+            TVDSS (metres, positive down), X and Y (as written), BS and CALI (inches), and DRHO.
+        reference: What `depth` is: "MD", "TVD" or "TVDSS".
+        beds: Where each row is a bed, its top and base in metres. `depth` is then its middle.
     """
 
     name: str
@@ -76,3 +115,6 @@ class Well:
     depth_unit_known: bool = True
     units: dict[str, str] = field(default_factory=dict)
     sources: list[Source] = field(default_factory=list)
+    survey: pd.DataFrame = field(default_factory=pd.DataFrame)
+    reference: str = "MD"
+    beds: np.ndarray | None = None

@@ -69,7 +69,7 @@ def write_predictions(
 
 
 def _rows(well: Well, source: Source) -> np.ndarray:
-    return nearest(well.depth, source.depth * source.scale)
+    return nearest(well.depth, source.metres)
 
 
 def _lithology(class_index: np.ndarray, classes: Sequence[Label]) -> pd.Series:

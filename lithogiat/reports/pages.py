@@ -9,11 +9,11 @@ from lithogiat.data.classes import with_others
 from lithogiat.data.features import Preprocessing, class_indices
 from lithogiat.data.splits import labelled
 from lithogiat.inference.predictor import ScoredWells
+from lithogiat.io.account import shared_notes
 from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.reports.figures import log_figure
-from lithogiat.reports.notes import shared_notes
 from lithogiat.trained import LithologyModel
 
 MAX_PLOTS = 30  # Of each split. A plot takes up to 0.3 MB.
@@ -27,18 +27,17 @@ def describe_inputs(
     samples = sum(pd.notna(well.labels).sum() for well in wells)
     unit = " m" if preprocessing.sampling.is_metric else ", in no stated unit"
     lists = {
-        "Inputs": preprocessing.inputs,
-        "Left out": found.left_out,
         "Left out, as absent or constant where there are labels": [
             name for name in found.used if name not in preprocessing.inputs
         ],
-        "In no well": found.missing,
         "Wells with no labels": [w.name for w in found.wells if pd.isna(w.labels).all()],
         "Wells with intervals but no log": found.unmatched,
     }
     return [
         f"{counted(len(wells), 'labelled well')}, {counted(samples, 'labelled depth')}, "
         f"at a step of {preprocessing.sampling.step:.4g}{unit}.",
+        *found.account.lines,
+        *(f"Test wells: {line}" for line in (test.account.lines if test else [])[:1]),
         *(f"{title}: {listed(names, 60)}." for title, names in lists.items() if names),
         *(f"Not read: {line}" for line in found.failures + (test.failures if test else [])),
     ]
@@ -104,7 +103,7 @@ def _add_wells(
         lacking = ", ".join(_lacking(model, each))
         caption = [f"{each.well.name} lacks {lacking}." if lacking else f"{each.well.name}."]
         report.figure(_figure(model, each, classes), " ".join(caption + each.well.notes))
-    for line in shared_notes(others, len(others)):
+    for line in shared_notes(((w.name, note) for w in others for note in w.notes), len(others)):
         report.text(line)
 
 

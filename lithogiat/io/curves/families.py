@@ -1,7 +1,7 @@
 """Log families: which mnemonics are one measurement, and how to bring them to one unit."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -10,19 +10,27 @@ import numpy as np
 import yaml
 
 from common.errors import InputError
+from common.io.cells import categories, numbers
+from common.io.headings import name_key
+from common.io.tables import Column
 from common.io.text import read_yaml
-from lithogiat.io.columns import Column, categories, name_key, numbers, unit_key
 
-# Count rates and conductivities look like a family's values, but no factor converts them.
-UNCONVERTIBLE = {"cps", "cpm", "counts", "c/s", "nt", "napi", "ms/m", "mmho/m", "mmho", "s/m"}
 RUN_SUFFIX = re.compile(r"[\s_.:-]+((r|run)?[\s_]?\d|ed|edit|edited|cor|corr|raw)$", re.I)
 LOG10 = re.compile(r"log_?10", re.I)
+NO_UNIT = re.compile(r"none|unitless|unkn(own)?|n/?a|\?*|raw|edited|corrected|limestone|bulk")
+NO_LOG = re.compile(r"\b(mud|filtrate|core|plug|grain|matrix) (\w+ )?(resist|dens|gamma|por)", re.I)
 
 Range = tuple[float, float]
 
 
 class UnusableCurve(Exception):
-    """A curve that cannot be brought to its family's unit. The message says why."""
+    """A curve that is no log of its family, or cannot be brought to its unit. It says why."""
+
+
+def unit_key(unit: str) -> str:
+    """Fold a unit's spellings together: `µs/ft` gives `us/ft`, and `Ohm.m` gives `ohmm`."""
+    key = re.sub(r"[\^*·⋅°]|units?$", "", name_key(LOG10.sub("", unit)))
+    return "" if NO_UNIT.fullmatch(key) else key.replace("μ", "u").replace("ω", "ohm")
 
 
 @dataclass
@@ -37,53 +45,53 @@ class Family:
     usual: Range | None = None
     logarithmic: bool = False
 
-    def convert(self, column: Column) -> tuple[np.ndarray, list[str]]:
-        """Return a curve in the family's unit, and notes on what that took."""
-        values = numbers(column.cells)
-        text = [cell for cell in categories(column.cells[np.isnan(values)]) if cell is not None]
+    def convert(self, column: Column, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+        """Return some rows of a curve in the family's unit, and notes on what that took."""
+        cells = column.cells[rows]
+        values = numbers(cells)
+        is_given = ~np.isnan(values)
+        text = [*filter(None, categories(cells[~is_given]))] if cells.dtype == object else []
         if LOG10.search(column.name + column.unit):
             values = 10 ** values.clip(max=99)
-        given = values[~np.isnan(values)]
+        given = values[is_given]
         if len(text) > len(given):
             raise UnusableCurve(f"it holds text, such as '{text[0][:40]}'")
         if not len(given) or not self.units:
             return values, []
-        unit = self._unit_of(given, column)
-        values *= self._factor(unit)
+        if NO_LOG.search(column.description):
+            raise UnusableCurve(f"'{column.description[:40]}' is no log of the rock")
+        unit = column.unit if unit_key(column.unit) else self._unstated_unit(given, column)
+        values *= (factor := self._factor(unit))
         impossible = (values < self.possible[0]) | (values > self.possible[1])
-        if 2 * impossible.sum() > len(given):
-            raise UnusableCurve(f"its values, about {np.median(given):g}, are impossible in {unit}")
+        if 2 * (count := np.count_nonzero(impossible)) > len(given):
+            raise UnusableCurve(
+                f"its values, about {np.median(given):.3g}, are impossible in {unit}. "
+                "Correct its unit in the file"
+            )
         values[impossible] = np.nan
-        notes = self._unit_notes(column, unit)
-        if count := impossible.sum() + len(text):
-            notes.append(f"{column.name} has impossible values, left out: {count:,}.")
+        notes = []
+        if unit != column.unit and len(self.unstated) > 1:
+            notes.append(f"{column.name} has no unit; its values are read as {unit}.")
+        elif factor != 1:
+            notes.append(f"{column.name} is converted from {unit} to {self.unstated[0]}.")
+        if count or text:
+            notes.append(f"{column.name} has impossible values, left out: {count + len(text):,}.")
         return np.log10(values) if self.logarithmic else values, notes
 
-    def _unit_notes(self, column: Column, unit: str) -> list[str]:
-        if unit == column.unit:
-            is_converted = self._factor(unit) != 1
-            return [f"{column.name} is converted from {unit} to {self.unstated[0]}."] * is_converted
-        if unit_key(column.unit):
-            return [f"{column.name} is marked {column.unit}, but its values are read as {unit}."]
-        return [f"{column.name} has no unit; its values are read as {unit}."] * (
-            len(self.unstated) > 1
-        )
-
     def _factor(self, unit: str) -> float:
-        return self.units[unit_key(unit)]
+        """A remark may follow the unit, as in `v/v, limestone`."""
+        for key in unit_key(unit), unit_key(re.split(r"[\s,]+", unit)[0]):
+            if key in self.units and "/" not in unit_key(unit)[len(key) :]:
+                return self.units[key]
+        raise UnusableCurve(f"{unit} cannot be converted to {self.unstated[0]}")
 
-    def _unit_of(self, values: np.ndarray, column: Column) -> str:
-        """Return the stated unit, unless it is unknown or the values rule it out."""
-        stated, fitting = column.unit, self._fitting(values)
-        if unit_key(stated) in UNCONVERTIBLE:
-            raise UnusableCurve(f"{stated} cannot be converted to {self.unstated[0]}")
-        if unit_key(stated) in self.units:
-            is_possible = self._share(values, stated, self.possible) >= 0.5
-            # Fractions marked as percent are possible, but a hundred times too small.
-            is_tiny = bool(fitting) and self._factor(fitting[0]) >= 100 * self._factor(stated)
-            return fitting[0] if fitting and (is_tiny or not is_possible) else stated
-        if len(fitting) > 1 and column.all_wells is not None:
-            others = numbers(column.all_wells)
+    def _unstated_unit(self, values: np.ndarray, column: Column) -> str:
+        """Return the only unit that the values allow, in this well or else in its whole table."""
+        if len(self.unstated) == 1:
+            return self.unstated[0]
+        fitting = self._fitting(values)
+        if len(fitting) > 1:
+            others = numbers(column.cells)
             fitting = self._fitting(others[~np.isnan(others)]) or fitting
         if len(fitting) > 1:
             raise UnusableCurve(
@@ -97,18 +105,18 @@ class Family:
         # Whatever fits as a fraction fits as percent too. Only close factors leave a doubt.
         return [unit for unit in units if 10 * self._factor(unit) > self._factor(units[0])]
 
-    def _share(self, values: np.ndarray, unit: str, limits: Range | None = None) -> float:
-        low, high = limits or self.usual or self.possible
+    def _share(self, values: np.ndarray, unit: str) -> float:
+        low, high = self.usual or self.possible
         converted = values * self._factor(unit)
         return np.count_nonzero((converted >= low) & (converted <= high)) / len(values)
 
 
 @cache
-def shipped_families() -> dict[str, Family]:
-    """Return the families of families.yaml by name."""
-    text = resources.files(__package__).joinpath("families.yaml").read_text(encoding="utf-8")
+def shipped_families(file: str = "families.yaml") -> dict[str, Family]:
+    """Return the families of families.yaml, or of hole.yaml, by name."""
+    text = resources.files(__package__).joinpath(file).read_text(encoding="utf-8")
     families = {}
-    for name, entry in yaml.safe_load(text).items():
+    for name, entry in yaml.load(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)).items():
         units = {unit_key(u): factor for factor, names in entry["units"].items() for u in names}
         families[name] = Family(name, **{**entry, "units": units})
     return families
@@ -136,8 +144,8 @@ def read_mnemonics(source: Path | dict[str, list[str]] | None) -> dict[str, list
 class Families:
     """The shipped families with the user's mnemonics, which are preferred to the shipped ones."""
 
-    def __init__(self, mnemonics: dict[str, list[str]]) -> None:
-        self.by_name = dict(shipped_families())
+    def __init__(self, mnemonics: dict[str, list[str]], file: str = "families.yaml") -> None:
+        self.by_name = dict(shipped_families(file))
         self._index = {
             name_key(mnemonic): (family, rank)
             for family in self.by_name.values()
@@ -154,21 +162,18 @@ class Families:
                     raise InputError(f"--data.mnemonics lists {mnemonic} under two families.")
                 self._index[name_key(mnemonic)] = (family, rank)
 
-    def match(self, column: Column) -> tuple[Family, float, Column] | None:
-        """Return a column's family, its rank there, and the column with any unit in its name."""
-        for mnemonic, unit in [(column.name, ""), *column.readings()]:
+    def match(self, column: Column) -> tuple[Family, float, str] | None:
+        """Return a column's family, its rank there, and its unit, which may be in its name."""
+        cuts = re.finditer(r"[\s._,/]+", name := column.name)  # As in `DT_us/ft`.
+        for mnemonic, unit in [(name, ""), *((name[: c.start()], name[c.end() :]) for c in cuts)]:
             plain = LOG10.sub("", mnemonic)
             for spelling, penalty in (mnemonic, 0), (plain, 0.25), (RUN_SUFFIX.sub("", plain), 0.5):
                 family, rank = self._index.get(name_key(spelling), (None, 0))
                 if family and (not unit or unit_key(unit) in family.units):
-                    return (
-                        family,
-                        rank + penalty,
-                        replace(column, unit=column.unit or unit),
-                    )
+                    return family, rank + penalty, column.unit or unit
         return None
 
     def family_of(self, name: str) -> str | None:
         """Return the name of the family that a mnemonic belongs to."""
-        match = self.match(Column(name, "", np.empty(0)))
+        match = self.match(Column(name))
         return match[0].name if match else None

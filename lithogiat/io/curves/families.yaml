@@ -2,20 +2,20 @@
 #   mnemonics    the names it goes by, the preferred one first
 #   units        for each factor that converts to the family's unit, the units that need it
 #   possible     values outside this range are missing
-#   unstated     the units that a curve with no known unit may be in, the family's own first
+#   unstated     the units that a curve that states none may be in, the family's own first
 #   usual        the range that tells those units apart; by default, `possible`
 #   logarithmic  whether the input is the value's log10
 GR:
   mnemonics: [GR, GRC, GR_EDTC, ECGR, HGR, GRD, GRS, GRR, GRGC, GRDE, GR1, GR2, GAM, GAMMA, GAMN,
               GAMMA_RAY, GR_ARC, SGR, HSGR]
-  units: {1: [gAPI, API]}
+  units: {1: [gAPI, API, API-GR, GR-API, APIU, UAPI, AAPI, oAPI]}
   possible: [0, 2000]
   unstated: [gAPI]
 DT:
   mnemonics: [DT, DTC, DTCO, AC, DTP, DT4P, DTL, DTLN, DTLF, DT24, DT35, DTCOMP, SONIC]
   units: &slowness
-    1: [us/ft, us/f, usec/ft, usec/f, uspf, usft]
-    0.3048: [us/m, usec/m, uspm]
+    1: [us/ft, us/f, usec/ft, usec/f, uspf, usft, microsec/ft, mics/ft, мкс/фут]
+    0.3048: [us/m, usec/m, uspm, usm, microsec/m, мкс/м]
   possible: [30, 240]
   unstated: [us/ft, us/m]
   usual: [42, 220]
@@ -29,33 +29,34 @@ NPHI:
   mnemonics: [NPHI, TNPH, NPOR, CNL, CNC, CNCF, CN, NEU, PHIN, NPHI_LS, NPLS, NPRL, CNLS, CNPOR,
               HNPO, HTNP, APLC, TNPL, SNP, NEUTRON, NEUTRON_POROSITY]
   units: &porosity
-    1: [v/v, m3/m3, ft3/ft3, cfcf, frac, fraction, dec, decp, decimal]
-    0.01: ["%", pu, lpu, spu, dpu, percent, perc, pct]
+    1: [v/v, m3/m3, ft3/ft3, cfcf, frac, fraction, dec, decp, decimal, vol/vol, cf/cf, cm3/cm3,
+        ratio, fract, д.ед]
+    0.01: ["%", pu, lpu, spu, dpu, percent, perc, pct, prct]
   possible: [-0.15, 1]
   unstated: [v/v, "%"]
 RHOB:
   mnemonics: [RHOB, RHOZ, DEN, ZDEN, ZDNC, DENS, DENB, RHOM, RHO8, ROBB, BDCM, DENSITY,
               BULK_DENSITY]
   units:
-    1: [g/cm3, g/cc, g/c3, gm/cc, gr/cc, gcc, g/cm, t/m3]
-    0.001: [kg/m3, k/m3, kgm3]
+    1: [g/cm3, g/cc, g/c3, gm/cc, gr/cc, gcc, g/cm, t/m3, gr/cm3, gm/cm3, gcm3, g/ml, gm/c, sg, г/см3]
+    0.001: [kg/m3, k/m3, kgm3, k/m, kg/m]
   possible: [0.9, 5.5]
   unstated: [g/cm3, kg/m3]
 PE:
   mnemonics: [PE, PEF, PEFZ, PEF8, PEFL, PDPE]
-  units: {1: [b/e, b/el, b/elec, barn, barns, barn/e, barns/e]}
+  units: {1: [b/e, b/el, b/elec, barn, barns, barn/e, barns/e, barns/electron, b/electron, be]}
   possible: [0, 30]
   unstated: [b/e]
 RDEP:
   mnemonics: [RDEP, RT, RD, RESD, RDEEP, ILD, LLD, RILD, RLLD, IDPH, HLLD, HDRS, RLA5, AT90, AF90,
               AHT90, AO90, RT90, M2R9, M2RX, DDLL, P40H, RES, RESISTIVITY, DEEP_RESISTIVITY]
   <<: &resistivity
-    units: {1: [ohm.m, ohm/m, ohm, ohms, ohmm2/m, omm]}
+    units: {1: [ohm.m, ohm/m, ohm, ohms, ohmm2/m, omm, ohm.meter, ohm.metre, ом.м]}
     possible: [0.001, 1000000]
     unstated: [ohm.m]
     logarithmic: true
 RMED:
-  mnemonics: [RMED, RESM, RM, ILM, RILM, IMPH, HMRS, RLA3, AT30, AF30, AHT30, AO30, RT30, M2R3,
+  mnemonics: [RMED, RESM, ILM, RILM, IMPH, HMRS, RLA3, AT30, AF30, AHT30, AO30, RT30, M2R3,
               AT60, P28H, MEDIUM_RESISTIVITY]
   <<: *resistivity
 RSHA:
@@ -67,7 +68,7 @@ RXO:
   <<: *resistivity
 SP:
   mnemonics: [SP, SPC, SPR, SPONTANEOUS_POTENTIAL]
-  units: {1: [mV], 1000: [V]}
+  units: {1: [mV, millivolts, мВ], 1000: [V]}
   possible: [-900, 900]
   unstated: [mV]
 CALI:

@@ -1,153 +1,128 @@
-"""From a file, a folder or a DataFrame to the logs it holds."""
+"""From a file, a folder or a DataFrame to the logs that it holds."""
 
-import csv
-import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from common.errors import InputError
-from common.wording import listed
-from lithogiat.io.columns import Column, Log, find_role, name_key, tidy
-from lithogiat.io.depths import DEPTH_UNITS, read_depths
-from lithogiat.io.formats.headings import BASE, DEPTH, TOP, UWI, WELL
-from lithogiat.io.formats.las import read_las
-from lithogiat.io.formats.tables import read_lines, read_tables
+from common.io import workbooks
+from common.io.headings import name_key
+from common.io.tables import Column, frame_table, naming, parse_table, read_sheets
+from lithogiat.io.curves.families import Families
+from lithogiat.io.formats import roles
+from lithogiat.io.formats.dlis import dlis_logs
+from lithogiat.io.formats.las import las_log
+from lithogiat.io.formats.tables import NO_DEPTH, table_logs
+from lithogiat.io.options import ReadOptions
+from lithogiat.io.well import Log
 
-logger = logging.getLogger(__name__)
-
-SUFFIXES = (".las", ".csv", ".tsv", ".xlsx", ".xlsm")
-UNREAD_SUFFIXES = (".xls", ".ods", ".dlis", ".lis", ".zip", ".gz")
-MAX_WELLS = 20_000  # In one table.
+SUFFIXES = (".las", ".dlis", ".dls", ".csv", ".tsv", *workbooks.SUFFIXES)
+TEXT_SUFFIXES = (".txt", ".dat", ".asc", ".prn")  # Logs, or anything else.
+UNREAD_SUFFIXES = (".xls", ".ods", ".lis", ".zip", ".gz", ".pdf")
+UNREAD = "the format is not read. Export logs as LAS, DLIS, CSV or xlsx"
+PREDICTED = "it is a prediction"
 NEW_SHEET = re.compile(r"(sheet|feuil|tabelle|hoja|лист|工作表) ?\d+", re.IGNORECASE)
+RESULTS = [{"lithconf", "lithflag"}, {"well", "lithology", "confidence", "depthunit"}]
 
 
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Put the file's name before whatever goes wrong in reading it."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {str(error).removeprefix(f'{path}: ')}") from error
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror or error}.") from error
-    except csv.Error as error:
-        raise InputError(f"{path}: not a table: {error}.") from error
+@dataclass
+class File:
+    """What came of a file, or of one sheet: its logs, or why it is left out, or its fault."""
+
+    name: str
+    logs: list[Log] = field(default_factory=list)
+    left_out: str = ""
+    failure: str = ""
 
 
-def find_files(source: Path) -> list[Path]:
-    """Return a file, or the logs and tables at any depth of a folder."""
-    if source.is_file():
-        return [source]
-    if not source.is_dir():
+def read_files(source: Path | pd.DataFrame, options: ReadOptions) -> Iterator[File]:
+    """Yield every file at any depth of a folder. Only hidden ones go unmentioned."""
+    if isinstance(source, pd.DataFrame):
+        with naming(path := Path("DataFrame")):
+            yield File(path.name, table_logs(path, frame_table(source), options))
+    elif Path(source).is_file():
+        yield from _read_file(Path(source), Path(source).name, options, is_named=True)
+    elif Path(source).is_dir():
+        yield from _read_folder(Path(source), options)
+    else:
         raise InputError(f"{source}: no such file or folder.")
-    runs = {path.parent for path in source.rglob("run.json")}
-    paths = [
-        path
-        for path in sorted(source.rglob("*"))
-        if not path.is_dir()
-        and runs.isdisjoint(path.parents)
-        and not any(part.startswith((".", "~$")) for part in path.relative_to(source).parts)
-    ]
-    if unread := [path.name for path in paths if path.suffix.lower() in UNREAD_SUFFIXES]:
-        logger.warning("%s: not read, as their formats are unsupported: %s", source, listed(unread))
-    if logs := [path for path in paths if path.suffix.lower() in SUFFIXES]:
-        return logs
-    raise InputError(f"{source}: no LAS, CSV, TSV or xlsx file here.")
 
 
-def read_logs(path: Path) -> list[Log]:
-    """Return a file's logs, one per well. A table of intervals or of our own results has none."""
+def _read_folder(folder: Path, options: ReadOptions) -> Iterator[File]:
+    runs = {path.parent for path in folder.rglob("run.json")}
+    tables = filter(None, (options.labels, options.tops, options.well_heads, options.mnemonics))
+    named = {Path(path).resolve() for path in tables if not isinstance(path, dict)}
+    for path in sorted(folder.rglob("*")):
+        name = path.relative_to(folder)
+        is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in name.parts)
+        if is_hidden or path.resolve() in named or not runs.isdisjoint(path.parents):
+            continue
+        if path in runs:
+            yield File(name.as_posix(), left_out="it is a run folder")
+        elif path.suffix.lower() in SUFFIXES + TEXT_SUFFIXES and not path.is_dir():
+            yield from _read_file(path, name.as_posix(), options, is_named=False)
+        elif not path.is_dir():
+            yield File(name.as_posix(), left_out=UNREAD)
+
+
+def _read_file(path: Path, name: str, options: ReadOptions, is_named: bool) -> list[File]:
+    try:
+        with naming(path):
+            return _parts(path, name, options)
+    except InputError as error:
+        if is_named or path.suffix.lower() in SUFFIXES:
+            return [File(name, failure=str(error))]
+        return [File(name, left_out=str(error).removeprefix(f"{path}: ").rstrip("."))]
+
+
+def _parts(path: Path, name: str, options: ReadOptions) -> list[File]:
     if path.suffix.lower() in UNREAD_SUFFIXES:
-        raise InputError("this format is unsupported. Export the logs as LAS, CSV or xlsx.")
-    if path.suffix.lower() == ".las":
-        log = read_las(path, read_lines(path))
-        return [] if _is_result(log.columns) else [log]
-    tables = read_tables(path, lambda columns: _has_depth(columns) or has_intervals(columns))
-    if not tables:
-        raise InputError("no header row with a depth column. Name that column Depth, DEPT or MD.")
-    tables = {name: t for name, t in tables.items() if _has_depth(t) and not _is_result(t)}
-    logs = []
-    for sheet, columns in tables.items():
-        name = f"{path.stem} {sheet}" if NEW_SHEET.fullmatch(sheet) else sheet
-        logs += split_wells(path, columns, name if len(tables) > 1 else "")
-    return logs
+        raise InputError(f"{UNREAD}.")
+    if path.suffix.lower() in (".dlis", ".dls"):
+        return [File(name, dlis_logs(path, options))]
+    sheets = read_sheets(path, options.encoding)
+    if not any(text and not text.isspace() for text in sheets.values()):
+        raise InputError("the file is empty.")
+    if path.suffix.lower() == ".las" or re.match(r"(?i)(\s*#.*\n)*+\s*~v", sheets.get("", "")):
+        log = las_log(path, sheets[""], options)
+        return [File(name, left_out=PREDICTED) if _is_result(log.columns) else File(name, [log])]
+
+    def has_depth(columns: list[Column]) -> bool:
+        return roles.has_intervals(columns) or any(
+            roles.depth_columns([column], roles.DEPTH)
+            or roles.is_called(column, options.depth_column or "depth")
+            for column in columns
+        )
+
+    tables = {
+        sheet: parse_table(text, has_depth, roles.is_identity) for sheet, text in sheets.items()
+    }
+    count = sum(bool(table.columns) for table in tables.values())
+    if not count and not all(map(_is_about_wells, sheets.values())):
+        raise InputError(NO_DEPTH)
+    files = []
+    for sheet, table in tables.items():
+        files.append(File(f"{name} ({sheet})" if len(tables) > 1 else name))
+        well = f"{path.stem} {sheet}" if NEW_SHEET.fullmatch(sheet) else sheet
+        if _is_result(table.columns):
+            files[-1].left_out = PREDICTED
+        elif table.columns:
+            files[-1].logs = table_logs(path, table, options, well if count > 1 else "")
+        else:
+            files[-1].left_out = "it has no column of depths"
+    return files
 
 
-def _has_depth(columns: list[Column]) -> bool:
-    return find_role(columns, DEPTH, DEPTH_UNITS) is not None
-
-
-def has_intervals(columns: list[Column]) -> bool:
-    """Whether a table has a top and a base column."""
-    return all(find_role(columns, names, DEPTH_UNITS) for names in (TOP, BASE))
+def _is_about_wells(text: str) -> bool:
+    """Whether a table with no depth names wells and no logs, as tops and well heads do."""
+    columns = parse_table(text, lambda columns: any(map(roles.is_identity, columns))).columns
+    return bool(columns) and not any(map(Families({}).match, columns))
 
 
 def _is_result(columns: list[Column]) -> bool:
     """Whether `predict` wrote these. Read back beside the logs, they would pass for labels."""
-    names = [name_key(column.name) for column in columns]
-    return names == ["lith", "lithconf", "lithflag"] or (
-        names[:4] == ["well", "depth", "lithology", "confidence"] and names[-1] == "depthunit"
-    )
-
-
-def well_names(column: Column | None, length: int) -> np.ndarray:
-    """Return each row's well as text. A blank repeats the row above, as under a merged cell."""
-    if column is None:
-        return np.full(length, "", dtype=object)
-    index, distinct = pd.factorize(column.cells)
-    names = [tidy(c if isinstance(c, str) else str(c).removesuffix(".0")) or None for c in distinct]
-    rows = pd.Series(np.array([*names, None], dtype=object)[index], dtype="string")
-    return rows.ffill().fillna("").to_numpy(dtype=object)
-
-
-def split_wells(path: Path, columns: list[Column], default_name: str = "") -> list[Log]:
-    """Split a table into one log per well."""
-    depth = find_role(columns, DEPTH, DEPTH_UNITS)
-    if depth is None:
-        raise InputError("no depth column. Name that column Depth, DEPT or MD.")
-    well, uwi = find_role(columns, WELL), find_role(columns, UWI)
-    keys = [role.name for role in (depth, well, uwi) if role]
-    others = [column for column in columns if column.name not in keys]
-    depths, rows = read_depths(depth)  # Leaves out footers, comments and repeated headers.
-    if len(rows) < len(depths):
-        logger.info("%s: rows with no depth, left out: %d", path, len(depths) - len(rows))
-    depths = depths[rows]
-    if well is None and uwi is None:
-        _check_is_one_well(depths, [_take(column, rows) for column in others])
-    names = well_names(well and _take(well, rows), len(rows))
-    uwis = well_names(uwi and _take(uwi, rows), len(rows))
-    if well and uwi:  # A well with no UWI must not take that of the well above.
-        uwis = np.where(pd.isna(uwi.cells[rows]), "", uwis)
-    groups = pd.Series(rows).groupby([names, uwis], sort=False)
-    if groups.ngroups > MAX_WELLS:
-        raise InputError(f"more than {MAX_WELLS:,} wells. Check its column of well names.")
-    return [
-        Log(path, name or default_name, id_, _take(depth, at), [_take(c, at) for c in others], at)
-        for (name, id_), at in ((key, group.to_numpy()) for key, group in groups)
-    ]
-
-
-def _take(column: Column, rows: np.ndarray) -> Column:
-    return replace(column, cells=column.cells[rows], all_wells=column.cells)
-
-
-def _check_is_one_well(depth: np.ndarray, columns: list[Column]) -> None:
-    """Refuse wells under an unknown heading, which would be averaged as runs of one well."""
-    steps = np.diff(depth)
-    restarts = steps * np.sign(np.sign(steps).sum()) < 0
-    for column in columns:
-        index = pd.factorize(column.cells)[0]
-        changes = np.diff(index) != 0
-        is_name = column.cells.dtype == object and "run" not in name_key(column.name)
-        in_blocks = changes.sum() == index.max() <= 3 * restarts.sum()
-        if is_name and in_blocks and restarts.any() and changes[restarts].mean() > 0.5:
-            raise InputError(
-                f"the depths start again where {column.name} changes. Name that column Well if "
-                "it names wells, or Run if it names runs of one well."
-            )
+    names = {name_key(column.name) for column in columns}
+    return any(result <= names for result in RESULTS) and not any(map(Families({}).match, columns))

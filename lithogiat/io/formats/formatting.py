@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from lithogiat.io.columns import tidy
+from common.io.cells import tidy
 from lithogiat.io.well import HeaderItem
 
 NULL = "-999.25"
@@ -52,8 +52,6 @@ def write_las(
     """Write LAS 2.0, with one column of `table` per curve, the depth first."""
     depth, unit = table.iloc[:, 0].to_numpy(), curves[0].unit
     decimals = next((d for d in range(1, 10) if np.array_equal(depth.round(d), depth)), 10)
-    steps = np.diff(depth).round(min(decimals, 6))  # Finer differences are an export's noise.
-    step = steps[0] if len(steps) and (steps == steps[0]).all() else 0  # 0 marks an uneven step.
     given = {item.mnemonic.upper() for item in well}
     sections = {
         "Version": [
@@ -63,7 +61,7 @@ def write_las(
         "Well": [
             HeaderItem("STRT", unit, f"{depth[0]:.{decimals}f}", "Start depth"),
             HeaderItem("STOP", unit, f"{depth[-1]:.{decimals}f}", "Stop depth"),
-            HeaderItem("STEP", unit, f"{step:.{decimals}f}", "Step"),
+            HeaderItem("STEP", unit, _step(depth, decimals), "Step"),
             HeaderItem("NULL", "", NULL, "Null value"),
             *well,
             *(HeaderItem(mnemonic, "", "", "") for mnemonic in REQUIRED if mnemonic not in given),
@@ -84,6 +82,17 @@ def write_las(
             file.write(codecs.BOM_UTF8)  # Without it, lasio takes the text for Windows-1252.
         text = f"{header}~ASCII\n".encode(errors="replace") + _join(columns, b" ")
         file.write(text.replace(b"\n", b"\r\n"))  # The standard's line end.
+
+
+def _step(depth: np.ndarray, decimals: int) -> str:
+    """Return the shortest step that gives these depths, to within their rounding, or 0."""
+    mean = (depth[-1] - depth[0]) / max(1, len(depth) - 1)
+    rounding = min(max(10**-decimals, abs(mean) / 100), abs(mean) / 4)
+    for places in range(decimals if decimals < 5 else 1, 11):
+        misfit = depth - round(mean, places) * np.arange(len(depth))
+        if np.abs(misfit - misfit.mean()).max() <= rounding:
+            return f"{mean:.{places}f}"
+    return "0"
 
 
 def _header_line(item: HeaderItem) -> str:

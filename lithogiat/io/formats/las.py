@@ -4,23 +4,25 @@ lasio splits the header lines. Its whole-file reader is not used: it turns the w
 12, lets one short row shift every later value, and takes several times as long as numpy.
 """
 
-import csv
 import re
 from collections.abc import Iterator
-from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 from lasio.reader import read_header_line
 
 from common.errors import InputError
-from lithogiat.io.columns import Column, Log, check_grid, name_key, parse_numbers, tidy, unit_key
-from lithogiat.io.depths import DEPTH_UNITS
-from lithogiat.io.well import HeaderItem
+from common.io.cells import parse_number, parse_numbers, tidy
+from common.io.headings import METRES, name_key, parse_heading
+from common.io.tables import Column
+from lithogiat.io.formats.indexed import indexed_log
+from lithogiat.io.formats.las_data import content_lines, is_short_of, read_data
+from lithogiat.io.options import ReadOptions
+from lithogiat.io.well import HeaderItem, Log
 
 MAX_HEADER_LINE = 2000
 RANGE_ITEMS = ("STRT", "STOP", "STEP", "NULL")
-TIME_INDEXES = {"time", "etim", "date", "datetime", "twt", "owt", "s", "ms", "sec", "min", "h"}
 CAPTIONS = {"well", "wellname", "uniquewellid", "uniquewellidentifier", "uwi", "api", "apinumber"}
 # LAS 3.0 has other sections with the same initials: ~Core_Data, or ~Core | Core_Definition.
 REST = r"(?!\w*_(data|definition|parameter)|.*\|).*"
@@ -33,51 +35,73 @@ SECTIONS = {
 }
 
 
-def read_las(path: Path, text: str) -> Log:
+def las_log(path: Path, text: str, options: ReadOptions) -> Log:
     """Read the log in a LAS file's text."""
     sections = _sections(text)
     if not sections.keys() & {"version", "curves"}:
         raise InputError("not a LAS file: no ~Version or ~Curve. If it is a table, name it .csv.")
     version = _values(_items(sections.get("version", ""), "Version"))
     header = _well_items(sections.get("well", ""), version.get("VERS", "").startswith("1"))
-    well = _values(header)
-    curves = _items(sections.get("curves", ""), "Curves")
+    well, curves = _values(header), _items(sections.get("curves", ""), "Curves")
+    parameters = _items(sections.get("parameters", ""), "Parameter")
     if not curves:
         raise InputError("no log curves under ~Curve or ~Log_Definition. Export it as LAS 2.0.")
-    if name_key(curves[0].mnemonic) in TIME_INDEXES or unit_key(curves[0].unit) in TIME_INDEXES:
-        raise InputError(f"indexed by time ({curves[0].mnemonic}). Export the log against depth.")
-    cells = _cells(sections.get("data", ""), len(curves), version)
-    null = parse_numbers(np.array([well.get("NULL")], dtype=object))[0]
+    title, data = sections.get("title", ""), sections.get("data", "")
+    _check_order(curves, [title, *re.findall(r"(?m)^#.*", data[:MAX_HEADER_LINE])])
+    null, stop = parse_number(well.get("NULL")), parse_number(well.get("STOP"))
+    cells = read_data(data, len(curves), version, stop)
     for column in cells[1:]:
-        column[parse_numbers(column) == null] = np.nan
-    parameters = _items(sections.get("parameters", ""), "Parameter")
+        column[(parse_numbers(column) if column.dtype == object else column) == null] = np.nan
+    units = [_index_unit(curves[0], header), *(curve.unit for curve in curves[1:])]
     columns = [
-        Column(curve.mnemonic, curve.unit, column, _legend(curve, parameters))
-        for curve, column in zip(curves[1:], cells[1:], strict=True)
+        Column(curve.mnemonic, unit, column, curve.description)
+        for curve, unit, column in zip(curves, units, cells, strict=True)
     ]
-    depth = Column(curves[0].mnemonic, _depth_unit(curves[0], header), cells[0])
-    name, uwi = well.get("WELL", ""), well.get("UWI") or well.get("API", "")
     identity = [item for item in header if item.mnemonic.upper() not in RANGE_ITEMS]
-    return Log(path, name, uwi, depth, columns, np.arange(len(cells[0])), identity)
+    log = indexed_log(path, columns, identity, parameters, options)
+    log.legends = {curve.mnemonic: _legend(curve, parameters) for curve in curves}
+    if is_short_of(stop, depth := parse_numbers(cells[0][-2:])):
+        log.notes.append(f"{path.name} ends at {depth[-1]:g}, but its STOP is {stop:g}.")
+    return log
 
 
 def _sections(text: str) -> dict[str, str]:
-    """Return the text under each title of SECTIONS."""
+    """Return the text under each title of SECTIONS, and as `title` that of the data."""
     titles = list(_titles(text))
     sections: dict[str, str] = {}
     role = None
-    for (title, _, start), (_, end, _) in zip(
-        titles, [*titles, ("", len(text), 0)][1:], strict=True
-    ):
+    for (title, above, start), (_, end, _) in pairwise([*titles, ("", len(text), 0)]):
         previous = role
         role = next((role for role, form in SECTIONS.items() if re.fullmatch(form, title)), None)
         if role is None and previous == "curves" and end == len(text) and title.startswith(" "):
             role = "data"  # Some writers leave the A out of `~A  DEPTH  GR`.
         if role in ("curves", "data") and role in sections:
             raise InputError(f"it holds several sections of {role}. Export one log per file.")
+        is_stray = role in sections or not content_lines(sections.get("curves", ""))
+        if previous == "curves" and role in ("version", "well") and is_stray:
+            number, line = text.count("\n", 0, above) + 1, tidy(text[above:start][:40])
+            raise InputError(f"line {number}, '{line}', breaks into ~Curve. Delete that line.")
         if role:
             sections[role] = sections.get(role, "") + text[start:end]
+        if role == "data":
+            sections["title"] = text[above:start]
     return sections
+
+
+def _check_order(curves: list[HeaderItem], captions: list[str]) -> None:
+    """Refuse names above the data that put a curve in another place than ~Curve does."""
+    listed = [name_key(curve.mnemonic) for curve in curves]
+    for caption in captions:
+        words = re.findall(r"[^\s,]+", re.sub(r"^\s*(~\S*|#)|\[.*?\]|\(.*?\)", "", caption))
+        names = [*map(name_key, words)]
+        if len(names) == len(listed) and any(
+            name != own and name in listed and own in names
+            for name, own in zip(names, listed, strict=True)
+        ):
+            raise InputError(
+                f"the names above the data ({tidy(' '.join(words))[:60]}) are not in the order of "
+                "~Curve. Put ~Curve in the data's order, or delete those names if they are wrong."
+            )
 
 
 def _titles(text: str) -> Iterator[tuple[str, int, int]]:
@@ -90,14 +114,9 @@ def _titles(text: str) -> Iterator[tuple[str, int, int]]:
             yield text[tilde + 1 : end].rstrip().lower(), start, end
 
 
-def _lines(section: str) -> list[str]:
-    lines = map(str.strip, section.split("\n"))
-    return [line for line in lines if line and line[0] != "#"]
-
-
 def _items(section: str, title: str) -> list[HeaderItem]:
     items = []
-    for line in _lines(section):
+    for line in content_lines(section):
         if re.fullmatch(r'"#.*|[-=_*\s]+', line):  # A quoted comment, as in LAS 1.2, or a rule.
             continue
         try:
@@ -140,14 +159,19 @@ def _well_items(section: str, is_version_1: bool) -> list[HeaderItem]:
     return items
 
 
-def _depth_unit(index: HeaderItem, header: list[HeaderItem]) -> str:
-    start = next((item.unit for item in header if item.mnemonic.upper() == "STRT"), "")
-    units = {DEPTH_UNITS.get(unit_key(unit)) for unit in (index.unit, start)}
-    if len(units - {None}) > 1:
-        raise InputError(
-            f"{index.mnemonic} is in {index.unit} but STRT is in {start}. Correct one of them."
-        )
-    return index.unit if unit_key(index.unit) else start
+def _index_unit(index: HeaderItem, header: list[HeaderItem]) -> str:
+    """Return the first curve's unit, or else that of STRT. Either may have a space, as `0.1 in`."""
+    start = next((item for item in header if item.mnemonic.upper() == "STRT"), index)
+    own, other = (
+        f"{item.unit} {item.value.split()[0]}".strip()
+        if item.value and parse_heading("", item.value.split()[0]).unit in METRES
+        else item.unit
+        for item in (index, start)
+    )
+    if len({parse_heading("", unit).unit for unit in (own, other)} & set(METRES)) > 1:
+        raise InputError(f"{index.mnemonic} is in {own} but STRT is in {other}. Correct one.")
+    stated = parse_heading("", own)
+    return own if stated.unit or stated.unknown else f"{own} {other}".strip()
 
 
 def _legend(curve: HeaderItem, parameters: list[HeaderItem]) -> dict[int, str]:
@@ -158,48 +182,3 @@ def _legend(curve: HeaderItem, parameters: list[HeaderItem]) -> dict[int, str]:
         if stem.upper() == curve.mnemonic.upper() and re.fullmatch(r"-?\d{1,9}", code):
             pairs.append((code, item.value))
     return {int(code): name.strip() for code, name in pairs if name.strip()}
-
-
-def _cells(section: str, width: int, version: dict[str, str]) -> list[np.ndarray]:
-    """Return one array per curve."""
-    lines = _lines(section)
-    if not lines:
-        raise InputError("no data: the ~ASCII section is empty or missing. Export the file again.")
-    is_wrapped = version.get("WRAP", "").upper() == "YES"
-    check_grid(1 if is_wrapped else len(lines), width)
-    delimiter = {"COMMA": ",", "TAB": "\t"}.get(version.get("DLM", "").upper())
-    with suppress(ValueError):  # Text, wrapped lines or a fault, which the tokens will tell.
-        block = np.loadtxt(lines, delimiter=delimiter, comments=None, ndmin=2)
-        if block.shape[1] == width:
-            return list(np.ascontiguousarray(block.T))
-    rows = [_tokens(line, delimiter, width) for line in lines]
-    if delimiter == "\t" and not is_wrapped:  # Empty cells at a line's end were stripped.
-        rows = [row + [""] * (width - len(row)) for row in rows]
-    return list(np.array(list(_records(rows, width, is_wrapped)), dtype=object).T)
-
-
-def _tokens(line: str, delimiter: str | None, width: int) -> list[str]:
-    if delimiter:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-    if '"' in line or "'" in line:
-        return ["".join(parts) for parts in re.findall(r""""([^"]*)"|'([^']*)'|(\S+)""", line)]
-    tokens = line.split()
-    if len(tokens) < width and "-" in line:  # A negative number can fill its fixed-width field.
-        return re.sub(r"(?<=\d)-(?=\d+\.)", " -", line).split()
-    return tokens
-
-
-def _records(rows: list[list[str]], width: int, is_wrapped: bool) -> Iterator[list[str]]:
-    """Yield the values of each depth, and refuse any that would land under the wrong curve."""
-    record: list[str] = []
-    for number, row in enumerate(rows, 1):
-        record += row
-        if is_wrapped and len(record) < width and number < len(rows):
-            continue
-        if len(record) != width:
-            raise InputError(
-                f"the row at depth {tidy(record[0][:20])} does not have one value per curve "
-                f"({len(record)} for {width}). Correct that row, or export the file again."
-            )
-        yield record
-        record = []

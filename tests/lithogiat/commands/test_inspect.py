@@ -21,7 +21,7 @@ def test_coverage_units_classes_and_failures(tmp_path):
         "A 100.0 100.5 0.5 ft 2 100% API 50% %",
         "B 200.0 201.0 1 ft 2 100% API -",
     ]
-    assert {"Left out: ROP", "Sand 2 66.7% 1", "Shale 1 33.3% 1"} <= set(lines)
+    assert {"Left out, as no known log: ROP.", "Sand 2 66.7% 1", "Shale 1 33.3% 1"} <= set(lines)
     assert "bad.las: not a LAS file" in lines[-1]
 
 
@@ -36,6 +36,6 @@ def test_nothing_is_said_twice(tmp_path, capsys):
 
 def test_wells_with_intervals_but_no_log_are_named(tmp_path):
     (tmp_path / "logs.csv").write_text(LOGS)
-    (tmp_path / "core.csv").write_text("well,top,base,rock\nA,100,101,Sand\nGhost,1,2,Sand\n")
+    (tmp_path / "core.csv").write_text("well,top (ft),base,rock\nA,100,101,Sand\nGhost,1,2,Sand\n")
     text = inspect_wells(tmp_path, ReadOptions(labels=tmp_path / "core.csv"))
-    assert "Wells with intervals but no log: Ghost\n" in text
+    assert "Wells with intervals but no log: Ghost.\n" in text

@@ -15,7 +15,7 @@ from lithogiat.settings import Inputs
 
 
 def test_rock_that_only_one_curve_gives_away_is_flagged(sand_and_shale, logs):
-    anhydrite = logs("D", ["sand"]).assign(RHOB=2.98)
+    anhydrite = logs("D", ["sand"]).assign(RHOB=lambda table: table["RHOB"] + 0.68)
     table = api.lithology(sand_and_shale, anhydrite)
     assert (table["flag"] > 0).all()
     assert table["confidence"].max() < 0.5

@@ -81,7 +81,7 @@ def test_force_is_downloaded_and_split_officially(server, monkeypatch, synthetic
 
 def test_a_shared_core_table_is_matched_against_training_and_test_wells(logs, tmp_path, caplog):
     core = tmp_path / "core.csv"
-    core.write_text("well,top,base,rock\n" + "".join(f"{w},1000,1010,sand\n" for w in "ABC"))
+    core.write_text("well,top_m,base,rock\n" + "".join(f"{w},1000,1010,sand\n" for w in "ABC"))
     data = DataSettings(wells=logs("A"), test_wells=logs("B"), labels=core)
     assert datasets.read_dataset(data)[0].unmatched == ["C"]
     assert not [record for record in caplog.records if record.levelname == "WARNING"]

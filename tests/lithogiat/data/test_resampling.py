@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from common.errors import InputError
-from lithogiat.data.resampling import Grid, Sampling
+from lithogiat.data.resampling import BedGrid, Grid, Sampling
 
 
 def test_a_log_at_the_step_keeps_its_own_depths():
@@ -60,3 +60,12 @@ def test_an_unstated_depth_unit_is_told_by_the_step_or_asked_for(make_well):
     assert Sampling(0.1524, True).step_in(unstated(0.5)) == pytest.approx(0.5)
     with pytest.raises(InputError, match=r"A: .* Give --data.depth_unit"):
         Sampling(0.1524, True).step_in(unstated(0.25))
+
+
+def test_beds_become_a_blocky_log_and_come_back_as_beds():
+    grid = BedGrid(np.array([[0, 4], [4, 4.1], [4, 6], [20, 22]]), 0.5)
+    values = np.array([[10.0], [20], [30], [40]])
+    assert grid.curves(values).ravel().tolist() == [10] * 8 + [20] * 4 + [30] * 4 + [40] * 4
+    assert grid.back(grid.curves(values)).tolist() == values.tolist()
+    assert grid.stretches == [slice(0, 16), slice(16, 20)]
+    assert (np.diff(grid.depth) > 0).all()

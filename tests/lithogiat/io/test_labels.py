@@ -55,3 +55,27 @@ def test_the_label_is_never_an_input(las, read):
     assert fit.wells[0].curves["RDEP"][0] == predict.wells[0].curves["RDEP"][0] == 2
     with pytest.raises(InputError, match="rt is the label"):
         read(label="RT", curves=["GR", "rt"])
+
+
+@pytest.mark.parametrize(
+    ("cells", "unlabelled", "expected"),
+    [
+        (["Sand", "Unknown", "no data", "?"], None, ["Sand", None, None, None]),
+        ([0, 1, -1, -999], None, [0, 1, None, None]),
+        ([-1, 1], None, [-1, 1]),
+        ([0, 1, -1, 2], 0, [None, 1, -1, 2]),
+        ([0, 1, 2, 99], ["0.0", 99], [None, 1, 2, None]),
+        (["Sand", "CASING", 0], "casing", ["Sand", None, "0"]),
+    ],
+)
+def test_nulls_are_no_classes(write, read, cells, unlabelled, expected):
+    write("a.csv", "Depth,Rock\n" + "".join(f"{i},{cell}\n" for i, cell in enumerate(cells)))
+    assert read(label="Rock", unlabelled=unlabelled).wells[0].labels.tolist() == expected
+
+
+def test_a_code_that_the_legend_calls_undefined_is_no_class(las, read):
+    wells = read(
+        las("DEPT.M LITH.", [[1, 1], [2, 2]], extra=LEGEND.format("Undefined")), label="LITH"
+    )
+    assert wells.wells[0].labels.tolist() == [None, 2]
+    assert "Taken as no label: 1." in wells.account.lines

@@ -13,47 +13,69 @@ from common.errors import InputError
 
 FORCE_LABEL = "FORCE_2020_LITHOFACIES_LITHOLOGY"
 rewriting = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
-rows = st.tuples(
-    st.integers(1, 5000),
-    st.floats(45, 200),
-    st.floats(0.02, 0.6),
-    st.floats(1.5, 3),
-    st.sampled_from([1, 2]),
-)
+# Each way to write a column, with its factor from metres and the family's unit.
+SPELLINGS = {
+    "depth": [("DEPT", "m", 1), ("MD", "ft", 1 / 0.3048), ("Depth", "cm", 100)],
+    "DT": [("DT", "us/ft", 1), ("AC", "µs/m", 1 / 0.3048)],
+    "NPHI": [("NPHI", "v/v", 1), ("CNL", "%", 100), ("TNPH", "pu", 100)],
+    "RHOB": [("RHOB", "g/cc", 1), ("DEN", "kg/m3", 1000)],
+    "LITH": [("LITH", "", 1)],
+    "TVDSS": [("TVDSS", "m", 1), ("TVDSS", "ft", -1 / 0.3048)],
+}
 
 
-@rewriting
-@given(st.lists(rows, min_size=1, max_size=30))
-def test_feet_upside_down_and_other_units_give_the_same_well(las, read, rows):
-    [metric] = read(las("DEPT.M DT.US/F NPHI.V/V RHOB.G/C3 LITH.", rows), label="LITH").wells
-    rewritten = np.array(rows)[::-1] * [1 / 0.3048, 1 / 0.3048, 100, 1000, 1]
-    [feet] = read(las("MD.FT AC.us/m CNL.% DEN.kg/m3 lith.", rewritten), label="LITH").wells
-    assert_allclose(metric.depth, sorted({row[0] for row in rows}))
-    assert_allclose(feet.depth, metric.depth)
-    assert_allclose(feet.curves[["DT", "NPHI", "RHOB"]], metric.curves)
-    assert feet.labels.tolist() == metric.labels.tolist()
+def random_well(rng):
+    count = rng.integers(3, 40)
+    depth = 1000 + np.cumsum(rng.integers(1, 4, count)) / 4
+    ranges = {"DT": (45, 200), "NPHI": (0.001, 0.6), "RHOB": (1.5, 3)}
+    curves = {name: rng.uniform(*limits, count) for name, limits in ranges.items()}
+    well = pd.DataFrame({"depth": depth, **curves, "LITH": rng.integers(3, size=count)})
+    well.loc[rng.integers(count), rng.choice([*ranges])] = np.nan
+    return well.assign(TVDSS=0.8 * depth - 30)
 
 
-@rewriting
-@given(st.lists(rows, min_size=1, max_size=30), st.sampled_from([",.", ";,", "\t,", " .", "xlsx"]))
-def test_a_table_in_any_dialect_gives_the_same_well(tmp_path, read, rows, dialect):
-    table = pd.DataFrame(rows, columns=["Depth", "DT(us/ft)", "NPHI", "RHOB", "LITH"]).round(4)
-    if dialect == "xlsx":
-        table.to_excel(path := tmp_path / "a.xlsx", index=False)
-    else:
-        marks = {"sep": dialect[0], "decimal": dialect[1]}
-        table.to_csv(path := tmp_path / "a.csv", index=False, float_format="%.4f", **marks)
-    [expected], [well] = (read(each, label="LITH").wells for each in (table, path))
-    assert_allclose(well.depth, expected.depth)
-    assert_allclose(well.curves, expected.curves)
-    assert well.labels.tolist() == expected.labels.tolist()
+def write_in_a_random_layout(well, rng, write, las):
+    order = rng.permutation([*SPELLINGS])
+    names, units, factors = zip(
+        *(SPELLINGS[n][rng.integers(len(SPELLINGS[n]))] for n in order), strict=True
+    )
+    table = (well[order] * np.array(factors)).iloc[:: rng.choice([1, -1])]
+    form = rng.choice(["las", "xlsx", ",.", ";,", "\t,", " .", "|."])
+    if form == "las":
+        return las(" ".join(map("{}.{}".format, names, units)), table.fillna(-999.25).to_numpy())
+    table = table.sample(frac=1, random_state=rng) if len(table) > 30 else table
+    top = [[f"{n} ({u})" if u else n for n, u in zip(names, units, strict=True)]]
+    top = [names, [unit or "-" for unit in units]] if rng.integers(2) else top
+    top = [["Logs of 3 May", *[""] * 5], *top] if rng.integers(2) else top
+    if form == "xlsx":
+        path = write("a.xlsx", "")
+        pd.DataFrame([*top, *table.to_numpy()]).to_excel(path, index=False, header=False)
+        return path
+    null = rng.choice(["-999.25", "NaN", "#N/A" if form != " ." else "-9999"])
+    options = {"sep": form[0], "decimal": form[1], "na_rep": null, "float_format": "%.8f"}
+    text = "".join(form[0].join(row) + "\n" for row in top)
+    text += table.to_csv(index=False, header=False, **options)
+    text = text.replace("\n", rng.choice(["\n", "\r\n"]))
+    return write("a.csv", text, rng.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_any_units_order_and_layout_give_the_same_well(write, las, read, seed):
+    rng = np.random.default_rng(seed)
+    expected = random_well(rng)
+    [well] = read(write_in_a_random_layout(expected, rng, write, las), label="LITH").wells
+    assert_allclose(well.depth, expected["depth"])
+    assert_allclose(well.curves, expected[["DT", "NPHI", "RHOB"]], atol=1e-7)
+    assert_allclose(well.survey["TVDSS"], expected["TVDSS"])
+    assert well.labels.tolist() == expected["LITH"].tolist()
 
 
 VALID = {
     "a.las": "~V\nVERS. 2.0 :\nWRAP. NO :\n~W\nNULL. -9 :\nWELL. A : W\n~C\nDEPT.M :\nGR.API :\n"
     "LITH. : 1=a\n~A\n1 10 1\n2 20 2\n3 -9 2\n",
     "a.csv": "Well,Depth (m),GR,LITH\nA,1,10,a\nA,2,20.5,b\nB,1,30,b\n",
-    "core.txt": "well,top,base,lithology\nA,1,2,a\nA,2,3,b\n",
+    "beds.csv": "Well,Top (m),Base,GR,LITH\nA,1,2,10,a\nA,2,4.5,20,b\n",
+    "core.txt": "well,top (m),base,lithology\nA,1,2,a\nA,2,3,b\n",
 }
 junk = st.sampled_from([*'~\n\t,;:."# -\0', "", "1e999", "nan", "inf", "~A\n", "DLM. COMMA :\n"])
 edits = st.lists(st.tuples(st.floats(0, 1), st.integers(0, 8), junk | st.text(max_size=3)))
@@ -85,6 +107,37 @@ def test_one_bad_file_is_named_and_the_rest_are_read(las, write, read):
     wells = read()
     assert len(wells.wells) == len(wells.failures) == 1
     assert "broken.las: not a LAS file" in wells.failures[0]
+
+
+def test_every_file_and_column_is_accounted_for(las, write, read):
+    las("DEPT.M GRC.API GR.API DT.US/F ROP. BS.IN", [[1, 10, 11, 80, 5, 8.5]])
+    write("notes.txt", "Logged in May.")
+    write("scan.pdf", "")
+    write("heads.csv", "Well,X,Y\nA,1,2\n")
+    write("core.csv", "Well,Top,Base,Rock\nA,1,2,Sand\n")
+    write("old/run.json", "{}")
+    write("old/curves.csv", "step,loss\n1,2\n")
+    wells = read(curves=["GR"])
+    assert (wells.failures, wells.account.lines) == (
+        [],
+        [
+            "Read 1 well from 1 of 6 files.",
+            "Inputs: GR.",
+            "Read for the hole's path and state: BS.",
+            "Left out, as empty, or spare beside a better curve: GRC.",
+            "Left out, as not in --data.curves: DT.",
+            "Left out, as no known log: ROP.",
+        ],
+    )
+    causes = dict(line.split(": left out, as ") for line in wells.account.warnings)
+    assert causes.keys() == {"notes.txt", "scan.pdf", "heads.csv", "core.csv", "old"}
+    assert "--data.labels" in causes["core.csv"]
+
+
+def test_logs_under_a_text_suffix_are_read(las, write, read):
+    las("DEPT.M GR.API", [[1, 10]], name="a.txt")
+    write("b.dat", "Depth GR\n1 20\n")
+    assert [well.curves["GR"][0] for well in read().wells] == [10, 20]
 
 
 def test_all_wells_share_their_columns_and_only_families_are_inputs(las, read):
@@ -136,3 +189,5 @@ def test_force_agrees_with_lasio(samples, read):
     assert_allclose(well.curves[["GR", "DT", "RHOB"]], expected[["GR", "DTC", "RHOB"]])
     assert_allclose(well.curves["RDEP"], np.log10(expected["RDEP"]))
     assert_allclose(pd.to_numeric(well.labels), expected[FORCE_LABEL])
+    assert_allclose(well.survey[["X", "Y", "BS"]], expected[["X_LOC", "Y_LOC", "BS"]])
+    assert_allclose(well.survey["TVDSS"], -expected["Z_LOC"])

@@ -11,7 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
-from lithogiat.io.columns import tidy
+from common.io.cells import tidy
 from lithogiat.io.writing import Flag, Prediction, prediction_table, write_predictions
 
 nan = np.nan
@@ -68,6 +68,15 @@ def test_names_get_codes_and_a_legend(las, results):
 def test_noise_in_the_last_decimal_leaves_the_step_even(las, results):
     las("DEPT.M GR.API", [[142.39039612, 10], [142.54239611, 10], [142.69439612, 10]])
     assert lasio.read(results() / "a.las").well.STEP.value == 0.152
+
+
+@pytest.mark.parametrize("decimals", [2, 3])
+def test_rounded_depths_leave_the_step_even_and_a_missing_row_does_not(las, results, decimals):
+    rows = [[round(1500 + 0.1524 * i, decimals), 10 + i % 7] for i in range(2000)]
+    las("DEPT.M GR.API", rows)
+    assert lasio.read(results() / "a.las").well.STEP.value == 0.1524
+    las("DEPT.M GR.API", rows[:900] + rows[901:])
+    assert lasio.read(results() / "a.las").well.STEP.value == 0
 
 
 def test_a_loose_header_is_written_to_the_standard(write, results):

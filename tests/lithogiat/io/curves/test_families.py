@@ -5,7 +5,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from common.errors import InputError
-from lithogiat.io.columns import name_key
+from common.io.headings import name_key
 from lithogiat.io.curves.families import shipped_families
 
 
@@ -17,10 +17,11 @@ from lithogiat.io.curves.families import shipped_families
         ("dt_us/ft", 150, "DT", 150),
         ("CNL [%]", 25, "NPHI", 0.25),
         ("TNPH", 25, "NPHI", 0.25),
-        ("NPHI (V/V)", 25, "NPHI", 0.25),
-        ("NPHI (PU)", 0.25, "NPHI", 0.25),
+        ("NPHI (%)", 0.5, "NPHI", 0.005),
+        ("NPHI (v/v limestone)", 0.25, "NPHI", 0.25),
+        ("GR (API units)", 80, "GR", 80),
+        ("GR (-)", 80, "GR", 80),
         ("DEN", 2400, "RHOB", 2.4),
-        ("RHOB (g/cc)", 2400, "RHOB", 2.4),
         ("PEF", 3, "PE", 3),
         ("LLD (Ω·m)", 100, "RDEP", 2),
         ("ILD_log10", -0.5, "RDEP", -0.5),
@@ -38,6 +39,11 @@ def test_mnemonics_and_units(write, read, heading, written, family, expected):
     [
         ("RHOB", 55, "impossible"),
         ("GR (CPS)", 55, "cannot be converted"),
+        ("GR (uR/h)", 5.5, "uR/h cannot be converted to gAPI"),
+        ("DT (m/s)", 150, "cannot be converted"),
+        ("SP (V/V)", 0.1, "cannot be converted"),
+        ("NPHI (V/V)", 25, "impossible in V/V"),
+        ("RHOB (g/cc)", 2400, "impossible in g/cc"),
         ("DT", 170, "us/ft or us/m"),
         ("GR", "55 API", "text, such as '55 API'"),
     ],

@@ -152,3 +152,74 @@ def test_version_3_sections_that_are_not_the_log_are_passed_over(write, read):
     log = "~W\nWELL. A :\n~Log_Definition\nDEPT.M :\nGR. :\n~Log_Data | Log_Definition\n1 10\n"
     [well] = read(write("a.las", f"{others}{log}~Annulus_Data\n5 6\n")).wells
     assert (well.name, well.curves["GR"].tolist()) == ("A", [10])
+
+
+STOP = "STOP.M 1520 :\n"
+
+
+@pytest.mark.parametrize(
+    ("end", "top"),
+    [("1", STOP), ("173.", STOP), ("17\n", STOP), ("", STOP), ("17", "")],
+    ids=["in a number", "before decimals", "saved again", "in a row", "no STOP"],
+)
+def test_a_file_that_is_cut_off(las, write, read, end, top):
+    text = las(
+        "DEPT.M GR.API", [[1500 + i, f"{150 + i}.5"] for i in range(12)], top=top
+    ).read_text()
+    write("a.las", f"{text}1512 {end}")
+    with pytest.raises(InputError, match=r"a\.las: it is cut off in the row at 1512"):
+        read()
+    write("a.las", text.replace("1520", "1511").rstrip())
+    assert read().wells[0].curves["GR"].iloc[-1] == 161.5
+
+
+def test_whole_rows_that_end_short_of_stop_are_read_with_a_warning(las, read, caplog):
+    assert len(read(las("DEPT.M GR.API", [[1500, 5], [1501, 6]], top=STOP)).wells[0].depth) == 2
+    assert "ends at 1501, but its STOP is 1520" in caplog.text
+
+
+@pytest.mark.parametrize("title", ["~A DEPT GR ILD", "~A\n# Depth GR[API] ILD[ohmm]"])
+def test_names_above_the_data_that_contradict_the_curves(las, write, read, title):
+    text = las("DEPT.M ILD.OHMM GR.API", [[1, 40, 10]]).read_text().replace("~A", title)
+    with pytest.raises(InputError, match="not in the order of ~Curve"):
+        read(write("a.las", text))
+    mended = text.replace("ILD.OHMM :\nGR.API", "GR.API :\nILD.OHMM")
+    assert read(write("a.las", mended)).wells[0].curves.iloc[0].tolist() == [40, 1]
+
+
+@pytest.mark.parametrize("row", ["1.5,40,2.2", "1.5, 40, 2.2", "1,5;40;2,2", "1,5 40 2,2"])
+def test_delimiters_that_the_header_does_not_state(las, read, row):
+    [well] = read(las("DEPT.M GR.API RHOB.G/C3", [[row]])).wells
+    assert [*well.depth, *well.curves.iloc[0]] == [1.5, 40, 2.2]
+
+
+@pytest.mark.parametrize("index", ["TDEP .0.1 in", "DEPT..1IN", "DEPT.0.1in"])
+def test_tenths_of_an_inch(las, read, index):
+    [well] = read(las(f"{index}|GR.API", [[600_000, 40]], top="STRT.0.1 in 600000 :\n")).wells
+    assert well.depth[0] == pytest.approx(1524)
+
+
+@pytest.mark.parametrize("curves", ["~WELL BLOCK :|DEPT.M|GR.API", "DEPT.M|~WELL BLOCK :|GR.API"])
+def test_a_stray_title_among_the_curves_is_named(las, read, curves):
+    with pytest.raises(InputError, match=r"line (9|10), '~WELL BLOCK :', breaks into ~Curve"):
+        read(las(curves, [[1, 40]]))
+
+
+@pytest.mark.parametrize(
+    ("curves", "row"),
+    [
+        ("GR.API|DEPT.M", [40, 1500]),
+        ("INDEX.|GR.API|MD.M", [1, 40, 1500]),
+        ("TVD.M|GR.API|MD.M", [1400, 40, 1500]),
+        ("PROF.M|GR.API|TVD.M", [1500, 40, 1400]),
+        ("DEPT. M|GR.API", [1500, 40]),
+    ],
+)
+def test_the_depth_is_the_curve_that_says_so(las, read, curves, row):
+    [well] = read(las(curves, [row])).wells
+    assert (well.depth[0], well.depth_unit_known, well.curves["GR"][0]) == (1500, True, 40)
+
+
+def test_a_log_in_vertical_depth_is_known_as_such(las, read):
+    [well] = read(las("DEPT.M : 1 True vertical depth|GR.API", [[1, 40]])).wells
+    assert well.reference == "TVD"

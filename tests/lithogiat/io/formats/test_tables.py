@@ -1,5 +1,3 @@
-import zipfile
-
 import numpy as np
 import openpyxl
 import pandas as pd
@@ -7,43 +5,52 @@ import pytest
 from numpy.testing import assert_allclose
 
 from common.errors import InputError
-from lithogiat.io.formats import tables
 
-FORMS = {
-    "clean": "Well,Depth (m),RHOB\nA,1000.5,2.25\nA,1001,2.5\n",
-    "semicolons": "WELL;DEPTH_M;rhob\r\nA;1000,5;2,25\r\nA;1001;2,5\r\n\x1a",
-    "tabs and units": "well\tMD\tDEN\n\tm\tkg/m³\nA\t1000.5\t2250\nA\t1001\t2500\n",
-    "spaces": "# Well  Depth.m  RHOB\nA  1000.5  2.25\nA  1001    2.5\n",
-    "title": 'Depth logs, "2024\n\nWell,Depth [m],RHOB,\n,,,\nA,1000.5,2.25,\n\nA,1001,2.5,\n',
-    "thousands": 'Well,Depth (m),RHOB\nA,"1,000.5",2.25\nA,"1,001",2.5\n',
-    "dotted thousands": "Well;Depth (m);RHOB\nA;1.000,5;2,25\nA;1.001;2,5\n",
-    "quoted commas": 'Well,Depth (m),RHOB\nA,"1000,5","2,25"\nA,1001,"2,5"\n',
-    "merged cells": 'Well Name,"Depth\n(m below KB)",RHOB\nA,1000.5,2.25\n,1001,2.5\n',
-    "total": "Well,Depth (m),RHOB\nA,1000.5,2.25\nA,1001,2.5\nTotal,2001.5,4.75\n",
-    "repeated header": "Well,Depth (m),RHOB\nA,1000.5,2.25\nWell,Depth (m),RHOB\nA,1001,2.5\n",
-    "full width": "Well,Depth (m),RHOB\nA,1000.5,2.25\nA,\uff11\uff10\uff10\uff11,2.5\n",
+HEADINGS = {
+    "brackets": "Well,Depth (ft),GR\nA,100,5\n",
+    "suffix": "GR,MD_ft,Well\n5,100,A\n",
+    "units row": "Well\tDEPT\tGR\n\tfeet\tAPI\nA\t100\t5\n",
+    "unit column": "Well,Depth,Units,GR\nA,100,ft,5\n",
+    "title": "All depths in feet\nWell,Depth,GR\nA,100,5\n",
+    "vertical first": "Well,Depth (m TVDSS),Depth (ft MD),GR\nA,2,100,5\n",
+    "time first": "Well,Depth (ms),Depth (ft),GR\nA,2,100,5\n",
+    "both units": "Well,Depth (ft),Depth (m),GR\nA,100,30.48,5\n",
 }
 
 
-@pytest.mark.parametrize("form", FORMS)
-def test_every_form_reads_as_the_clean_one(write, read, form):
-    write("logs.csv", FORMS[form])
+@pytest.mark.parametrize("form", HEADINGS)
+def test_the_depth_is_the_column_that_says_so(write, read, form):
+    write("logs.csv", HEADINGS[form])
     [well] = read().wells
-    assert (well.name, well.depth.tolist(), well.depth_unit_known) == ("A", [1000.5, 1001], True)
-    assert_allclose(well.curves["RHOB"], [2.25, 2.5])
+    assert (well.name, well.depth.tolist(), well.curves["GR"][0]) == ("A", [30.48], 5)
+
+
+def test_two_candidates_for_the_depth_need_the_users_word(write, read):
+    write("logs.csv", "Core depth (m),Depth (m),GR\n10,12,5\n")
+    with pytest.raises(InputError, match=r"differ.*--data\.depth_column"):
+        read()
+    assert read(depth_column="depth").wells[0].depth.tolist() == [12]
+
+
+def test_a_depth_under_an_unknown_heading_can_be_named(write, read):
+    write("logs.csv", "GR,Tiefe (m)\n5,12\n")
+    with pytest.raises(InputError, match=r"--data\.depth_column"):
+        read()
+    assert read(depth_column="Tiefe").wells[0].depth.tolist() == [12]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("", "empty"),
-        ("Depth,GR\n", "no rows"),
-        ("Time,GR\n1,2\n", "no header row with a depth column"),
-        ("Depth (ms),GR\n1,2\n", "no depth unit"),
+        ("Time,GR\n1,2\n", "no column is headed Depth"),
+        ("Depth (ms),GR\n1,2\n", "is a time"),
+        ("Depth (fathoms),GR\n1,2\n", "no known depth unit"),
+        ("Depth (10 ft),GR\n1,2\n", "no known depth unit"),
         ("Depth,GR\n1 m,2\n2 m,3\n", "such as '1 m'"),
-        ('Depth,GR\n"1,234",2\n', "1,234 could mark decimals or thousands"),
-        ("Depth,GR\n1,2\n2,5,3\n", "does not have the header's 2 values"),
-        ("Depth GR PE\n1 2 3\n2 3\n", "does not have the header's 3 values"),
+        ("Depth (m),GR,Depth (m),RHOB\n1500,40,1700,2.2\n", r"Depth \(m\) twice"),
+        ("Depth,GR,Depth,GR\n1500,40,1500,90\n", "Depth twice"),
+        ("Top,Base,GR\n5,4,40\n", "from 5 up to 4"),
         ("Site,Depth,GR\nA,1,5\nA,2,5\nA,3,5\nB,1,6\nB,2,6\n", "Name that column Well"),
     ],
 )
@@ -84,37 +91,6 @@ def test_a_workbook_with_a_well_per_sheet(tmp_path, read):
     assert found == [("B", 30.48, 20.5), ("井 1", 30.48, 10.5)]
 
 
-def test_a_sparse_workbook_that_implies_a_giant_grid(tmp_path, read):
-    book = openpyxl.Workbook()
-    for row in range(1, 1300):
-        book.active.cell(row, 16384, 1)
-    book.save(tmp_path / "logs.xlsx")
-    with pytest.raises(InputError, match="over 20,000,000 cells"):
-        read(tmp_path / "logs.xlsx")
-
-
-def test_a_workbook_that_unpacks_to_a_thousand_times_its_size(tmp_path, read):
-    with zipfile.ZipFile(tmp_path / "logs.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
-        book.writestr("xl/sharedStrings.xml", "<si><t>a</t></si>" * 100_000)
-    with pytest.raises(InputError, match="unpacks to over 50 times"):
-        read(tmp_path / "logs.xlsx")
-
-
-def test_the_text_of_all_sheets_counts_towards_the_limit(tmp_path, read, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BOOK_TEXT", 100)
-    book = openpyxl.Workbook()
-    for name in "AB":
-        book.create_sheet(name).append(["x" * 60])
-    book.save(tmp_path / "logs.xlsx")
-    with pytest.raises(InputError, match="100 characters of text"):
-        read(tmp_path / "logs.xlsx")
-
-
-def test_a_damaged_workbook(write, read):
-    with pytest.raises(InputError, match="not an xlsx workbook"):
-        read(write("logs.xlsx", "Depth,GR\n1,2\n"))
-
-
 def test_a_dataframe_indexed_by_depth_is_read_and_left_untouched(read):
     frame = pd.DataFrame({"DEPT": [2, 1], "NPHI": [20, -999.25], "Rock": ["sand", None]})
     frame = frame.set_index("DEPT")
@@ -125,7 +101,42 @@ def test_a_dataframe_indexed_by_depth_is_read_and_left_untouched(read):
     assert frame.equals(before)
 
 
-def test_a_wide_header_over_short_rows_that_implies_a_giant_grid(write, read):
-    write("logs.csv", "Depth" + ",x" * 4000 + "\n1" * 30_000)
-    with pytest.raises(InputError, match="100,000,000 cells"):
+def rows(prefix, logs):
+    return "".join(f"{prefix}{depth},{gr}\n" for depth, gr in logs)
+
+
+@pytest.mark.parametrize("api", ["4.2999E+13", "42999000000000"])
+@pytest.mark.parametrize("names", [("", ""), ("Wren 1", "Teal 2")])
+def test_rounded_api_numbers_join_no_wells(write, read, gamma, api, names):
+    body = "".join(rows(f"{name},{api},", gamma(seed)) for seed, name in enumerate(names))
+    write("logs.csv", "Well,API,Depth (m),GR\n" + body)
+    found = sorted(well.curves["GR"][0] for well in read().wells)
+    assert found == sorted(gamma(seed)[0][1] for seed in (0, 1))
+
+
+@pytest.mark.parametrize("bores", [("Wren-1", "Wren-1 ST2"), ("OH", "ST2"), ("", "ST2")])
+def test_each_wellbore_is_a_log(write, read, gamma, bores):
+    body = "".join(rows(f"Wren-1,{bore},", gamma(seed)) for seed, bore in enumerate(bores))
+    write("logs.csv", "Well,Wellbore,Depth (m),GR\n" + body)
+    found = {well.name: well.curves["GR"][0] for well in read().wells}
+    assert found == {"Wren-1": gamma(0)[0][1], "Wren-1 ST2": gamma(1)[0][1]}
+
+
+def test_depths_that_are_logged_twice_are_not_averaged(write, read, gamma):
+    body = rows("A,1,", gamma(0)) + rows("A,2,", gamma(1, count=50))
+    write("logs.csv", "Well,Leg,Depth (m),GR\n" + body)
+    with pytest.raises(InputError, match=r"depths of A start again at 1500.*Wellbore.*Run"):
         read()
+    write("logs.csv", "Well,Wellbore,Depth (m),GR\n" + body)
+    assert [well.name for well in read().wells] == ["A 1", "A 2"]
+    write("logs.csv", "Well,Run,Depth (m),GR\n" + body)
+    assert read().wells[0].curves["GR"].tolist() == [gr for _, gr in gamma(0)]
+
+
+@pytest.mark.parametrize("header", ["Top (ft),Bottom (ft)", "TopDepth_ft,BotDepth_ft"])
+def test_one_row_a_bed(write, read, header):
+    write("beds.csv", f"Well,{header},GR,Rock\nA,110,140,90,Shale\nA,100,110,30,Sand\n")
+    [well] = read(label="Rock").wells
+    assert_allclose(well.beds / 0.3048, [[100, 110], [110, 140]])
+    assert_allclose(well.depth / 0.3048, [105, 125])
+    assert (well.curves["GR"].tolist(), well.labels.tolist()) == ([30, 90], ["Sand", "Shale"])

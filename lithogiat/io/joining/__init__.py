@@ -1,0 +1,1 @@
+"""From the runs of many files to wells."""

@@ -1,0 +1,171 @@
+"""Which files are one well, and which well a table's row means.
+
+Logs are joined only where nothing that their files state tells them apart.
+"""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from common.io.cells import NULL_TEXT, tidy
+from lithogiat.io.curves.cleaning import Run
+from lithogiat.io.formats.roles import ROUNDED
+from lithogiat.io.joining.merging import fit_together
+from lithogiat.io.well import Well
+
+NO_NAME = re.compile(r"unknown|unk|tb[acd]|well|well name|[0x\s-]+|-999\S*", re.IGNORECASE)
+NO_UWI = re.compile(r"[\D0]*|[\D9]*9{5}[\D9]*|-999\S*|0?123456\d*")
+RUN_WORDS = re.compile(r" (run|pass|suite|trip) \d+$| (main|repeat)( pass| section)?$")
+OTHER_BORE = re.compile(r".{1,3}|\d+|side\w*|bypass|lateral|redrill|pilot|deep\w*|hor\w*|bis")
+MAX_SPELLINGS = 20  # A UWI with more names identifies nothing.
+
+Group = list[Run]
+Keys = Callable[[Run], set[str]]
+
+
+def well_key(name: str) -> str:
+    """Fold a well's spellings together: `15/9-F1` and `15_9-f 1` are alike, `1/59-F1` not."""
+    text = unicodedata.normalize("NFKC", name).casefold()
+    parts = re.findall(r"\d+|[^\d\s_/\\.,#-]+", text)
+    is_api_number = len("".join(parts)) >= 10 and "".join(parts).isdigit()
+    return ("" if is_api_number else " ").join(parts)
+
+
+def stated_uwi(uwi: str) -> str:
+    """Return a UWI, unless it is a placeholder such as TBD or 000000, or has been rounded."""
+    return "" if NO_UWI.fullmatch(uwi) or ROUNDED.fullmatch(uwi) else uwi
+
+
+def names_agree(one: str, other: str) -> bool:
+    """Whether two names under one UWI may be of one hole: `Heron 1` and `J. Heron 1 run 2` may.
+
+    `Egret 1` may not, nor may `Heron 1 ST2`, as a sidetrack often has its parent's UWI.
+    """
+    short, long = sorted((RUN_WORDS.sub("", well_key(name)) for name in (one, other)), key=len)
+    _, found, rest = f" {long} ".partition(f" {short} ")
+    return bool(found) and not any(map(OTHER_BORE.fullmatch, rest.split()))
+
+
+def group_runs(runs: list[Run]) -> list[Group]:
+    """Return the runs of each well, sorted by its name, which is made unique."""
+    _settle_names(runs)
+    exact: dict[tuple[str, str], Group] = defaultdict(list)
+    for run in runs:
+        exact[run.name, well_key(run.uwi)].append(run)
+    groups = sorted(exact.values(), key=lambda group: not group[0].uwi)
+    _join(groups, lambda run: {well_key(run.uwi)}, _names_agree)
+    _join(groups, lambda run: {run.name, run.uwi}, _lacks_uwi)
+    _join(groups, _keys, lambda *pair: _lacks_uwi(*pair) and fit_together(*pair))
+    groups = [group for group in groups if group]
+    for group in groups:
+        group.sort(key=lambda run: not run.curves)  # The first run names the well.
+    _tell_apart(groups)
+    return sorted(groups, key=lambda group: group[0].name)
+
+
+def _settle_names(runs: list[Run]) -> None:
+    folders: dict[str, set[Path]] = defaultdict(set)
+    for run in runs:
+        folders[well_key(run.source.path.stem)].add(run.source.path.parent)
+    for run in runs:
+        # In a table's column, even X or 0 is a well's name.
+        is_blank = NULL_TEXT.fullmatch(run.name) or NO_NAME.fullmatch(run.name)
+        name = "" if is_blank and run.source.header is not None else run.name
+        is_table = run.source.header is None
+        name = name or (run.uwi if is_table or stated_uwi(run.uwi) else "")
+        run.uwi, run.is_named = stated_uwi(run.uwi), bool(name)
+        run.name = name or _name_from_path(run.source.path, folders)
+
+
+def _name_from_path(path: Path, folders: dict[str, set[Path]]) -> str:
+    """Return the file's stem, with its folders if need be: `A/logs.csv` is not `B/logs.csv`."""
+    namesakes = folders[well_key(path.stem)]
+    shared = min(len(parent.parts) for parent in namesakes)
+    while len({parent.parts[:shared] for parent in namesakes}) > 1:
+        shared -= 1
+    return tidy("/".join([*path.parent.parts[shared:], path.stem]))
+
+
+def _keys(run: Run) -> set[str]:
+    return {well_key(run.name), well_key(run.uwi)}
+
+
+def _names_agree(one: Group, other: Group) -> bool:
+    names, others = ({run.name for run in runs if run.name != run.uwi} for runs in (one, other))
+    return all(names_agree(name, each) for name in names for each in others)
+
+
+def _lacks_uwi(one: Group, _: Group) -> bool:
+    return not any(run.uwi for run in one)
+
+
+def _join(groups: list[Group], keys: Keys, may_join: Callable[[Group, Group], bool]) -> None:
+    """Empty each group into another with one of its keys, unless that leaves a choice of wells."""
+    for sharing in _sharing(groups, keys):
+        for group in reversed(sharing):
+            homes = [g for g in sharing if g and group and g is not group and may_join(group, g)]
+            if homes and all(may_join(g, homes[0]) for g in homes[1:]):
+                homes[0] += group
+                group.clear()
+
+
+def _sharing(groups: list[Group], keys: Keys) -> list[list[Group]]:
+    """Return the sets of groups that have a key in common."""
+    by_key = defaultdict(list)
+    for group in groups:
+        for key in sorted(set().union(*map(keys, group)) - {""}):
+            by_key[key].append(group)
+    return [each for each in by_key.values() if 1 < len(each) <= MAX_SPELLINGS]
+
+
+def _tell_apart(groups: list[Group]) -> None:
+    """Give namesakes their UWIs, and say which wells were not joined though they are alike."""
+    alike = _sharing(groups, _keys)
+    counts = Counter(group[0].name for group in groups)
+    for first, *_ in groups:
+        if counts[first.name] > 1 and first.uwi:
+            first.name = f"{first.name} ({first.uwi})"
+    for sharing in alike:
+        for first, *_ in sharing:
+            first.warnings.append(
+                "These have a UWI or nearly a name in common, but are kept as separate wells. "
+                "To join files, give them the same name and UWI."
+            )
+
+
+def match_wells(names: Iterable[str], uwis: Iterable[str], wells: list[Well]) -> list[int]:
+    """Return the index of the one well that each name and UWI can mean; -1 if there is none.
+
+    An exact name comes first, then the UWI, another spelling of the name, and a file's name.
+    """
+    exact, folded, by_file = (defaultdict[str, set[int]](set) for _ in range(3))
+    for i, well in enumerate(wells):
+        exact[well.name].add(i)
+        for identity in filter(None, (well.name, well.uwi)):
+            folded[well_key(identity)].add(i)
+        for source in well.sources:
+            by_file[well_key(source.path.stem)].add(i)
+
+    rows = list(zip(names, uwis, strict=True))
+    names_of_uwi = Counter(uwi for _, uwi in set(rows))
+
+    def match(name: str, uwi: str) -> int:
+        by_uwi = folded[well_key(stated_uwi(uwi))]
+        by_uwi = {i for i in by_uwi if _may_be_called(wells[i], name, names_of_uwi[uwi] > 1)}
+        key = well_key(name)
+        found = by_uwi & exact[name] or by_uwi or exact[name] or folded[key] or by_file[key]
+        return min(found) if len(found) == 1 else -1
+
+    matches = {row: match(*row) for row in dict.fromkeys(rows)}
+    return [matches[row] for row in rows]
+
+
+def _may_be_called(well: Well, name: str, is_uwi_shared: bool) -> bool:
+    """A table may have its own name for the well with a UWI, but not that of another hole."""
+    own = well.name.removesuffix(f" ({well.uwi})")
+    if not name or well.uwi in (own, name) or names_agree(own, name):
+        return True
+    short, long = sorted(map(well_key, (own, name)), key=len)
+    return not is_uwi_shared and not long.startswith(short)
