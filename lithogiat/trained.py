@@ -11,8 +11,8 @@ from common.runs.folder import Run, refusing_damage
 from common.settings import plain
 from common.training.networks import load_weights, network_to_load
 from lithogiat.data.features import Preprocessing
+from lithogiat.data.identity import Identity
 from lithogiat.data.novelty import Novelty
-from lithogiat.data.splits import Identity
 from lithogiat.io.labels import Label
 from lithogiat.networks import csc
 from lithogiat.networks.ensemble import Ensemble, build_network

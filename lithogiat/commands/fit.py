@@ -20,7 +20,8 @@ from common.training.stages import Training
 from common.training.weights import inherit_weights, with_architecture_of
 from lithogiat.data.contests import contest_of
 from lithogiat.data.datamodule import FIT_FOLDS, CSCDataModule
-from lithogiat.data.splits import MIN_WELLS, Split, blind_split, identities, unseen, within, without
+from lithogiat.data.identity import identities, unseen
+from lithogiat.data.splits import MIN_WELLS, Split, blind_split, within, without
 from lithogiat.inference.inputs import options_for
 from lithogiat.inference.predictor import Predictor, ScoredWells, WellLogits
 from lithogiat.inference.scoring import calibrate, score, score_wells

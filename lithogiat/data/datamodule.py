@@ -19,17 +19,9 @@ from lithogiat.data.classes import classes_of, in_terms_of
 from lithogiat.data.contests import contest_of
 from lithogiat.data.datasets import read_dataset
 from lithogiat.data.features import PLAIN_VIEWS, Preprocessing, class_indices
+from lithogiat.data.identity import identities, unseen
 from lithogiat.data.novelty import Novelty
-from lithogiat.data.splits import (
-    Split,
-    blind_split,
-    identities,
-    labelled,
-    trainable,
-    unseen,
-    within,
-    without,
-)
+from lithogiat.data.splits import Split, blind_split, labelled, trainable, within, without
 from lithogiat.data.windows import WindowedFeatures
 from lithogiat.io.labels import Label
 from lithogiat.io.well import Well

@@ -1,24 +1,18 @@
 """Blind validation: whole wells held out in turn, or blocks of depth where wells are too few."""
 
 import logging
-from bisect import bisect
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.lib.stride_tricks import sliding_window_view
 
-from lithogiat.io.joining.matching import well_key
+from lithogiat.data.identity import Identity, identities
 from lithogiat.io.well import Well
 
 MIN_WELLS = 3
-HASHES = 1024
-HASHED_VALUES = 8  # Fewer in a row recur by chance in rounded logs.
-MIN_SHARED_HASHES = 4
 UNLABELLED = np.array(None)
-BUFFER = 16  # LabelledFeatures beside a held-out block whose labels are not trained on.
+BUFFER = 16  # Samples beside a held-out block whose labels are not trained on.
 
 log = logging.getLogger(__name__)
 
@@ -31,41 +25,6 @@ class Split(NamedTuple):
     method: str
 
 
-class Identity(NamedTuple):
-    """What tells a well from others, in whatever file it comes."""
-
-    name: str
-    uwi: str
-    log_hashes: Sequence[int] = ()
-    is_named: bool = True
-
-    def is_copy(self, other: "Identity") -> bool:
-        """Whether two thirds of one well's logs are among the other's."""
-        shared = len(set(self.log_hashes).intersection(other.log_hashes))
-        if shared < MIN_SHARED_HASHES:
-            return False
-        limit = min(self.log_hashes[-1], other.log_hashes[-1])
-        return 1.5 * shared > min(bisect(self.log_hashes, limit), bisect(other.log_hashes, limit))
-
-    def matches(self, well: "Identity") -> bool:
-        if self.is_copy(well):
-            return True
-        if self.log_hashes and well.log_hashes and not (self.is_named or well.is_named):
-            return False  # Any folder may hold a logs.csv.
-        if self.uwi and well.uwi:
-            return well_key(self.uwi) == well_key(well.uwi)
-        return well_key(well.name) in (well_key(self.name), well_key(self.uwi))
-
-
-def identities(wells: list[Well]) -> list[Identity]:
-    return [Identity(well.name, well.uwi, _log_hashes(well), well.is_named) for well in wells]
-
-
-def unseen(wells: list[Well], seen: list[Identity]) -> list[Well]:
-    pairs = zip(wells, identities(wells), strict=True)
-    return [well for well, own in pairs if not any(each.matches(own) for each in seen)]
-
-
 def trainable(wells: list[Well]) -> list[Well]:
     """The wells with logs at labelled depths, each once: a copy would not be blind."""
     kept: dict[str, Identity] = {}
@@ -73,7 +32,7 @@ def trainable(wells: list[Well]) -> list[Well]:
     for well, own in zip(by_labels, identities(by_labels), strict=True):
         if well.curves[pd.notna(well.labels)].isna().all(axis=None):
             log.warning("%s is left out: no log matches its labels by name and depth.", well.name)
-        elif original := next((each for each in kept.values() if each.is_copy(own)), None):
+        elif original := next((each for each in kept.values() if each.is_copy(well, own)), None):
             log.warning("%s is left out: it has the same logs as %s.", well.name, original.name)
         else:
             kept[well.name] = own
@@ -124,18 +83,6 @@ def within(wells: list[Well], fold: Fold) -> list[Well]:
 
 def labelled(wells: list[Well]) -> list[Well]:
     return [well for well in wells if pd.notna(well.labels).any()]
-
-
-def _log_hashes(well: Well) -> list[int]:
-    """The lowest hashes of the curves' runs of values: a sample that any part of a well shares."""
-    hashes = [np.empty(0, np.uint64)]
-    for _, curve in well.curves.items():
-        values = np.round(1000 * curve.dropna().to_numpy(float)).astype(np.int64)
-        changes = values[np.diff(values, prepend=values[:1] + 1) != 0]
-        if len(changes) >= HASHED_VALUES:
-            runs = pd.DataFrame(sliding_window_view(changes, HASHED_VALUES))
-            hashes.append(pd.util.hash_pandas_object(runs, index=False).to_numpy() >> 32)
-    return np.unique(np.concatenate(hashes))[:HASHES].tolist()
 
 
 def _blocks(well: Well, count: int) -> np.ndarray:

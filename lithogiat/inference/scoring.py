@@ -17,7 +17,8 @@ from common.wording import counted, listed
 from lithogiat.data.classes import in_terms_of, with_others
 from lithogiat.data.contests import Contest
 from lithogiat.data.features import class_indices
-from lithogiat.data.splits import Fold, labelled, unseen, within
+from lithogiat.data.identity import unseen
+from lithogiat.data.splits import Fold, labelled, within
 from lithogiat.inference.predictor import Predictor, ScoredWells, WellLogits
 from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
