@@ -139,7 +139,7 @@ def _resampled(
 def _are_close(a: np.ndarray, b: np.ndarray, misfit: float) -> bool:
     is_given = ~np.isnan(a - b)
     a, b = a[is_given], b[is_given]
-    return len(a) > 1 and 2 * np.count_nonzero(np.abs(a - b) < misfit * a.std()) > len(a)
+    return len(a) > 1 and bool(np.mean(np.abs(a - b) < misfit * a.std()) > 0.5)
 
 
 def _agree(curves: Sequence[np.ndarray]) -> bool:
