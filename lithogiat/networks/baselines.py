@@ -12,15 +12,41 @@ from lithogiat.networks.giat import WIDTH, Embedding, Transformer, classifier, d
 LAYERS = 2
 
 
+class ExportableLSTM(nn.LSTM):
+    """One bidirectional layer. torch would export its own for the example's length alone."""
+
+    def __init__(self) -> None:
+        super().__init__(WIDTH, WIDTH // 2, batch_first=True, bidirectional=True)
+
+    def forward(self, tokens: Tensor) -> Tensor:  # type: ignore[override]
+        if not torch.onnx.is_in_onnx_export():
+            return super().forward(tokens)[0]
+
+        def weights(name: str) -> Tensor:
+            both = torch.stack([getattr(self, f"{name}_l0{way}") for way in ("", "_reverse")])
+            enter, forget, cell, leave = both.chunk(4, dim=1)
+            return torch.cat([enter, leave, forget, cell], dim=1)  # ONNX's order of the gates.
+
+        biases = torch.cat([weights("bias_ih"), weights("bias_hh")], dim=1)
+        states = torch.onnx.ops.symbolic(
+            "LSTM",
+            [tokens.transpose(0, 1), weights("weight_ih"), weights("weight_hh"), biases],
+            {"direction": "bidirectional", "hidden_size": self.hidden_size},
+            dtype=tokens.dtype,
+            shape=(tokens.shape[1], 2, tokens.shape[0], self.hidden_size),
+        )
+        return states.permute(2, 0, 1, 3).flatten(2)
+
+
 class BiLSTM(nn.Module):
     def __init__(self, in_features: int, num_classes: int) -> None:
         super().__init__()
         self.embedding = Embedding(in_features)
-        self.lstm = _bilstm()
+        self.lstm = ExportableLSTM()
         self.head = classifier(num_classes)
 
     def forward(self, features: Tensor) -> Tensor:
-        return self.head(self.lstm(self.embedding(features))[0])
+        return self.head(self.lstm(self.embedding(features)))
 
 
 class ResGAT(nn.Module):
@@ -58,11 +84,11 @@ class ReFormer(Transformer):
 
     def __init__(self, in_features: int, num_classes: int) -> None:
         super().__init__(in_features, num_classes)
-        self.lstm = _bilstm()
+        self.lstm = ExportableLSTM()
 
     def embed(self, features: Tensor) -> Tensor:
         tokens = self.embedding(features)
-        return tokens + self.lstm(tokens)[0]
+        return tokens + self.lstm(tokens)
 
     def bias(self, features: Tensor) -> Tensor:
         beyond = torch.stack([distances(features) > reach for reach in self.REACHES])
@@ -119,7 +145,3 @@ def angular_field(cosines: Tensor) -> Tensor:
     cosines = cosines.float()
     sines = (1 - cosines**2).clamp_min(1e-6).sqrt()
     return cosines[:, :, None] * cosines[:, None] - sines[:, :, None] * sines[:, None]
-
-
-def _bilstm() -> nn.LSTM:
-    return nn.LSTM(WIDTH, WIDTH // 2, batch_first=True, bidirectional=True)
