@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -13,6 +12,7 @@ from common.settings import plain
 from common.training.networks import load_weights, network_to_load
 from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.graph.tensors import graph_tensors
+from seisfacies.io.horizons.ties import SurveyPicks, Ties
 from seisfacies.io.survey import Survey
 from seisfacies.networks.segmenter import Segmenter
 from seisfacies.settings import NETWORKS, ModelSettings
@@ -36,6 +36,7 @@ class FaciesModel:
         temperature: The divisor of the logits that calibrates confidence.
         trace_hashes: The `LabelledLine.trace_hashes` of all lines that it has trained on.
         pseudo_labelled_hashes: Those of the lines that it has self-trained on.
+        ties: The picks that its surfaces pass through. Without them, it fits no surfaces.
     """
 
     segmenter: Segmenter
@@ -49,11 +50,15 @@ class FaciesModel:
     temperature: float = 1.0
     trace_hashes: set[int] = field(default_factory=set)
     pseudo_labelled_hashes: set[int] = field(default_factory=set)
+    ties: Ties | None = None
 
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
         named = "tiers", "sampling", "samples", "resize", "temperature"
-        return _names(self.classes, self.tops, self.graph) | {key: vars(self)[key] for key in named}
+        kept = {key: vars(self)[key] for key in named} | {
+            "ties": self.ties and self.ties.to_plain()
+        }
+        return _names(self.classes, self.tops, self.graph) | kept
 
     @classmethod
     def from_plain(cls, saved: dict[str, Any], settings: ModelSettings) -> Self:
@@ -88,6 +93,8 @@ class FaciesModel:
                 weights["embedder.vectors"] = embeddings
             model = cls.from_plain(run.preprocessing, replace(settings, network=network))
             model = replace(model, **{name: set(weights.pop(name).tolist()) for name in HASHES})  # type: ignore[arg-type]
+            if ties := run.preprocessing["ties"]:
+                model.ties = Ties.from_plain(ties, lambda key: weights.pop(key).numpy())
         load_weights(model.segmenter, weights, network, run.folder)
         return model
 
@@ -95,22 +102,21 @@ class FaciesModel:
         tensors = {key: torch.tensor(sorted(vars(self)[key]), dtype=torch.long) for key in HASHES}
         for embeddings in self.segmenter.encode_graph():
             tensors["embeddings"] = embeddings.detach()
+        for key, array in (self.ties.arrays() if self.ties else {}).items():
+            tensors[key] = torch.from_numpy(array)
         return self.segmenter.state_dict() | tensors
 
+    def picks_on(self, survey: Survey) -> SurveyPicks | None:
+        """The picks that it keeps, if they were made on `survey`."""
+        return self.ties.picks_on(survey) if self.ties else None
+
     @property
-    def horizon_names(self) -> dict[int, str]:
-        """The name of the top of each class index that has an age, from the top down."""
-        names = [self.tops.get(value, f"Top {name}") for value, name in self.classes.items()]
-        tiers = self.tiers if len(self.tiers) > 1 else []
-        return {index: names[index] for tier in tiers for index in tier}
+    def bodies(self) -> list[int]:
+        return [i for i in range(len(self.classes)) if all(i not in tier for tier in self.tiers)]
 
-    def horizons(self, tops: np.ndarray) -> dict[str, np.ndarray]:
-        """Those of the (class, inline, crossline) `tops` that are horizons, named, top down.
-
-        Classes with no age order may repeat down a trace, so their tops are no surfaces.
-        """
-        named = self.horizon_names.items()
-        return {name: tops[index] for index, name in named if np.isfinite(tops[index]).any()}
+    @property
+    def bases(self) -> dict[int, str]:
+        return {}
 
     def require_same_sampling(self, survey: Survey) -> None:
         """Refuse a survey in which the same wavelet would span another number of samples."""

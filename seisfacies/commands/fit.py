@@ -36,6 +36,9 @@ from seisfacies.inference.scoring import (
     score_lines,
     score_tests,
 )
+from seisfacies.inference.surfaces.changes import Changes, find_changes
+from seisfacies.inference.surfaces.picks import tie
+from seisfacies.inference.surfaces.scores import score_horizons, show_horizons
 from seisfacies.module import FaciesModule
 from seisfacies.reports.figures import grey_section, section_figure
 from seisfacies.reports.pages import scores_report
@@ -87,10 +90,11 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
         stage = config.data.validation
         first_steps = max(1, round(BLIND_SHARE * steps)) if stage == "blind" else steps
         training.fit(module, data, stage, first_steps, training.settings.max_epochs or VALIDATIONS)
-        validation = _validate(model, data, training, f", after {first_steps} of {steps} steps")
+        when = f", after {first_steps} of {steps} steps"
+        validation = _validate(model, data, training, source, when)
         if steps > first_steps:
             _refit(module, data, training, steps - first_steps)
-        return _outcome(model, data, data.lines, validation, training)
+        return _outcome(model, data, data.lines, validation, training, source)
 
     return fill_run(out, PACKAGE, config, _identity(model, data), parent, train)
 
@@ -112,7 +116,11 @@ def save_run(module: FaciesModule, data: SeismicDataModule, out: Path) -> Run | 
 
 
 def _validate(
-    model: FaciesModel, data: SeismicDataModule, training: Training, when: str = ""
+    model: FaciesModel,
+    data: SeismicDataModule,
+    training: Training,
+    source: FaciesModel | None = None,
+    when: str = "",
 ) -> ScoredLines:
     """Calibrate `model` on the validation lines, and score it there."""
     predictor = Predictor(model, training.settings, choose_device(training.settings))
@@ -124,7 +132,10 @@ def _validate(
     score_lines(predictor, data.validation, metrics)
     method = data.split.method + when + caveat(model, {item.survey for item in data.validation})
     scores: dict[str, Any] = metrics.compute() | {"method": method}
+    tie(predictor, data.training, source)
+    scores["per_horizon"] = score_horizons(predictor, data.validation)
     show_scores("validation", scores)
+    show_horizons(scores)
     scored = {row["class"] for row in scores["per_class"]}
     if unscored := [name for name in model.classes.values() if name not in scored]:
         log.warning(
@@ -153,10 +164,12 @@ def _outcome(
     learned: list[LabelledLine],
     results: ScoredLines,
     training: Training,
+    source: FaciesModel | None = None,
 ) -> Outcome:
     """Add the scores on the test sets to the validation's `results`, and report both."""
     hashes = (item.trace_hashes() for item in evenly_spread(learned, MAX_HASHED_LINES))
     model.trace_hashes = model.trace_hashes.union(*hashes)
+    changes = _tie_to_all(model, learned, training, source)
     if data.tests:
         processes = Processes(training.settings)
         predictor = Predictor(model, training.settings, processes.device)
@@ -169,10 +182,24 @@ def _outcome(
         training.tracker.log_masks(f"{split}/section", grey, masks, names)
         examples[split] = section_figure(picture, names)
     report = scores_report(
-        f"Seismic facies: {training.draft.folder.resolve().name}", model, results
+        f"Seismic facies: {training.draft.folder.resolve().name}", model, results, changes
     )
     saved = model.to_plain() | {"survey_signature": signature_of(data.settings.seismic)}
+    saved["changes"] = changes.rows if changes else []
     return Outcome(model.weights(), saved, results.scores, report, examples)
+
+
+def _tie_to_all(
+    model: FaciesModel, lines: list[LabelledLine], training: Training, source: FaciesModel | None
+) -> Changes | None:
+    """Give `model` the picks on `lines`, and compare it with the run that it went on from."""
+    device, survey = choose_device(training.settings), lines[0].survey
+    predictor = Predictor(model, training.settings, device)
+    picks = tie(predictor, lines, source)
+    if not (source and picks):
+        return None
+    parent = Predictor(source, training.settings, device)
+    return find_changes(predictor, parent, survey, picks[survey])
 
 
 def _identity(model: FaciesModel, data: SeismicDataModule) -> DataIdentity:

@@ -5,8 +5,10 @@ import shutil
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 from tqdm.auto import tqdm
 
 from common.errors import InputError
@@ -15,10 +17,14 @@ from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.settings import Hardware
 from common.training.processes import Processes
+from seisfacies.inference.blocks import Block
 from seisfacies.inference.inputs import open_for
+from seisfacies.inference.interpretation import interpret_block
 from seisfacies.inference.maps import Maps
-from seisfacies.inference.predictor import Answer, Predictor
-from seisfacies.io.horizons.writing import write_horizons
+from seisfacies.inference.predictor import Predictor
+from seisfacies.inference.surfaces.names import horizons_of
+from seisfacies.io.horizons.ties import SurveyPicks
+from seisfacies.io.horizons.writing import BYTES_PER_POINT, write_horizons, write_thickness
 from seisfacies.io.labels.base import UNLABELLED
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Survey, span
@@ -29,9 +35,39 @@ from seisfacies.trained import FaciesModel
 
 SECONDS_WORTH_COMPILING = 120
 MAX_REPORTED_SECTIONS = 8
-HORIZON_BYTES_PER_POINT = 120
 
 log = logging.getLogger(__name__)
+
+
+class _Job(NamedTuple):
+    """A whole survey, the part of it to write, and the run's picks if they were made on it."""
+
+    survey: Survey
+    wanted: Block
+    samples: slice
+    picks: SurveyPicks | None
+
+    @classmethod
+    def of(cls, survey: Survey, written: Survey, model: FaciesModel) -> Self:
+        whole, part = survey.geometry, written.geometry
+        if part.samples[0] < whole.samples[0] or part.samples[-1] > whole.samples[-1]:
+            raise InputError(
+                f"--data.samples must lie within the run's window, {span(whole.samples)}."
+            )
+        inlines, crosslines, samples = (
+            range(first := int(np.searchsorted(outer, inner[0])), first + len(inner))
+            for outer, inner in zip(
+                (whole.inlines, whole.crosslines, whole.samples),
+                (part.inlines, part.crosslines, part.samples),
+                strict=True,
+            )
+        )
+        picks = model.picks_on(survey)
+        if model.ties and not picks and whole.is_3d:
+            log.info(
+                "The run's picks were not made on %s, so nothing is tied to them.", survey.name
+            )
+        return cls(survey, Block(inlines, crosslines), slice(samples.start, samples.stop), picks)
 
 
 @keeping_warnings()
@@ -43,14 +79,15 @@ def predict(
     hardware: Hardware,
     out: Path,
 ) -> None:
-    # A unit is known by what lies above and below it, so the network always sees the window that
-    # it was trained on. --data.samples only cuts what is written.
-    surveys = open_for(run, seismic, replace(options, samples=None))
-    written = open_for(run, seismic, options) if options.samples else surveys
+    # A sample is known by what lies around it, so the network reads beyond the part that is asked
+    # for: along the whole file's lines, and in the window of samples that it was trained on.
+    whole = replace(options, inlines=None, crosslines=None, samples=None)
+    surveys = open_for(run, seismic, whole)
+    written = surveys if options == whole else open_for(run, seismic, options)
     model = FaciesModel.load(run, use.network)
     for survey in surveys:
         model.require_same_sampling(survey)
-    windows = [_window(*pair) for pair in zip(surveys, written, strict=True)]
+    jobs = [_Job.of(*pair, model) for pair in zip(surveys, written, strict=True)]
     if abs((samples := surveys[0].geometry.shape[2]) - model.samples) > model.samples / 4:
         log.warning(
             "%s has %d samples a trace, and the run was trained on %d. Units are known partly by "
@@ -61,61 +98,65 @@ def predict(
         writers = [open_writer(survey, scratch, model.classes) for survey in written]
         processes = Processes(hardware)
         predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
-        seconds = predictor.estimate_seconds(surveys) / processes.count
+        seconds = (
+            predictor.estimate_seconds([(job.survey, job.wanted) for job in jobs]) / processes.count
+        )
         if seconds > SECONDS_WORTH_COMPILING if use.compile is None else use.compile:
             predictor.compile()
         if hardware.is_main_process:
-            _state_needs(model, surveys, writers, out, seconds)
+            _state_needs(model, written, writers, out, seconds)
             for writer in writers:
                 writer.create()
         processes.wait()
 
-        reported = [Maps(survey, len(model.classes)) for survey in written[:MAX_REPORTED_SECTIONS]]
-        _write_blocks(predictor, surveys, windows, writers, reported, processes.share)
+        reported = [Maps(survey, model) for survey in written[:MAX_REPORTED_SECTIONS]]
+        _write_blocks(predictor, jobs, writers, reported, processes.share)
         processes.add_up(state for maps in reported for state in maps.states)
         if not hardware.is_main_process:
             return
-        if _has_horizons(surveys[0]):
-            if len(model.tiers) == 1:
-                log.info("No horizons: these classes have no age order, so no single top each.")
-            horizons = model.horizons(reported[0].tops.numpy())
-            write_horizons(scratch / "horizons", written[0].geometry, horizons)
+        _write_maps(reported[0], scratch)
         title = surveys[0].name if len(surveys) == 1 else f"{len(surveys)} sections"
-        prediction_report(f"Seismic facies: {title}", model, reported).write(scratch)
+        prediction_report(f"Seismic facies: {title}", run, reported).write(scratch)
     log.info("Report: %s", out / "report.html")
 
 
 def _write_blocks(
     predictor: Predictor,
-    surveys: list[Survey],
-    windows: list[slice],
+    jobs: list[_Job],
     writers: list[Writer],
     reported: list[Maps],
     share: slice,
 ) -> None:
     # A class index of -1 takes the last value.
     values = np.array([*predictor.model.classes, UNLABELLED], dtype=np.int32)
-    jobs = [(i, block) for i, survey in enumerate(surveys) for block in predictor.blocks(survey)]
-    traces = sum(len(block.inlines) * len(block.crosslines) for _, block in jobs[share])
+    blocks = [
+        (index, block, wanted)
+        for index, job in enumerate(jobs)
+        for block in predictor.blocks(job.survey)
+        if (wanted := block.overlap(job.wanted))
+    ][share]
+    lines = sum(predictor.count_lines(jobs[index].survey, wanted) for index, _, wanted in blocks)
     shown = predictor.hardware.enable_progress_bar and predictor.hardware.is_main_process
-    # Half of a block's time passes before its first traces, so the rate is the overall one.
-    with tqdm(total=traces, unit="trace", unit_scale=True, smoothing=0, disable=not shown) as bar:
-        for index, block in jobs[share]:
-            for part, whole in predictor.fuse(surveys[index], block):
-                answer = Answer(*(each[..., windows[index]] for each in whole))
-                facies = values[answer.classes.cpu().numpy()]
-                writers[index].write(*part.slices, facies, answer.confidence.cpu().numpy())
+    with tqdm(total=lines, unit="line", smoothing=0, disable=not shown) as bar:
+        predictor.on_lines = bar.update
+        for index, block, wanted in blocks:
+            job = jobs[index]
+            for part, whole in interpret_block(predictor, job.survey, block, wanted, job.picks):
+                found, slices = whole.within(job.samples), part.slices_in(job.wanted)
+                facies = values[found.classes.numpy()]
+                writers[index].write(*slices, facies, found.confidence.numpy())
                 if index < len(reported):
-                    reported[index].add(part, answer)
-                bar.update(len(part.inlines) * len(part.crosslines))
+                    reported[index].add(Block(*(range(s.start, s.stop) for s in slices)), found)
 
 
-def _window(survey: Survey, written: Survey) -> slice:
-    samples, wanted = survey.geometry.samples, written.geometry.samples
-    if wanted[0] < samples[0] or wanted[-1] > samples[-1]:
-        raise InputError(f"--data.samples must lie within the run's window, {span(samples)}.")
-    first = int(np.searchsorted(samples, wanted[0]))
-    return slice(first, first + len(wanted))
+def _write_maps(maps: Maps, folder: Path) -> None:
+    if volumes := maps.volumes():
+        pd.DataFrame(volumes).to_csv(folder / "bodies.csv", index=False, encoding="utf-8-sig")
+    if _has_horizons(maps.survey):
+        if not maps.names:
+            log.warning("No horizons: these classes have no age order, so no single top each.")
+        write_horizons(folder / "horizons", maps.survey.geometry, maps.horizons())
+        write_thickness(folder / "thickness", maps.survey.geometry, maps.thickness())
 
 
 def _state_needs(
@@ -123,8 +164,8 @@ def _state_needs(
 ) -> None:
     needed = sum(writer.bytes_needed for writer in writers)
     if _has_horizons(surveys[0]):
-        points = int(surveys[0].geometry.present.sum()) * (len(model.classes) - 1)
-        needed += points * HORIZON_BYTES_PER_POINT
+        points = int(surveys[0].geometry.present.sum()) * len(horizons_of(model))
+        needed += points * BYTES_PER_POINT
     if needed > (free := shutil.disk_usage(out).free):
         raise InputError(
             f"{out}: the results need {_megabytes(needed)}, and {_megabytes(free)} is free. "

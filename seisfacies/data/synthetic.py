@@ -20,19 +20,38 @@ UNITS = (
     (0.18, 0.1, 3, 0.6),  # A chaotic slump.
     (0.22, 0.6, 9, 0.1),  # Basement, with few reflections.
 )
+BOUNDARIES = np.cumsum([share for share, *_ in UNITS])[:-1]
+# The most rock that an unconformity lacks, as a share of the trace. It is more than a whole unit.
+MAX_HIATUS = 0.27
 # Lines as shares of the survey's width, in each direction.
 SPLITS = {"train": (0.1, 0.5, 0.9), "test": (0.3, 0.7)}
 
 
 def write_synthetic_survey(
-    folder: Path, seed: int = 0, shape: tuple[int, int, int] = (48, 96, 96)
-) -> None:
+    folder: Path,
+    seed: int = 0,
+    shape: tuple[int, int, int] = (48, 96, 96),
+    unconformities: bool = False,
+) -> np.ndarray:
     """Write `survey.sgy`, and masks of a few of its lines in `train/` and `test/`.
 
-    The survey holds five folded and faulted units, numbered 0 to 4 from the top.
+    The survey holds five folded and faulted units, numbered 0 to 4 from the top. With
+    `unconformities`, the first horizon cuts off the second toward the last inline, and the third
+    pinches out against the fourth toward the last crossline.
+
+    Returns:
+        The four exact horizons, as (horizon, inline, crossline) sample positions. They are NaN
+        where a horizon is absent.
     """
     random = np.random.default_rng(seed)
-    amplitudes, facies = _image(_stratigraphic_depth(shape, random), random)
+    depth = _stratigraphic_depth(shape, random)
+    eroded, onlapped = (
+        unconformities * MAX_HIATUS * ramp
+        for ramp in np.ix_(*(np.linspace(0, 1, n) for n in shape))[:2]
+    )
+    facies = np.digitize(_with_hiatuses(depth, eroded, onlapped, 0), BOUNDARIES).astype(np.uint8)
+    # Each unconformity keeps two samples of its own beds, and so its reflection.
+    amplitudes = _image(_with_hiatuses(depth, eroded, onlapped, 2 / shape[2]), facies, random)
     for split, shares in SPLITS.items():
         (folder / split).mkdir(parents=True, exist_ok=True)
         for axis, name in enumerate(("inline", "crossline")):
@@ -41,6 +60,7 @@ def write_synthetic_survey(
                 mask = Image.fromarray(facies.take(position, axis).T)
                 mask.save(folder / split / f"{name}_{number}_mask.png")
     _write_segy(folder / "survey.sgy", amplitudes)
+    return _horizons(depth, eroded, onlapped)
 
 
 def _stratigraphic_depth(shape: tuple[int, int, int], random: np.random.Generator) -> np.ndarray:
@@ -54,25 +74,45 @@ def _stratigraphic_depth(shape: tuple[int, int, int], random: np.random.Generato
     return z + 0.05 * folds * (0.4 + z) + thickening - 0.07 * (is_downthrown - 0.5)
 
 
-def _image(depth: np.ndarray, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _with_hiatuses(
+    depth: np.ndarray, eroded: np.ndarray, onlapped: np.ndarray, lip: float
+) -> np.ndarray:
+    """`depth` less the rock that is missing under the first horizon, and over the last."""
+    depth = depth + eroded * (depth >= BOUNDARIES[0] + lip)
+    return depth + onlapped * (depth + onlapped >= BOUNDARIES[-1] - lip)
+
+
+def _horizons(depth: np.ndarray, eroded: np.ndarray, onlapped: np.ndarray) -> np.ndarray:
+    first, second, third, fourth = BOUNDARIES
+    horizons = []
+    for level in first, second - eroded, third - eroded, fourth - eroded - onlapped:
+        beyond = depth - level
+        at = (beyond >= 0).argmax(axis=2, keepdims=True)
+        above, below = (np.take_along_axis(beyond, at + step, 2) for step in (-1, 0))
+        horizons.append(np.where(at > 0, at - below / (below - above), np.nan)[..., 0])
+    horizons[1][(second - eroded <= first).ravel()] = np.nan
+    horizons[2][:, (fourth - onlapped <= third).ravel()] = np.nan
+    return np.stack(horizons)
+
+
+def _image(depth: np.ndarray, facies: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Convolve each unit's reflectivity with a Ricker wavelet, and add noise."""
-    shares, strengths, spacings, chaos = np.array(UNITS).T
-    boundaries, length = np.cumsum(shares)[:-1], depth.shape[2]
-    facies = np.digitize(depth, boundaries).astype(np.uint8)
+    _, strengths, spacings, chaos = np.array(UNITS).T
+    length = depth.shape[2]
 
     # One column of rock, longer than a trace, gives every trace its beds.
-    column = np.arange(-length // 3, length + length // 3) / length
-    unit = np.digitize(column, boundaries)
+    column = np.arange(-length // 3, length * max(4, 3 * depth.max()) // 3) / length
+    unit = np.digitize(column, BOUNDARIES)
     is_bed = random.random(len(column)) < 1 / spacings[unit]
     beds = is_bed * strengths[unit] * random.choice([-1, 1], len(column))
-    beds[np.searchsorted(column, boundaries)] = 1.5, -1.5, 1.5, -1.5
+    beds[np.searchsorted(column, BOUNDARIES)] = 1.5, -1.5, 1.5, -1.5
     reflectivity = np.interp(depth, column, beds) + chaos[facies] * random.normal(size=depth.shape)
 
     lags = np.subtract.outer(np.arange(length), np.arange(length)) * INTERVAL_MS / 1000
     phase = (np.pi * WAVELET_HZ * lags) ** 2
     amplitudes = reflectivity @ ((1 - 2 * phase) * np.exp(-phase))
     amplitudes += 0.1 * random.normal(size=depth.shape)
-    return (1000 * amplitudes).astype(np.float32), facies
+    return (1000 * amplitudes).astype(np.float32)
 
 
 def _write_segy(path: Path, amplitudes: np.ndarray) -> None:

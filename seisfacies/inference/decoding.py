@@ -1,4 +1,4 @@
-"""From logits to classes, confidence and unit tops. Logits are (class, ..., sample)."""
+"""From logits to classes and their boundaries. Logits are (class, ..., sample)."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -18,19 +18,64 @@ def decode(logits: Tensor, tiers: Tiers) -> Tensor:
     Exact, and any tier may pinch out. A single tier gives the plain argmax, and a class in no tier
     may lie anywhere.
     """
-    ageless = [index for index in range(len(logits)) if all(index not in tier for tier in tiers)]
-    tiers = [[*tier, *ageless] for tier in tiers]
-    if all(len(tier) == 1 for tier in tiers):
-        order = [tier[0] for tier in tiers]
-        ages = _best_ages([logits[index] for index in order])
+    return classes_between(logits, boundaries(logits, tiers), tiers)
+
+
+def boundaries(logits: Tensor, tiers: Tiers) -> Tensor:
+    """(boundary, ...) fractional sample positions of the top of each tier but the first.
+
+    Sample `i` lies beneath a boundary if `i` is at least its position. The two boundaries of an
+    absent tier are equal.
+    """
+    if len(tiers) < 2:
+        return logits.new_empty(0, *logits.shape[1:-1])
+    scores = [
+        logits[members[0]] if len(members) == 1 else logits[members].amax(0)
+        for members in _with_bodies(tiers, len(logits))
+    ]
+    firsts = _first_samples(scores)
+    sides = torch.cat([firsts - 1, firsts], dim=-1)
+    ages = (firsts[:, None] <= sides).sum(0, keepdim=True)
+    sides = sides.clamp(0, logits.shape[-1] - 1)
+    near = torch.stack(
+        [score.expand(len(sides), *score.shape).gather(-1, sides) for score in scores]
+    )
+    own, rival = (near.gather(0, age)[0] for age in (ages, ages.flip(-1)))
+    return _crossing(firsts[..., 0], own - rival)
+
+
+def classes_between(logits: Tensor, positions: Tensor, tiers: Tiers) -> Tensor:
+    """Each sample's likeliest class among those that these `boundaries` allow there."""
+    samples = torch.arange(logits.shape[-1] + 1, device=logits.device)
+    firsts = positions.ceil().clamp(0, len(samples) - 1).long().movedim(0, -1)
+    steps = firsts.new_zeros(*logits.shape[1:-1], len(samples))
+    ages = steps.scatter_add_(-1, firsts, torch.ones_like(firsts))[..., :-1].cumsum(-1)
+    choices = _with_bodies(tiers, len(logits))
+    if all(len(members) == 1 for members in choices):
+        order = [members[0] for members in choices]
         return ages if order == sorted(order) else ages.new_tensor(order)[ages]
-    best = [logits[list(tier)].max(dim=0) for tier in tiers]
-    members = [b.indices.new_tensor(tier)[b.indices] for b, tier in zip(best, tiers, strict=True)]
-    return torch.stack(members).gather(0, _best_ages([b.values for b in best])[None])[0]
+    best = [ages.new_tensor(members)[logits[members].max(0).indices] for members in choices]
+    return torch.stack(best).gather(0, ages[None])[0]
 
 
-def _best_ages(scores: list[Tensor]) -> Tensor:
-    """The non-decreasing sequence of indices into `scores` with the highest sum.
+def class_top(logits: Tensor, classes: Tensor, index: int) -> Tensor:
+    """The position of a class's shallowest top; NaN where it is absent or begins with the data."""
+    first = (classes == index).view(torch.uint8).max(dim=-1, keepdim=True).indices
+    sides = torch.cat([(first - 1).clamp_min(0), first], dim=-1)
+    pair = classes.gather(-1, sides)
+    near = logits.gather(-1, sides.expand(len(logits), *sides.shape))
+    own, rival = (near.gather(0, each.clamp_min(0)[None])[0] for each in (pair, pair.flip(-1)))
+    has_top = (first[..., 0] > 0) & (pair[..., 0] != NO_CLASS)
+    return _crossing(first[..., 0], own - rival).where(has_top, torch.nan)
+
+
+def _with_bodies(tiers: Tiers, count: int) -> list[list[int]]:
+    bodies = [index for index in range(count) if all(index not in tier for tier in tiers)]
+    return [[*tier, *bodies] for tier in tiers]
+
+
+def _first_samples(scores: list[Tensor]) -> Tensor:
+    """(boundary, ..., 1) first samples of the ordered sequence of `scores` with the highest sum.
 
     Putting a boundary at sample `t` gains the sum, above `t`, of the upper score less the lower.
     A running maximum keeps each boundary at or below the one before.
@@ -40,36 +85,16 @@ def _best_ages(scores: list[Tensor]) -> Tensor:
     for upper, lower in pairwise(scores):
         best, choice = (F.pad((upper - lower).cumsum(-1), (1, 0)) + best).cummax(-1)
         choices.append(choice)
-    *traces, samples = scores[0].shape
-    steps = torch.zeros(*traces, samples + 1, dtype=torch.long, device=scores[0].device)
-    boundary = torch.full_like(steps[..., :1], samples)
-    for choice in reversed(choices):
-        boundary = choice.gather(-1, boundary)
-        steps.scatter_add_(-1, boundary, torch.ones_like(boundary))
-    return steps[..., :-1].cumsum(-1)
+    firsts = [choices[-1][..., -1:]]
+    for choice in reversed(choices[:-1]):
+        firsts.append(choice.gather(-1, firsts[-1]))
+    return torch.stack(firsts[::-1])
 
 
-def unit_tops(logits: Tensor, classes: Tensor) -> Tensor:
-    """(class, ...) fractional sample positions of each class's shallowest top.
-
-    A top lies where the class's logit overtakes that of the class above. It is NaN where the
-    class is absent, and -inf where it begins with the data, so that its true top is unseen.
-    """
-    indices = torch.arange(len(logits), device=logits.device, dtype=torch.int8)
-    is_class = classes.to(torch.int8) == indices.view(-1, *[1] * classes.ndim)
-    present, first = is_class.view(torch.uint8).max(dim=-1, keepdim=True)
-    before = (first - 1).clamp_min(0)
-    above = classes.expand_as(logits).gather(-1, before)
-    traces = torch.arange(classes[..., 0].numel(), device=logits.device).view(*first.shape[1:])
-
-    def lead(at: Tensor) -> Tensor:
-        rival = logits.flatten(1, -2)[above.clamp_min(0), traces, at]
-        return logits.gather(-1, at) - rival
-
-    behind, ahead = (-lead(before)).clamp_min(1e-6), lead(first).clamp_min(1e-6)
-    tops = before + (behind / (behind + ahead)).clamp(0.01, 0.99)
-    tops = tops.where((first > 0) & (above != NO_CLASS), -torch.inf)
-    return tops.where(present.bool(), torch.nan)[..., 0]
+def _crossing(first: Tensor, leads: Tensor) -> Tensor:
+    """Where two logits cross, from the (..., 2) leads of the winners before and at `first`."""
+    above, below = leads.clamp_min(1e-6).unbind(-1)
+    return first - 1 + (above / (above + below)).clamp(0.01, 0.99)
 
 
 def count_inversions(classes: Tensor, tiers: Tiers) -> int:

@@ -7,40 +7,36 @@ Memory thus depends on the block, not on the survey.
 
 import math
 import time
-from collections.abc import Iterator
-from itertools import pairwise, product
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from tempfile import SpooledTemporaryFile
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional as F
 
 from common.classes import NO_CLASS
 from common.settings import Hardware
 from common.training.hardware import autocast
 from seisfacies.data.lines import directions_of
+from seisfacies.inference.blocks import Block, Coarse, Logits, Passes, fused, trimmed
 from seisfacies.inference.decoding import decode
-from seisfacies.io.survey import Direction, Line, Survey
-from seisfacies.networks.sizes import at_traces, normalised, resized, round_up
+from seisfacies.io.amplitudes import muted
+from seisfacies.io.survey import Direction, Survey
+from seisfacies.networks.sizes import normalised, resized, round_up
 from seisfacies.trained import FaciesModel
 
 BLOCK_BYTES = 500 * 2**20
 MAX_BLOCK_TRACES = 2048
+# What fitting surfaces needs for each trace: in all, and for each horizon.
+SOLVER_BYTES, HORIZON_BYTES = 120, 30
+# Traces to fit them on beyond those that are wanted, so that the edge does not show.
+SURFACE_MARGIN = 96
+SPOOL_BYTES = 64 * 2**20
 # Cells of the network's deepest level to read beyond a block, so that its edge does not show.
 HALO_CELLS = 4
 BATCH_SAMPLES = {"cpu": 2**20, "cuda": 2**23}
-
-
-class Block(NamedTuple):
-    """Grid positions of a part of a survey."""
-
-    inlines: range
-    crosslines: range
-
-    @property
-    def slices(self) -> tuple[slice, slice]:
-        return _slice(self.inlines), _slice(self.crosslines)
 
 
 class Answer(NamedTuple):
@@ -49,30 +45,6 @@ class Answer(NamedTuple):
     logits: Tensor
     classes: Tensor
     confidence: Tensor
-
-    def on_line(self, part: Block, line: Line) -> tuple[slice, Tensor, Tensor] | None:
-        """If this answer for `part` meets `line`: at which traces, with classes and confidence."""
-        axis = int(line.direction == "crossline")
-        if line.position not in part[axis]:
-            return None
-        at = line.position - part[axis].start
-        return (
-            part.slices[1 - axis],
-            self.classes.select(axis, at),
-            self.confidence.select(axis, at),
-        )
-
-
-class _Coarse(NamedTuple):
-    """(class, line, trace, sample) logits, with the extent of the survey that they span."""
-
-    logits: Tensor
-    traces: range
-    samples: int
-
-    def at(self, traces: range) -> Tensor:
-        relative = range(traces.start - self.traces.start, traces.stop - self.traces.start)
-        return at_traces(self.logits, 2, relative, len(self.traces) / self.logits.shape[2])
 
 
 class Predictor:
@@ -89,6 +61,8 @@ class Predictor:
         self.hardware = hardware
         self.device = device
         self.flip_averaging = flip_averaging
+        self.margin = SURFACE_MARGIN if model.ties else 0
+        self.on_lines: Callable[[int], object] = lambda count: None  # For a progress bar.
         self.segmenter = model.segmenter.to(device).eval()
         self.network = self.segmenter.network_for_inference(compile=False)
         with torch.no_grad():
@@ -98,60 +72,86 @@ class Predictor:
         self.network = self.segmenter.network_for_inference(compile=True)
 
     def section(self, amplitudes: np.ndarray, scale: float) -> Answer:
-        """The answer for one (sample, trace) section alone, as (trace, sample)."""
-        traces = range(amplitudes.shape[1])
-        coarse = self._run_network(amplitudes.T[None], scale, traces.start)
-        return self._answer(coarse.at(traces)[:, 0], coarse.samples, np.isnan(amplitudes.T))
+        """The network's own answer for one (sample, trace) section, as (trace, sample)."""
+        logits, missing = self.lines(amplitudes.T[None], scale).fine(missing_in(amplitudes.T[None]))
+        classes = decode(logits, self.model.tiers)
+        confidence = confidence_of(logits, classes, missing)
+        return Answer(logits[:, 0], classes.masked_fill_(missing, NO_CLASS)[0], confidence[0])
+
+    def lines(self, amplitudes: np.ndarray, scale: float) -> Logits:
+        """The logits of (line, trace, sample) amplitudes, each line alone."""
+        coarse = self._run_network(amplitudes, scale, 0)
+        return Logits(coarse.at(range(amplitudes.shape[1])), coarse.samples)
 
     def blocks(self, survey: Survey) -> list[Block]:
         """Blocks that tile `survey`. They are the same on any machine, and so are the answers."""
-        inlines, crosslines, samples = survey.geometry.shape
-        bytes_per_trace = 2 * len(self.model.classes) * samples / self._coarseness()
-        side = min(MAX_BLOCK_TRACES, math.isqrt(int(BLOCK_BYTES / bytes_per_trace)))
-        return [Block(*pair) for pair in product(_cut(inlines, side), _cut(crosslines, side))]
+        bytes_per_trace = (
+            2 * len(self.model.classes) * survey.geometry.shape[2] / self._coarseness()
+        )
+        traces = BLOCK_BYTES / bytes_per_trace
+        if ties := self.model.ties:
+            traces = min(traces, BLOCK_BYTES / (SOLVER_BYTES + HORIZON_BYTES * len(ties.styles)))
+        return Block.of(survey.geometry).cut(min(MAX_BLOCK_TRACES, math.isqrt(int(traces))))
 
-    def fuse(self, survey: Survey, block: Block) -> Iterator[tuple[Block, Answer]]:
-        """The answers for `block`, a few inlines at a time, as (inline, crossline, sample)."""
-        directions = directions_of(survey)
-        across = self._crossline_pass(survey, block) if "crossline" in directions else None
-        for inlines in self._batches(survey, block.inlines, block.crosslines):
-            part = Block(inlines, block.crosslines)
-            passes = []
-            if "inline" in directions:
-                coarse = self._lines(survey, "inline", inlines, block.crosslines)
-                passes.append(coarse.at(block.crosslines))
-            if across is not None:
-                coarse = across
-                passes.append(across.at(inlines).transpose(1, 2))
-            logits = passes[0].lerp_(passes[1], 0.5) if len(passes) == 2 else passes[0]
-            yield part, self._answer(logits, coarse.samples, np.isnan(survey.read(*part.slices)))
+    def fuse(self, survey: Survey, block: Block, wanted: Block) -> Iterator[tuple[Block, Logits]]:
+        """The mean of both passes over the `wanted` part of `block`, a few inlines at a time."""
+        across = self._crossline_pass(survey, block, wanted)
+        for part, along in self._inline_pass(survey, block, wanted):
+            yield part, fused(part, along, across)
 
-    def estimate_seconds(self, surveys: list[Survey]) -> float:
-        """Extrapolate the time of `fuse` from that of one line."""
-        survey = surveys[0]
+    @contextmanager
+    def passes(self, survey: Survey, block: Block, wanted: Block) -> Iterator[Passes]:
+        """As `fuse`, but to be read more than once."""
+        with SpooledTemporaryFile(SPOOL_BYTES) as file:
+            across = self._crossline_pass(survey, block, wanted)
+            yield Passes(self._inline_pass(survey, block, wanted), across, file, self.device)
+
+    def count_lines(self, survey: Survey, wanted: Block) -> int:
+        """How many lines the network reads for the `wanted` part of a block."""
+        area = wanted.grown(self.margin, survey.geometry)
+        return sum(len(area[direction == "crossline"]) for direction in directions_of(survey))
+
+    def estimate_seconds(self, parts: list[tuple[Survey, Block]]) -> float:
+        """Extrapolate the time for these parts of surveys from that of one line."""
+        survey = parts[0][0]
         probe = np.ones((survey.geometry.shape[2], 1024), np.float32)
         self.section(probe, survey.scale)
         start = time.perf_counter()
         self.section(probe, survey.scale).classes.cpu()
         per_sample = (time.perf_counter() - start) / probe.size
         return per_sample * sum(
-            math.prod(s.geometry.shape) * len(directions_of(s)) for s in surveys
+            math.prod(s.geometry.shape)
+            * self.count_lines(s, part)
+            / self.count_lines(s, Block.of(s.geometry))
+            * len(directions_of(s))
+            for s, part in parts
         )
 
-    def _crossline_pass(self, survey: Survey, block: Block) -> _Coarse:
+    def _inline_pass(
+        self, survey: Survey, block: Block, wanted: Block
+    ) -> Iterator[tuple[Block, Coarse | None]]:
+        for inlines in self._batches(survey, wanted.inlines, block.crosslines):
+            along = None
+            if "inline" in directions_of(survey):
+                along = self._lines(survey, "inline", inlines, block.crosslines)
+            yield Block(inlines, wanted.crosslines), along
+
+    def _crossline_pass(self, survey: Survey, block: Block, wanted: Block) -> Coarse | None:
+        if "crossline" not in directions_of(survey):
+            return None
         kept = None
-        for lines in self._batches(survey, block.crosslines, block.inlines):
-            coarse = _trimmed(self._lines(survey, "crossline", lines, block.inlines), block.inlines)
+        for lines in self._batches(survey, wanted.crosslines, block.inlines):
+            coarse = trimmed(self._lines(survey, "crossline", lines, block.inlines), wanted.inlines)
             if kept is None:
                 classes, _, *size = coarse.logits.shape
                 kept = coarse.logits.new_empty(
-                    classes, len(block.crosslines), *size, dtype=torch.half
+                    classes, len(wanted.crosslines), *size, dtype=torch.half
                 )
-            kept.narrow(1, lines.start - block.crosslines.start, len(lines)).copy_(coarse.logits)
+            kept.narrow(1, lines.start - wanted.crosslines.start, len(lines)).copy_(coarse.logits)
         assert kept is not None
         return coarse._replace(logits=kept)
 
-    def _lines(self, survey: Survey, direction: Direction, lines: range, traces: range) -> _Coarse:
+    def _lines(self, survey: Survey, direction: Direction, lines: range, traces: range) -> Coarse:
         """Run the network on `lines`, over `traces` and their halo."""
         multiple = self.segmenter.trace_multiple
         # Starting on the whole line's pooling grid makes a tile agree with its neighbours.
@@ -163,10 +163,11 @@ class Predictor:
             amplitudes = survey.read(_slice(lines), span)
         else:
             amplitudes = survey.read(span, _slice(lines)).transpose(1, 0, 2)
+        self.on_lines(len(lines))
         return self._run_network(amplitudes, survey.scale, span.start)
 
     @torch.no_grad()
-    def _run_network(self, amplitudes: np.ndarray, scale: float, first_trace: int) -> _Coarse:
+    def _run_network(self, amplitudes: np.ndarray, scale: float, first_trace: int) -> Coarse:
         """`amplitudes` are (line, trace, sample)."""
         sections = normalised(amplitudes, scale).to(self.device).transpose(1, 2)
         if size := self.model.resize:
@@ -179,22 +180,8 @@ class Predictor:
             if self.flip_averaging:
                 mirrored = self.network(inputs.flip(3), *self.embeddings)
                 logits = logits.lerp_(mirrored.flip(3).float(), 0.5)
-        logits = logits.permute(1, 0, 3, 2).contiguous()
-        return _Coarse(logits, range(first_trace, first_trace + traces), samples)
-
-    def _answer(self, coarse: Tensor, spanned_samples: int, missing: np.ndarray) -> Answer:
-        traces = F.interpolate(coarse.flatten(1, -2), spanned_samples, mode="linear")
-        logits = traces.view(*coarse.shape[:-1], -1)[..., : missing.shape[-1]]
-        logits = logits / self.model.temperature
-        is_missing = torch.from_numpy(missing).to(self.device) if missing.any() else None
-        if is_missing is not None:
-            logits.masked_fill_(is_missing, 0)
-        classes = decode(logits, self.model.tiers)
-        confidence = logits.softmax(dim=0).gather(0, classes[None])[0]
-        if is_missing is not None:
-            classes.masked_fill_(is_missing, NO_CLASS)
-            confidence.masked_fill_(is_missing, 0)
-        return Answer(logits, classes, confidence)
+        logits = logits.permute(1, 0, 3, 2).contiguous().div_(self.model.temperature)
+        return Coarse(logits, range(first_trace, first_trace + traces), samples)
 
     def _batches(self, survey: Survey, lines: range, traces: range) -> Iterator[range]:
         per_line = round_up(len(traces), self.segmenter.trace_multiple) * survey.geometry.shape[2]
@@ -210,20 +197,13 @@ class Predictor:
         return inputs.numel() / self.network(inputs, *self.embeddings)[0, 0].numel()
 
 
-def _trimmed(coarse: _Coarse, traces: range) -> _Coarse:
-    """Drop the halo's logits, but for one cell on each side to interpolate from."""
-    cell, remainder = divmod(len(coarse.traces), coarse.logits.shape[2])
-    if remainder:
-        return coarse
-    first = max(0, (traces.start - coarse.traces.start) // cell - 1)
-    last = (traces.stop - coarse.traces.start) // cell + 2
-    kept = coarse.traces[first * cell : last * cell]
-    return _Coarse(coarse.logits[:, :, first:last], kept, coarse.samples)
+def missing_in(traces: np.ndarray) -> np.ndarray:
+    """Where (..., sample) amplitudes are absent, dead or muted."""
+    return np.isnan(traces) | muted(traces)
 
 
-def _cut(length: int, longest: int) -> list[range]:
-    edges = np.linspace(0, length, -(-length // longest) + 1).round().astype(int)
-    return [range(start, stop) for start, stop in pairwise(edges)]
+def confidence_of(logits: Tensor, classes: Tensor, missing: Tensor) -> Tensor:
+    return logits.softmax(dim=0).gather(0, classes[None])[0].masked_fill_(missing, 0)
 
 
 def _slice(positions: range) -> slice:

@@ -31,9 +31,13 @@ from seisfacies.data.lines import (
     lines_of,
 )
 from seisfacies.inference.decoding import count_inversions
+from seisfacies.inference.interpretation import interpret_block
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.pseudo_labels import caveat
 from seisfacies.inference.results import Picture, ScoredLines
+from seisfacies.inference.surfaces.names import boundary_names
+from seisfacies.inference.surfaces.picks import picks_of
+from seisfacies.inference.surfaces.scores import HorizonErrors, show_horizons
 from seisfacies.io.labels.base import Labels, Relabelled
 from seisfacies.io.survey import Survey
 from seisfacies.trained import FaciesModel
@@ -41,6 +45,8 @@ from seisfacies.trained import FaciesModel
 CALIBRATION_SAMPLES_PER_LINE = 50_000
 MAX_CHECKED_LINES = 50
 PICTURES = 4
+OWN_OUTPUT = "; NOT BLIND, as these labels are a run's own output"
+OWN_OUTPUT_ACCURACY = 0.9999
 
 
 class SegmentationMetrics(ClassMetrics):
@@ -85,31 +91,60 @@ def score_tests(
     caveats = f"; NOT BLIND, as the run has trained on {listed(seen, 3)}" if seen else ""
     caveats += caveat(predictor.model, (survey for survey, _ in everything))
     is_cube = all(len(directions_of(survey)) == 2 for survey, _ in everything)
-    results = ScoredLines({}, {})
-    for is_fused in (True, False) if is_cube else (False,):
-        suffix = "_unfused" if is_cube and not is_fused else ""
-        method = "both directions fused" if is_fused else "each line predicted alone"
-        method += caveats
-        pooled = SegmentationMetrics(predictor.model, everything)
-        for name, labelled in sets.items():
-            metrics = SegmentationMetrics(predictor.model, everything)
-            if is_fused:
-                for survey, labels in labelled:
-                    score_fused(predictor, survey, labels, metrics, processes.share)
-            else:
-                score_lines(predictor, lines_of(labelled)[processes.share], metrics)
-            processes.add_up(metrics.states)
-            pooled.merge(metrics)
-            results.scores[name + suffix] = _described(metrics, labelled, method)
-        results.scores["test" + suffix] = _described(pooled, everything, method)
-    for name, scores in results.scores.items():
-        show_scores(name, scores)
-    results.pictures["test" + suffix] = draw_lines(predictor, lines_of(everything))
-    return results
+    method = "both directions fused" if is_cube else "each line predicted alone"
+    scores = _score_as_written(predictor, sets, processes, method + caveats)
+    if is_cube:
+        scores |= _score_unfused(predictor, sets, processes, "each line predicted alone" + caveats)
+    for name, split in scores.items():
+        show_scores(name, split)
+        show_horizons(split)
+    pictures = draw_lines(predictor, lines_of(everything))
+    return ScoredLines(scores, {"test_unfused" if is_cube else "test": pictures})
+
+
+def _score_as_written(
+    predictor: Predictor, sets: dict[str, Labelled], processes: Processes, method: str
+) -> dict[str, dict[str, Any]]:
+    """The scores of the facies and horizons that `predict` writes."""
+    model, everything = predictor.model, [pair for each in sets.values() for pair in each]
+    scores, pooled, all_errors = {}, SegmentationMetrics(model, everything), HorizonErrors(model)
+    for name, labelled in sets.items():
+        metrics, errors = SegmentationMetrics(model, everything), HorizonErrors(model)
+        for survey, labels in _progress(labelled, "score surveys", predictor):
+            items = [LabelledLine.of(survey, labels, i) for i in covering_lines(labels, ["inline"])]
+            boundaries = _score_survey(predictor, survey, items, metrics, processes.share)
+            processes.add_up([boundaries])
+            for true in picks_of(model, items if errors.names else []).values():
+                errors.add(survey, boundaries.numpy(), true)
+        processes.add_up(metrics.states)
+        pooled.merge(metrics)
+        all_errors.merge(errors)
+        scores[name] = _described(metrics, labelled, method) | {"per_horizon": errors.rows()}
+    scores["test"] = _described(pooled, everything, method) | {"per_horizon": all_errors.rows()}
+    return scores
+
+
+def _score_unfused(
+    predictor: Predictor, sets: dict[str, Labelled], processes: Processes, method: str
+) -> dict[str, dict[str, Any]]:
+    everything = [pair for labelled in sets.values() for pair in labelled]
+    scores, pooled = {}, SegmentationMetrics(predictor.model, everything)
+    for name, labelled in sets.items():
+        metrics = SegmentationMetrics(predictor.model, everything)
+        score_lines(predictor, lines_of(labelled)[processes.share], metrics)
+        processes.add_up(metrics.states)
+        pooled.merge(metrics)
+        scores[f"{name}_unfused"] = _described(metrics, labelled, method)
+    return scores | {"test_unfused": _described(pooled, everything, method)}
 
 
 def _described(metrics: SegmentationMetrics, labelled: Labelled, method: str) -> dict[str, Any]:
-    return metrics.compute() | {
+    scores = metrics.compute()
+    # A copy of a result, such as facies.npy, says nothing of where it came from.
+    is_whole = all(labels.coverage.mean() > 0.5 for _, labels in labelled)
+    if is_whole and scores["pa"] >= OWN_OUTPUT_ACCURACY and "NOT BLIND" not in method:
+        method += OWN_OUTPUT
+    return scores | {
         "method": f"{counted(len(lines_of(labelled)), 'line')}, {method}",
         "split": fingerprint_of(labelled),
     }
@@ -128,9 +163,7 @@ def comparable(model: FaciesModel, labelled: Labelled) -> Labelled:
 def _as_classes_of(model: FaciesModel, horizons: Labels) -> Labels:
     """Horizons number their units from 0, whatever values the run's own labels had."""
     given = [file_name(name) for name in horizons.tops.values()]
-    trained = [
-        file_name(name) for name in model.tops.values() or [*model.horizon_names.values()][1:]
-    ]
+    trained = [file_name(name) for name in boundary_names(model)]
     # Other names may be other picks of the same horizons, but a shared name must be in its place.
     if len(given) != len(trained) or any(
         a != b and a in trained for a, b in zip(given, trained, strict=True)
@@ -141,7 +174,7 @@ def _as_classes_of(model: FaciesModel, horizons: Labels) -> Labels:
         )
     values = [*model.classes]
     return (
-        horizons if model.tops else Relabelled(horizons, [values[i] for i in model.horizon_names])
+        horizons if model.tops else Relabelled(horizons, [values[tier[0]] for tier in model.tiers])
     )
 
 
@@ -155,21 +188,27 @@ def score_lines(
         metrics.update(answer.classes, answer.confidence, torch.from_numpy(true.T))
 
 
-def score_fused(
-    predictor: Predictor, survey: Survey, labels: Labels, metrics: SegmentationMetrics, share: slice
-) -> None:
-    """Predict the cube as `predict` does, and score its labelled lines. Takes `share` of blocks."""
-    lines = covering_lines(labels, ["inline"])  # Crosslines would only repeat the same labels.
-    items = [LabelledLine.of(survey, labels, line) for line in lines]
+def _score_survey(
+    predictor: Predictor,
+    survey: Survey,
+    items: list[LabelledLine],
+    metrics: SegmentationMetrics,
+    share: slice,
+) -> Tensor:
+    """Score these lines in this process's `share` of the blocks. Returns their boundaries."""
+    model, picks = predictor.model, predictor.model.picks_on(survey)
+    boundaries = torch.zeros(len(model.tiers) - 1, *survey.geometry.shape[:2])
     read = lru_cache(256)(lambda item: torch.from_numpy(item.read([*metrics.classes])[1].T))
     for block in _progress(predictor.blocks(survey)[share], "score cube", predictor):
-        if not labels.coverage[block.slices].any():
+        if not any(item.labels.coverage[block.slices].any() for item in items[:1]):
             continue
-        for part, answer in predictor.fuse(survey, block):
+        for part, found in interpret_block(predictor, survey, block, block, picks):
+            boundaries[:, *part.slices] = found.boundaries
             for item in items:
-                if found := answer.on_line(part, item.line):
-                    traces, classes, confidence = found
-                    metrics.update(classes, confidence, read(item)[traces])
+                if met := part.meets(item.line):
+                    traces, at = met
+                    metrics.update(found.classes[at], found.confidence[at], read(item)[traces])
+    return boundaries
 
 
 def calibrate(predictor: Predictor, lines: Sequence[LabelledLine]) -> float:

@@ -1,6 +1,6 @@
 """Sections and maps as an interpreter draws them: line numbers across, time or depth down."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import matplotlib
@@ -15,11 +15,15 @@ from matplotlib.ticker import MaxNLocator
 
 from common.reports.figures import PALETTE
 from seisfacies.inference.results import Picture
+from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.labels.base import UNLABELLED, Labels
 from seisfacies.io.survey import Geometry, Line, Survey
 
 CLIP_RMS = 2.5
 MAX_PIXELS = 1200
+CONTOURS, CONTOURED_TRACES = 12, 150
+FEW_TRACES = 100
+SHIFT_SAMPLES = 4
 
 Extent = tuple[float, float, float, float]
 
@@ -71,21 +75,67 @@ def survey_figure(survey: Survey, labels: Labels | None, line: Line) -> Figure:
     return figure
 
 
-def maps_figure(
-    geometry: Geometry, maps: dict[str, np.ndarray], label: str, cmap: str, downward: bool = False
-) -> Figure:
-    """(inline, crossline) maps, three to a row. `downward` is for scales of time or depth."""
-    columns = min(3, len(maps))
-    rows = -(-len(maps) // columns)
-    figure = Figure(
-        (min(11, 6 * columns), (3.6 if columns == 1 else 2.8) * rows), layout="constrained"
-    )
-    for index, (title, values) in enumerate(maps.items()):
-        axes = figure.add_subplot(rows, columns, index + 1)
-        scale = figure.colorbar(_show_map(axes, geometry, values, cmap=cmap), label=label)
-        scale.ax.yaxis.set_inverted(downward)
-        axes.set_title(title, size=10)
+def maps_figure(geometry: Geometry, maps: dict[str, np.ndarray], label: str, cmap: str) -> Figure:
+    """(inline, crossline) maps, three to a row."""
+    figure, panels = _map_panels(maps)
+    for axes, values in zip(panels, maps.values(), strict=True):
+        figure.colorbar(_show_map(axes, geometry, values, cmap=cmap), label=label)
     return figure
+
+
+def structure_figure(geometry: Geometry, name: str, horizon: HorizonMap) -> Figure:
+    """A horizon with its contours and picks, beside its confidence."""
+    figure = Figure((11, 4), layout="constrained")
+    structure, sureness = figure.subplots(1, 2, width_ratios=(3, 2))
+    z = geometry.samples[0] + geometry.interval * horizon.positions
+    image = _show_map(structure, geometry, z, cmap="viridis_r")
+    figure.colorbar(image, label=geometry.vertical_label).ax.yaxis.set_inverted(True)
+    rows, columns = (slice(None, None, -(-size // CONTOURED_TRACES)) for size in z.shape)
+    if np.nanmax(z) > np.nanmin(z):
+        grid = geometry.crosslines[columns], geometry.inlines[rows], z[rows, columns]
+        levels = MaxNLocator(CONTOURS).tick_values(np.nanmin(z), np.nanmax(z))
+        contours = structure.contour(*grid, levels, colors="k", linewidths=0.5, linestyles="-")
+        structure.clabel(contours, levels[::2], fontsize=7, fmt="%g")
+    is_picked = horizon.is_picked & np.isfinite(z)
+    if is_picked.mean() < 0.5:  # More would hide the map.
+        _show_traces(structure, geometry, is_picked, "r")
+    structure.set_title(name, size=10)
+    confidence = np.where(np.isfinite(z), horizon.confidence, np.nan)
+    figure.colorbar(_show_map(sureness, geometry, confidence, cmap="cividis", vmin=0, vmax=1))
+    sureness.set_title("Confidence", size=10)
+    return figure
+
+
+def shifts_figure(geometry: Geometry, shifts: dict[str, np.ndarray]) -> Figure:
+    """Maps that have values on a few lines only."""
+    figure, panels = _map_panels(shifts)
+    limit = SHIFT_SAMPLES * geometry.interval
+    for axes, shift in zip(panels, shifts.values(), strict=True):
+        _show_map(axes, geometry, np.full(shift.shape, np.nan), cmap="Greys")
+        rows, columns = np.nonzero(np.isfinite(shift))
+        places = geometry.crosslines[columns], geometry.inlines[rows]
+        dots = axes.scatter(
+            *places, 6, shift[rows, columns], cmap="coolwarm", vmin=-limit, vmax=limit, lw=0
+        )
+        figure.colorbar(dots, label=f"Shift ({geometry.unit or 'samples'})", extend="both")
+    return figure
+
+
+def _map_panels(titles: Collection[str]) -> tuple[Figure, list[Axes]]:
+    columns = min(3, len(titles))
+    rows = -(-len(titles) // columns)
+    size = min(11, 6 * columns), (3.6 if columns == 1 else 2.8) * rows
+    figure = Figure(size, layout="constrained")
+    for index, title in enumerate(titles, 1):
+        figure.add_subplot(rows, columns, index).set_title(title, size=10)
+    return figure, list(figure.axes)
+
+
+def _show_traces(axes: Axes, geometry: Geometry, traces: np.ndarray, colour: str) -> None:
+    """As dots, since one line of a large grid is thinner than a pixel."""
+    rows, columns = np.nonzero(traces)
+    size = 1 if len(rows) > FEW_TRACES else 3
+    axes.plot(geometry.crosslines[columns], geometry.inlines[rows], f"{colour}s", ms=size)
 
 
 def _section_panels(
@@ -124,9 +174,8 @@ def _show_section(
 
 def _show_base_map(axes: Axes, geometry: Geometry, labels: Labels | None) -> None:
     _show_map(axes, geometry, geometry.present, cmap="Greys", vmin=0, vmax=4)
-    if labels:  # As dots, since one line of a large grid is thinner than a pixel.
-        rows, columns = np.nonzero(labels.coverage)
-        axes.plot(geometry.crosslines[columns], geometry.inlines[rows], "ks", ms=1)
+    if labels:
+        _show_traces(axes, geometry, labels.coverage, "k")
     axes.set_title("Base map, with labelled traces in black" if labels else "Base map")
 
 

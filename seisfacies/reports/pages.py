@@ -1,32 +1,49 @@
 """The reports of `fit`, `test` and `predict`."""
 
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 from common.reports.page import Report
+from common.runs.folder import Run
 from seisfacies.data.lines import line_name
+from seisfacies.inference.interpretation import CONFIDENCE_REACH
 from seisfacies.inference.maps import Maps
 from seisfacies.inference.results import Picture, ScoredLines
-from seisfacies.reports.figures import maps_figure, section_figure
+from seisfacies.inference.surfaces.changes import Changes
+from seisfacies.inference.surfaces.names import boundary_names
+from seisfacies.reports.figures import maps_figure, section_figure, shifts_figure, structure_figure
 from seisfacies.trained import FaciesModel
 
 
-def scores_report(title: str, model: FaciesModel, results: ScoredLines) -> Report:
+def scores_report(
+    title: str, model: FaciesModel, results: ScoredLines, changes: Changes | None = None
+) -> Report:
     report = _start(title, model)
+    _add_errors(report, results.scores)
+    if changes and changes.rows:
+        _add_changes(report, changes.rows)
+        figure = shifts_figure(changes.survey.geometry, changes.shifts)
+        report.figure(figure, "The shift of each horizon on those lines. Red is deeper.")
     for split, scores in results.scores.items():
-        report.scores(split, scores)
+        report.scores(split, {key: each for key, each in scores.items() if key != "per_horizon"})
         _add_sections(report, model, results.pictures.get(split, []))
     return report
 
 
-def prediction_report(title: str, model: FaciesModel, surveys: Sequence[Maps]) -> Report:
+def prediction_report(title: str, run: Run, surveys: Sequence[Maps]) -> Report:
+    model = surveys[0].model
     report = _start(title, model)
+    _add_errors(report, run.metrics)
+    if changes := run.preprocessing["changes"]:
+        _add_changes(report, changes)
     report.heading("Sections")
     for maps in surveys:
         _add_sections(report, model, maps.pictures())
+    if volumes := surveys[0].volumes():
+        report.heading("Bodies")
+        report.table(volumes)
     if surveys[0].survey.geometry.is_3d:
-        _add_maps(report, model, surveys[0])
+        _add_maps(report, surveys[0])
     return report
 
 
@@ -41,7 +58,45 @@ def _start(title: str, model: FaciesModel) -> Report:
         if is_ordered
         else "No age order is imposed."
     )
+    if model.ties:
+        report.table(
+            {"horizon": name, "picked on": style.phase or "no one phase"}
+            for name, style in zip(boundary_names(model), model.ties.styles, strict=True)
+        )
     return report
+
+
+def _add_errors(report: Report, splits: Mapping[str, Any]) -> None:
+    for split, scores in splits.items():
+        if isinstance(scores, dict) and scores.get("per_horizon"):
+            report.heading(f"Error of the horizons: {split}")
+            report.text(
+                f"Scored on {scores['method']}. Gridding interpolates the same picks without the "
+                "seismic. Errors are taken at the picks where the horizon has a point."
+            )
+            report.table(row for scored in scores["per_horizon"] for row in _error_rows(scored))
+
+
+def _error_rows(scored: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    for prefix, method in ("", "this run"), ("gridding_", "gridding"):
+        row = {"horizon": scored["horizon"], "by": method}
+        if f"{prefix}mean" in scored:
+            row[f"mean ({scored['unit']})"] = f"{scored[f'{prefix}mean']:.1f}"
+            row[f"90th percentile ({scored['unit']})"] = f"{scored[f'{prefix}p90']:.1f}"
+            row["within one sample"] = f"{scored[f'{prefix}within_one_sample']:.0%}"
+        if not prefix:
+            yield row | {
+                "blind picks": scored["picks"],
+                "with a point": f"{scored['with_a_point']:.0%}",
+            }
+        elif "gridding_mean" in scored:
+            yield row
+
+
+def _add_changes(report: Report, rows: list[dict[str, Any]]) -> None:
+    report.heading("Changes since the run that this one went on from")
+    report.text("Shifts are measured on evenly spread lines, and on those with most changed picks.")
+    report.table(rows)
 
 
 def _add_sections(report: Report, model: FaciesModel, pictures: Sequence[Picture]) -> None:
@@ -50,31 +105,27 @@ def _add_sections(report: Report, model: FaciesModel, pictures: Sequence[Picture
         report.figure(figure, line_name(picture.survey, picture.line))
 
 
-def _add_maps(report: Report, model: FaciesModel, maps: Maps) -> None:
+def _add_maps(report: Report, maps: Maps) -> None:
     geometry = maps.survey.geometry
-    tops = {
-        name: geometry.samples[0] + geometry.interval * top
-        for name, top in model.horizons(maps.tops.numpy()).items()
-    }
-    if tops:
+    if horizons := maps.horizons():
         report.heading("Horizons")
-        figure = maps_figure(geometry, tops, geometry.vertical_label, "viridis_r", downward=True)
-        report.figure(
-            figure, "Each unit's top. Blank where the unit is absent, or begins with the data."
+        report.text(
+            "Picks are red. A map is blank where the horizon has ended or lies outside the data. "
+            f"Confidence is the chance that it lies within {CONFIDENCE_REACH} samples of the point."
         )
+    for name, horizon in horizons.items():
+        report.figure(structure_figure(geometry, name, horizon), name)
 
-    report.heading("Thickness")
-    thickness = np.where(
-        maps.confidence.isnan(), np.nan, maps.thickness.numpy() * geometry.interval
-    )
-    by_name = dict(zip(model.classes.values(), thickness, strict=True))
-    figure = maps_figure(geometry, by_name, f"Thickness ({geometry.unit or 'samples'})", "YlGnBu")
-    report.figure(figure, "Thickness within the predicted window, which may cut a unit off.")
+    if thickness := maps.thickness():
+        report.heading("Thickness")
+        label = f"Thickness ({geometry.unit or 'samples'})"
+        report.figure(maps_figure(geometry, thickness, label, "YlGnBu"), "Vertical thickness.")
 
     report.heading("Where to interpret next")
     figure = maps_figure(geometry, {"Mean confidence": maps.confidence.numpy()}, "", "cividis")
     report.figure(
-        figure, "The lines below hold the most doubt, away from the edges and from each other."
+        figure,
+        "The lines below hold the most doubt, away from the edges, the picks and each other.",
     )
     report.table(
         {"direction": line.direction, "line": geometry.number(line), "mean confidence": confidence}

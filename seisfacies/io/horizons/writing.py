@@ -1,73 +1,99 @@
-"""Write unit tops as Charisma 3D lines and as XYZ points."""
+"""Write horizons as Charisma 3D lines and as XYZ points, and thickness grids as XYZ points."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from common.io.outputs import file_name
-from seisfacies.io.horizons.files import OUTCROPS, UNIT_TOP
 from seisfacies.io.survey import Geometry
 
 TRACES_AT_ONCE = 100_000
 Z_DECIMALS = 3
+BYTES_PER_POINT = 190
 
 
-def write_horizons(folder: Path, geometry: Geometry, tops: dict[str, np.ndarray]) -> None:
-    """Write `NAME.charisma` and `NAME.xyz` for each top, with Z positive down.
+class HorizonMap(NamedTuple):
+    """(inline, crossline) maps of one horizon.
 
-    Args:
-        folder: A new or empty folder.
-        geometry: The grid of the maps.
-        tops: From the top down, (inline, crossline) maps of fractional sample positions, NaN
-            where the unit is absent, and `-inf` where it begins with the data. Sample `i` is in
-            the unit if `i` is at least the position.
+    Attributes:
+        positions: In fractional samples, NaN where there is no point. Sample `i` lies beneath
+            the horizon if `i` is at least the position.
+        confidence: From 0 to 1.
+        is_picked: Where the point is the user's own pick.
+    """
+
+    positions: np.ndarray
+    confidence: np.ndarray
+    is_picked: np.ndarray
+
+
+def write_horizons(folder: Path, geometry: Geometry, horizons: dict[str, HorizonMap]) -> None:
+    """Write `NAME.charisma` and `NAME.xyz` for each horizon, with Z positive down.
+
+    The second repeats Z as `Predicted`, by which an edit to either file is known when they are
+    read back.
     """
     folder.mkdir(parents=True, exist_ok=True)
-    has_xy = geometry.xy is not None and np.isfinite(geometry.xy)[geometry.present].all()
-    titles = f"{'X Y' if has_xy else 'Inline Crossline'} Z ({geometry.unit or 'samples'})"
-    start, end = (f"{z:.{Z_DECIMALS}f}" for z in geometry.samples[[0, -1]])
-    for rank, (stem, (name, top)) in enumerate(zip(_stems(tops), tops.items(), strict=True), 1):
-        points = np.sum(np.isfinite(top) & geometry.present)
-        comments = (
-            f"Horizon: {' '.join(name.split())}",
-            UNIT_TOP.format(rank, len(tops), points, start, end),
-            *([OUTCROPS] if np.isneginf(top).any() else []),
-            "Z is positive down.",
-            titles,
-        )
+    for stem, (name, horizon) in zip(_stems(horizons), horizons.items(), strict=True):
         xyz, charisma = folder / f"{stem}.xyz", folder / f"{stem}.charisma"
-        xyz.write_bytes("".join(f"# {comment}\n" for comment in comments).encode("utf-8"))
-        for inline, crossline, x, y, z in _columns(top, geometry):
-            _append(xyz, [x, y, z] if has_xy else [inline, crossline, z])
+        advice = "Z is positive down. To correct a pick, change Z and leave the other columns."
+        titles = f"Z ({geometry.unit or 'samples'}) Confidence Predicted Picked"
+        has_xy = _start(xyz, geometry, [f"Horizon: {name}", advice], titles)
+        for at, (inline, crossline, x, y) in _points(horizon.positions, geometry):
+            z = _text(_depths(horizon.positions[at], geometry), 8, Z_DECIMALS)
+            extras = [_text(horizon.confidence[at], 3, 2), z, _text(horizon.is_picked[at], 1, 0)]
+            _append(xyz, [*([x, y] if has_xy else [inline, crossline]), z, *extras])
             _append(charisma, [b"INLINE :", inline, b" XLINE :", crossline, x, y, z])
 
 
-def _columns(top: np.ndarray, geometry: Geometry) -> Iterator[list[np.ndarray]]:
-    """Inline, crossline, X, Y and Z as text, a few inlines at a time. Unknown X and Y are 0."""
-    step = max(1, TRACES_AT_ONCE // top.shape[1])
-    for first in range(0, len(top), step):
+def write_thickness(folder: Path, geometry: Geometry, maps: dict[str, np.ndarray]) -> None:
+    """Write `NAME.xyz` for each (inline, crossline) map of thickness in the survey's unit."""
+    for stem, (name, thickness) in zip(_stems(maps), maps.items(), strict=True):
+        folder.mkdir(exist_ok=True)
+        path, title = folder / f"{stem}.xyz", f"Thickness ({geometry.unit or 'samples'})"
+        has_xy = _start(path, geometry, [f"Vertical thickness of {name}"], title)
+        for at, (inline, crossline, x, y) in _points(thickness, geometry):
+            _append(
+                path, [*([x, y] if has_xy else [inline, crossline]), _text(thickness[at], 7, 2)]
+            )
+
+
+def _start(path: Path, geometry: Geometry, comments: list[str], titles: str) -> bool:
+    """Write an XYZ file's header. Returns whether its points are placed by X and Y."""
+    has_xy = geometry.xy is not None and bool(np.isfinite(geometry.xy)[geometry.present].all())
+    lines = [*comments, f"{'X Y' if has_xy else 'Inline Crossline'} {titles}"]
+    path.write_bytes("".join(f"# {' '.join(line.split())}\n" for line in lines).encode("utf-8"))
+    return has_xy
+
+
+def _points(
+    values: np.ndarray, geometry: Geometry
+) -> Iterator[tuple[tuple[np.ndarray, np.ndarray], list[np.ndarray]]]:
+    """The index of a map's points, a few inlines at a time, and their place as text.
+
+    The place is inline, crossline, X and Y. Unknown X and Y are 0.
+    """
+    step = max(1, TRACES_AT_ONCE // values.shape[1])
+    for first in range(0, len(values), step):
         block = slice(first, first + step)
-        rows, columns = np.nonzero(np.isfinite(top[block]) & geometry.present[block])
+        rows, columns = np.nonzero(np.isfinite(values[block]) & geometry.present[block])
         if not len(rows):
             continue
         rows += first
         xy = np.zeros((len(rows), 2)) if geometry.xy is None else geometry.xy[rows, columns]
         xy = np.nan_to_num(xy)
         xy_decimals = 4 if np.abs(xy).max() < 1000 else 2  # Degrees, or metres.
-        yield [
-            _text(geometry.inlines[rows], 5, 0),
-            _text(geometry.crosslines[columns], 5, 0),
-            *(_text(values, 10, xy_decimals) for values in xy.T),
-            _text(_depths(top[rows, columns], geometry), 8, Z_DECIMALS),
-        ]
+        lines = [_text(geometry.inlines, 5, 0)[rows], _text(geometry.crosslines, 5, 0)[columns]]
+        yield (rows, columns), [*lines, *(_text(each, 10, xy_decimals) for each in xy.T)]
 
 
-def _stems(tops: dict[str, np.ndarray]) -> Iterator[str]:
+def _stems(names: Iterable[str]) -> Iterator[str]:
     """File names that differ even where case does not count, and that Windows allows."""
     taken = {"readme", "con", "prn", "aux", "nul"}
     taken |= {f"{port}{number}" for port in ("com", "lpt") for number in range(10)}
-    for name in tops:
+    for name in names:
         stem = file_name(name)
         while stem.casefold() in taken:
             stem += "_"
@@ -97,7 +123,7 @@ def _append(path: Path, columns: list[bytes | np.ndarray]) -> None:
 
 def _text(values: np.ndarray, digits: int, decimals: int) -> np.ndarray:
     """Right-aligned ASCII numbers as (row, character). Far quicker than formatting each row."""
-    rest = np.rint(np.abs(values) * 10**decimals).astype(np.int64)
+    rest = np.rint(np.abs(values, dtype=float) * 10**decimals).astype(np.int64)
     digits = max(digits, len(str(rest.max())))
     lead = np.where(values < 0, ord("-"), ord(" ")).astype(np.uint8)
     text = np.full((digits + 2, len(rest)), ord(" "), np.uint8)

@@ -14,6 +14,7 @@ from common.runs.folder import open_run
 from common.settings import Hardware, TrainerSettings
 from seisfacies import api
 from seisfacies.inference import predictor
+from seisfacies.inference.interpretation import interpret_block
 from seisfacies.io import writing
 from seisfacies.io.labels.base import UNLABELLED
 from seisfacies.io.options import ReadOptions
@@ -70,9 +71,11 @@ def test_blocks_leave_no_seams(trained, cube, monkeypatch):
 
     def fused():
         parts = [
-            answer for block in applied.blocks(survey) for _, answer in applied.fuse(survey, block)
+            found.confidence
+            for block in applied.blocks(survey)
+            for _, found in interpret_block(applied, survey, block, block, None)
         ]
-        return torch.cat([answer.confidence for answer in parts], dim=1)
+        return torch.cat(parts, dim=1)
 
     whole = fused()
     monkeypatch.setattr(predictor, "MAX_BLOCK_TRACES", 700)

@@ -5,7 +5,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from seisfacies.inference.decoding import count_inversions, decode, unit_tops
+from seisfacies.inference.decoding import boundaries, class_top, count_inversions, decode
 
 ORDERS = [[[0], [1], [2]], [[2], [0], [1]], [[1], [0, 2]], [[0, 1, 2]], [[2], [0]]]
 
@@ -24,8 +24,9 @@ def test_decoding_equals_a_search_of_every_ordered_trace(seed, tiers, samples):
 def test_a_top_lies_where_the_logits_cross_and_nowhere_for_an_absent_unit():
     depth = torch.arange(6.0)
     logits = torch.stack([2.25 - depth, torch.full((6,), -9.0), depth - 2.25])[:, None]
-    tops = unit_tops(logits, decode(logits, ORDERS[0]))[:, 0]
-    assert tops.tolist() == pytest.approx([-torch.inf, torch.nan, 2.25], nan_ok=True)
+    assert boundaries(logits, ORDERS[0])[:, 0].tolist() == pytest.approx([2.25, 2.25])
+    tops = [float(class_top(logits, decode(logits, ORDERS[0]), index)) for index in range(3)]
+    assert tops == pytest.approx([torch.nan, torch.nan, 2.25], nan_ok=True)
 
 
 def test_inversions_are_counted_across_missing_samples():

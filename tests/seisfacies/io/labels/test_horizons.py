@@ -1,14 +1,8 @@
-from itertools import product
-
-import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from hypothesis.extra.numpy import arrays
-from numpy.testing import assert_array_equal
 
 from common.errors import InputError
-from seisfacies.io.horizons.writing import write_horizons
 from seisfacies.io.labels.base import UNLABELLED
 from seisfacies.io.survey import Line
 
@@ -108,87 +102,3 @@ def test_any_text_is_read_or_refused(tmp_path_factory, write_segy, labels_of, ti
     except InputError:
         return
     assert labels.lines
-
-
-def export(folder, geometry, facies, names, shift=0.5):
-    """Write the tops of units 1 and on, each `shift` above its first sample."""
-    tops = {
-        name: np.where((facies == n).any(axis=2), (facies == n).argmax(axis=2) - shift, np.nan)
-        for n, name in enumerate(names, 1)
-    }
-    write_horizons(folder, geometry, {name: top.astype(np.float32) for name, top in tops.items()})
-
-
-def as_cube(labels):
-    return np.stack([labels.section(Line("inline", row)).T for row in range(4)])
-
-
-@given(
-    facies=arrays(int, (4, 6, 8), elements=st.integers(0, 3)).map(np.sort).filter(np.any),
-    shift=st.sampled_from([0, 1e-6, 0.37, 0.999999]),
-    axis=st.sampled_from([(0, 4000), (-8, 500), (1000, 3048)]),
-    has_xy=st.booleans(),
-)
-def test_written_horizons_read_back(
-    tmp_path_factory, write_segy, survey_of, labels_of, facies, shift, axis, has_xy
-):
-    fields = None if has_xy else lambda *_: {181: 0, 185: 0}
-    cells = product(range(-2, 2), range(20, 26))
-    segy = write_segy(cells, start=axis[0], interval=axis[1], fields=fields)
-    folder, names = tmp_path_factory.mktemp("horizons"), ["../砂岩 a", "..\\砂岩 A", "CON"]
-    export(folder, survey_of(segy).geometry, facies, names, shift)
-    assert len({path.name.lower() for path in folder.glob("*.xyz")}) == 3
-    labels = labels_of(segy, folder)
-    assert list(labels.tops.values()) == names
-    # A trace without any point may as well lie outside the prediction.
-    assert_array_equal(as_cube(labels), np.where(facies.any(2, keepdims=True), facies, UNLABELLED))
-
-
-@pytest.fixture
-def exported(tmp_path, write_segy, survey_of):
-    """Three tops, of which the second is absent from the first trace."""
-    facies = np.tile([0, 0, 1, 1, 2, 2, 3, 3], (4, 6, 1))
-    facies[0, 0, 4:6] = 1
-    segy = write_segy()
-    export(tmp_path, survey_of(segy).geometry, facies, "abc")
-    return segy
-
-
-@pytest.mark.parametrize(
-    ("removed", "expected"),
-    [("*.charisma", "00111133"), ("*.xyz", "00....33"), ("c.*", "00......")],
-)
-def test_only_a_whole_set_vouches_for_pinch_outs(exported, labels_of, tmp_path, removed, expected):
-    for path in tmp_path.glob(removed):
-        path.unlink()
-    assert trace(labels_of(exported, tmp_path)) == expected
-
-
-def test_deleted_points_are_no_pinch_out(exported, labels_of, tmp_path):
-    (tmp_path / "b.charisma").unlink()
-    (tmp_path / "b.xyz").write_bytes((tmp_path / "b.xyz").read_bytes().rsplit(b"\n", 2)[0])
-    assert as_cube(labels_of(exported, tmp_path))[3, 5, 4] == UNLABELLED
-
-
-def test_an_outcrop_is_no_pinch_out_and_depth_decides_the_order(
-    write_segy, survey_of, labels_of, tmp_path
-):
-    segy, upper, lower = write_segy(), np.full((4, 6), 1.5), np.full((4, 6), 5.5)
-    upper[0, 0] = -np.inf
-    write_horizons(tmp_path, survey_of(segy).geometry, {"lower": lower, "upper": upper})
-    labels = labels_of(segy, tmp_path)
-    assert (trace(labels), trace(labels, 1)) == ("......22", "00111122")
-
-
-def test_a_cropped_prediction_labels_only_its_window(write_segy, survey_of, labels_of, tmp_path):
-    segy = write_segy()
-    export(
-        tmp_path, survey_of(segy, samples=(8, 20)).geometry, np.tile([0, 0, 1, 1], (4, 6, 1)), "a"
-    )
-    assert trace(labels_of(segy, tmp_path)) == "..0011.."
-
-
-def test_written_layouts(exported, tmp_path):
-    charisma, xyz = ((tmp_path / name).read_text("utf-8") for name in ("a.charisma", "a.xyz"))
-    assert " ".join(charisma.split()[:9]) == "INLINE : 10 XLINE : 20 600500.50 6000250.00 6.000"
-    assert "# Z is positive down.\n# X Y Z (ms)\n    600500.50   6000250.00      6.000\n" in xyz

@@ -1,0 +1,184 @@
+"""A survey's horizons, and the facies between them.
+
+The network is run once over a block. Its boundaries become surfaces, and its logits are then read
+a second time to fill the units between those surfaces.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from common.classes import NO_CLASS
+from seisfacies.inference.blocks import Block, Logits
+from seisfacies.inference.decoding import boundaries, class_top, classes_between
+from seisfacies.inference.predictor import Predictor, confidence_of, missing_in
+from seisfacies.inference.surfaces.names import NamedHorizon, horizons_of
+from seisfacies.inference.surfaces.stacking import Surfaces, as_decoded, fit_surfaces
+from seisfacies.io.horizons.ties import SurveyPicks
+from seisfacies.io.survey import Line, Survey
+from seisfacies.networks.sizes import normalised
+from seisfacies.trained import FaciesModel
+
+# A point's confidence is the chance that the horizon lies within this many samples of it.
+CONFIDENCE_REACH = 2
+# A boundary this near the edge of the data is taken to lie beyond it.
+EDGE_SAMPLES = 2
+
+
+class Interpreted(NamedTuple):
+    """The results on some traces. Positions are fractional samples.
+
+    Attributes:
+        classes: (..., sample) class indices, NO_CLASS where there is no data.
+        confidence: (..., sample), the probability of that class.
+        boundaries: (boundary, ...) positions between the tiers; NaN outside the data.
+        horizons: (horizon, ...) positions of `horizons_of` the model; NaN where there is no point.
+        horizon_confidence: (horizon, ...), 1 at a pick.
+        is_picked: (horizon, ...), true at a pick.
+    """
+
+    classes: Tensor
+    confidence: Tensor
+    boundaries: Tensor
+    horizons: Tensor
+    horizon_confidence: Tensor
+    is_picked: Tensor
+
+    def within(self, window: slice) -> "Interpreted":
+        """The results in a window of the samples, counted from its top."""
+        classes = self.classes[..., window]
+        boundaries, horizons = (
+            (each - window.start).where(
+                (each > window.start) & (each <= window.stop - 1), torch.nan
+            )
+            for each in (self.boundaries, self.horizons)
+        )
+        return Interpreted(classes, self.confidence[..., window], boundaries, horizons, *self[4:])
+
+
+def interpret_block(
+    predictor: Predictor, survey: Survey, block: Block, wanted: Block, picks: SurveyPicks | None
+) -> Iterator[tuple[Block, Interpreted]]:
+    """The `wanted` part of one of the survey's blocks, a few inlines at a time.
+
+    The results do not depend on how much of the block is wanted.
+    """
+    model = predictor.model
+    if not model.ties:
+        for part, logits in predictor.fuse(survey, block, wanted):
+            yield part, _interpreted(model, logits.fine(missing_in(survey.read(*part.slices))))
+        return
+    block, area = (each.grown(predictor.margin, survey.geometry) for each in (block, wanted))
+    with predictor.passes(survey, block, area) as passes:
+        guesses = torch.empty(len(model.ties.styles), *map(len, area))
+        is_seen = torch.empty(guesses.shape, dtype=torch.bool)
+        for part, logits in passes.fused(area):
+            at = np.s_[:, *part.slices_in(area)]
+            guesses[at], is_seen[at] = _guesses(model, logits, survey.read(*part.slices))
+        known = _picks_in(picks, survey, area.slices, guesses)
+
+        def amplitudes() -> Iterator[Tensor]:
+            return (normalised(survey.read(*part.slices), survey.scale) for part in passes.parts)
+
+        surfaces = fit_surfaces(amplitudes, guesses, is_seen, known, model.ties.styles)
+        for part, logits in passes.fused(wanted):
+            fine = logits.fine(missing_in(survey.read(*part.slices)))
+            yield part, _interpreted(model, fine, surfaces.at(*part.slices_in(area)))
+
+
+def interpret_line(
+    predictor: Predictor, survey: Survey, line: Line, picks: SurveyPicks | None
+) -> Interpreted:
+    """One line alone, as if it were a 2D survey. The results have one inline."""
+    model, traces = predictor.model, survey.section(line).T[None]
+    logits, surfaces = predictor.lines(traces, survey.scale), None
+    if model.ties:
+        guesses, is_seen = _guesses(model, logits, traces)
+        known = _picks_in(picks, survey, line.slices, guesses)
+        amplitudes = [normalised(traces, survey.scale)]
+        surfaces = fit_surfaces(lambda: amplitudes, guesses, is_seen, known, model.ties.styles)
+    return _interpreted(model, logits.fine(missing_in(traces)), surfaces)
+
+
+def boundaries_on(predictor: Predictor, survey: Survey, lines: Iterable[Line]) -> np.ndarray:
+    """(boundary, inline, crossline) positions on some lines, each interpreted alone."""
+    model, picks = predictor.model, predictor.model.picks_on(survey)
+    maps = torch.full((len(model.tiers) - 1, *survey.geometry.shape[:2]), torch.nan)
+    for line in dict.fromkeys(lines):
+        on_line = maps[:, *line.slices]
+        on_line.copy_(interpret_line(predictor, survey, line, picks).boundaries.view_as(on_line))
+    return maps.numpy()
+
+
+def _picks_in(
+    picks: SurveyPicks | None, survey: Survey, slices: tuple[slice, slice], like: Tensor
+) -> Tensor:
+    if picks is None:
+        return torch.full_like(like, torch.nan)
+    return torch.from_numpy(picks.positions(survey.geometry, *slices)).view_as(like)
+
+
+def _guesses(model: FaciesModel, logits: Logits, traces: np.ndarray) -> tuple[Tensor, Tensor]:
+    """The network's boundaries, found at its own coarse samples, and which lie within the data."""
+    missing, cells = torch.from_numpy(missing_in(traces)), logits.values.shape[-1]
+    cell = logits.samples / cells
+    centres = ((torch.arange(cells) + 0.5) * cell).long()
+    centres = centres[centres < missing.shape[-1]]
+    values = logits.values[..., : len(centres)]
+    if missing.any():
+        values = values.masked_fill(missing[..., centres].to(values.device), 0)
+    guesses = (boundaries(values, model.tiers).cpu() + 0.5) * cell - 0.5
+    return guesses, _is_live(missing, guesses, EDGE_SAMPLES)
+
+
+def _interpreted(
+    model: FaciesModel, fine: tuple[Tensor, Tensor], surfaces: Surfaces | None = None
+) -> Interpreted:
+    logits, missing = fine
+    surfaces = surfaces or as_decoded(boundaries(logits, model.tiers))
+    positions, exists, is_picked = (each.to(logits.device) for each in surfaces)
+    classes = classes_between(logits, positions, model.tiers)
+    confidence = confidence_of(logits, classes, missing)
+    classes.masked_fill_(missing, NO_CLASS)
+    positions = positions.where(_is_live(missing, positions, 1), torch.nan)
+    if model.bodies:  # A horizon does not run through salt or a channel.
+        is_outside = ~torch.isin(classes, classes.new_tensor(model.bodies))
+        exists = exists & (is_picked | ~_is_live(is_outside, positions.nan_to_num(), 1))
+
+    named = horizons_of(model)
+    horizons = logits.new_empty(len(named), *classes.shape[:-1])
+    chances, picked = torch.empty_like(horizons), torch.zeros_like(horizons, dtype=torch.bool)
+    for row, horizon in enumerate(named):
+        if (k := horizon.boundary) is not None:
+            horizons[row], picked[row] = positions[k].where(exists[k], torch.nan), is_picked[k]
+        elif horizon.is_base:
+            upturned = class_top(logits.flip(-1), classes.flip(-1), horizon.members[0])
+            horizons[row] = classes.shape[-1] - 1 - upturned
+        else:
+            horizons[row] = class_top(logits, classes, horizon.members[0])
+        chances[row] = _chance(logits, horizons[row], horizon).masked_fill(picked[row], 1)
+    results = classes, confidence, positions, horizons, chances, picked
+    return Interpreted(*(each.cpu() for each in results))
+
+
+def _is_live(missing: Tensor, positions: Tensor, reach: int) -> Tensor:
+    """Whether there is data `reach` samples above, and as many below, each of the `positions`."""
+    sides = positions.ceil().long()[..., None] + torch.tensor([-reach, reach - 1]).to(
+        missing.device
+    )
+    inside = sides.clamp(0, missing.shape[-1] - 1)
+    is_missing = missing.expand(len(sides), *missing.shape).gather(-1, inside)
+    return ((sides == inside) & ~is_missing).all(-1)
+
+
+def _chance(logits: Tensor, positions: Tensor, horizon: NamedHorizon) -> Tensor:
+    """How much likelier the classes beneath a top become, from above each point to below it."""
+    reach = positions.new_tensor([-CONFIDENCE_REACH, CONFIDENCE_REACH])
+    at = (positions.nan_to_num()[..., None] + reach).clamp(0, logits.shape[-1] - 1)
+    above, below = (each.long().expand(len(logits), *at.shape) for each in (at.floor(), at.ceil()))
+    near = logits.gather(-1, above).lerp(logits.gather(-1, below), at.frac())
+    gain = near.softmax(0)[horizon.members].sum(0).diff(dim=-1)[..., 0]
+    return (-gain if horizon.is_base else gain).clamp_min(0)

@@ -1,0 +1,130 @@
+"""Picks from labelled lines of any kind, and the ties that a run keeps of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import torch
+
+from common.classes import NO_CLASS
+from seisfacies.data.lines import LabelledLine, evenly_spread
+from seisfacies.inference.decoding import Tiers, boundaries
+from seisfacies.inference.predictor import Predictor
+from seisfacies.inference.surfaces.names import boundary_names
+from seisfacies.inference.surfaces.styles import find_style
+from seisfacies.io.horizons.ties import Style, SurveyPicks, Ties, read_traces
+from seisfacies.io.survey import Survey
+from seisfacies.networks.sizes import normalised
+from seisfacies.trained import FaciesModel
+
+STYLE_PICKS = 3000
+STYLE_LINES = 16
+
+PickMaps = dict[Survey, np.ndarray]
+"""(horizon, inline, crossline) sample positions: NaN where unpicked, and infinite where absent."""
+
+
+def picks_of(model: FaciesModel, lines: Sequence[LabelledLine]) -> PickMaps:
+    """The picks on the tops of the model's tiers. Where two painted units touch is a pick too."""
+    values, found = [*model.classes], {}
+    done: dict[Survey, np.ndarray] = {}
+    for item in lines:
+        if item.survey not in found:
+            grid = item.survey.geometry.shape[:2]
+            found[item.survey] = np.full((len(model.tiers) - 1, *grid), np.nan, np.float32)
+            done[item.survey] = np.zeros(grid, bool)
+        maps, is_done = found[item.survey], _on(done[item.survey], item)
+        if (wanted := item.traces & ~is_done).any():
+            is_done |= wanted
+            picks = _contacts(item.read(values)[1], model.tiers)
+            _on(maps, item)[:, wanted] = picks[:, wanted]
+    return found
+
+
+def tie(predictor: Predictor, lines: list[LabelledLine], parent: FaciesModel | None) -> PickMaps:
+    """Give the predictor's model its `ties` to the picks on `lines`, and return those picks."""
+    model = predictor.model
+    if len(model.tiers) < 2:
+        return {}
+    maps = picks_of(model, lines)
+    for survey, picks in maps.items():
+        if parent:
+            _inherit(picks, picks_of_parent(survey, model, parent))
+    erodes = _erodes(predictor, evenly_spread(lines, STYLE_LINES), maps)
+    styles = [replace(_style(maps, k), erodes=bool(erodes[k])) for k in range(len(erodes))]
+    model.ties = Ties(styles, {each.name: SurveyPicks.on(each, maps[each]) for each in maps})
+    return maps
+
+
+def picks_of_parent(survey: Survey, model: FaciesModel, parent: FaciesModel) -> np.ndarray:
+    """The parent's picks on `survey`, for each of the model's horizons that has its name."""
+    maps = np.full((len(model.tiers) - 1, *survey.geometry.shape[:2]), np.nan, np.float32)
+    if kept := parent.picks_on(survey):
+        by_name = dict(zip(boundary_names(parent), kept.positions(survey.geometry), strict=True))
+        for k, name in enumerate(boundary_names(model)):
+            maps[k] = by_name.get(name, np.nan)
+    return maps
+
+
+def _inherit(picks: np.ndarray, earlier: np.ndarray) -> None:
+    """Keep a horizon's `earlier` picks, where the new ones only add to them.
+
+    Labels that repeat most of its picks are its whole edited set: what they lack was deleted.
+    """
+    for new, old in zip(picks, earlier, strict=True):
+        is_repeated = ~np.isnan(new[~np.isnan(old)])
+        if 2 * is_repeated.sum() <= is_repeated.size:
+            np.copyto(new, old, where=np.isnan(new))
+
+
+def _on(maps: np.ndarray, item: LabelledLine) -> np.ndarray:
+    """A view of (..., inline, crossline) maps along a line."""
+    at = item.line.position
+    return maps[..., at, :] if item.line.direction == "inline" else maps[..., at]
+
+
+def _contacts(classes: np.ndarray, tiers: Tiers) -> np.ndarray:
+    """(horizon, trace) picks from (sample, trace) class indices.
+
+    A horizon is picked where its tier begins right under a younger one. It is absent where an
+    older tier begins there instead, or where the trace ends above it.
+    """
+    ages = np.full(max(map(max, tiers)) + int(classes.max()) + 3, NO_CLASS, np.int8)
+    for age, tier in enumerate(tiers):
+        ages[list(tier)] = age
+    ages, traces = ages[classes], np.arange(classes.shape[1])
+    picks = np.full((len(tiers) - 1, len(traces)), np.nan, np.float32)
+    for age, row in enumerate(picks, 1):
+        is_above, is_beneath = (ages >= 0) & (ages < age), ages >= age
+        first, last = is_beneath.argmax(0), len(ages) - 1 - is_above[::-1].argmax(0)
+        touch = is_above.any(0) & is_beneath.any(0) & (last + 1 == first)
+        row[touch] = np.where(ages[first, traces] == age, first - 0.5, np.inf)[touch]
+        row[is_above[-1] & ~is_beneath.any(0)] = np.inf
+    return picks
+
+
+def _style(maps: PickMaps, horizon: int) -> Style:
+    step = sum(np.isfinite(picks[horizon]).sum() for picks in maps.values()) // STYLE_PICKS + 1
+    traces: list[torch.Tensor] = []
+    positions: list[float] = []
+    for survey, picks in maps.items():
+        rows, columns = (each[::step] for each in np.nonzero(np.isfinite(picks[horizon])))
+        for run, amplitudes in read_traces(survey, rows, columns):
+            traces.extend(normalised(amplitudes, survey.scale))
+            positions.extend(picks[horizon, rows[run], columns[run]])
+    if not traces:
+        return Style()
+    # Sections may differ in length.
+    padded = torch.nn.utils.rnn.pad_sequence(traces, batch_first=True)
+    return find_style(padded, torch.tensor(positions))
+
+
+def _erodes(predictor: Predictor, lines: list[LabelledLine], maps: PickMaps) -> np.ndarray:
+    """Where the network joins two horizons, the one that is picked there goes on."""
+    votes = np.zeros(len(predictor.model.tiers) - 1, int)
+    for item in lines:
+        logits = predictor.section(item.survey.section(item.line), item.survey.scale).logits
+        guesses = boundaries(logits, predictor.model.tiers).cpu().numpy()
+        is_picked = np.isfinite(_on(maps[item.survey], item)).astype(int)
+        votes[:-1] += np.sum((is_picked[:-1] - is_picked[1:]) * (guesses[:-1] == guesses[1:]), 1)
+    return votes > 0

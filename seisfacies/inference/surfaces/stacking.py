@@ -1,0 +1,138 @@
+"""All the horizons of a block together: tied to the picks, in order, and ending where they meet.
+
+Maps are (horizon, inline, crossline) sample positions, from the top horizon down. Sample `i` lies
+beneath a horizon if `i` is at least its position.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from seisfacies.inference.surfaces.fitting import fit_surface
+from seisfacies.inference.surfaces.grids import local_mean, tied
+from seisfacies.inference.surfaces.waveforms import SLAB_REACH, Slab
+from seisfacies.io.horizons.ties import Style
+
+OUTLINE_RADIUS = 4
+FAR_BELOW = 1e6
+SLAB_BYTES = 150 * 2**20
+
+Amplitudes = Callable[[], Iterable[Tensor]]
+
+
+class Surfaces(NamedTuple):
+    """Boundaries that never cross.
+
+    Attributes:
+        positions: Defined on every trace. A horizon that has ended lies on the one that goes on.
+        exists: False where it has ended, or lies outside the data.
+        is_picked: Where the position is a pick's.
+    """
+
+    positions: Tensor
+    exists: Tensor
+    is_picked: Tensor
+
+    def at(self, inlines: slice, crosslines: slice) -> "Surfaces":
+        return Surfaces(*(each[:, inlines, crosslines] for each in self))
+
+
+def as_decoded(guesses: Tensor) -> Surfaces:
+    """The network's own boundaries. Where two meet, the unit between them has no top."""
+    exists = torch.ones_like(guesses, dtype=torch.bool)
+    exists[:-1] = guesses[:-1] < guesses[1:]
+    return Surfaces(guesses, exists, torch.zeros_like(exists))
+
+
+def fit_surfaces(
+    amplitudes: Amplitudes,
+    guesses: Tensor,
+    is_seen: Tensor,
+    picks: Tensor,
+    styles: Sequence[Style],
+) -> Surfaces:
+    """Fit each horizon, and put them in order.
+
+    Args:
+        amplitudes: Reads the block's normalised traces, a few inlines at a time.
+        guesses: The network's boundaries.
+        is_seen: Where those lie within the data.
+        picks: NaN where there is none, and infinite where the horizon is said to be absent.
+        styles: How each horizon was picked.
+    """
+    is_picked = picks.isfinite()
+    meets = _meetings(guesses, picks, styles)
+    targets = torch.stack([tied(*pair) for pair in zip(guesses, picks, strict=True)])
+    is_seen = torch.stack([_outline(*each) for each in zip(is_seen, is_picked, strict=True)])
+    positions = guesses.clone()
+    for k, (slab, style) in enumerate(
+        zip(_slabs(amplitudes, targets, styles), styles, strict=True)
+    ):
+        stride = style.stride
+        fitted = fit_surface(slab, targets[k] / stride, is_seen[k], picks[k] / stride, style)
+        positions[k] = (fitted * stride).where(is_seen[k], guesses[k])
+    positions, has_ended = _in_order(positions, meets, picks, styles)
+    return Surfaces(positions, is_picked | (is_seen & ~has_ended & ~picks.isinf()), is_picked)
+
+
+def _slabs(amplitudes: Amplitudes, centres: Tensor, styles: Sequence[Style]) -> Iterator[Slab]:
+    """Each horizon's slab. One reading serves as many as fit in `SLAB_BYTES`, which it reuses."""
+    length = 2 * SLAB_REACH + 1
+    count = min(len(styles), max(1, SLAB_BYTES // (2 * length * centres[0].numel())))
+    windows = torch.empty(count, *centres.shape[1:], length, dtype=torch.half)
+    firsts = torch.empty(count, *centres.shape[1:])
+    for top in range(0, len(styles), count):
+        group, start = styles[top : top + count], 0
+        for traces in amplitudes():
+            rows = slice(start, start := start + len(traces))
+            for k, style in enumerate(group):
+                cut = Slab.cut(traces, centres[top + k, rows], style.stride)
+                windows[k, rows], firsts[k, rows] = cut.amplitudes, cut.first
+        yield from (Slab(windows[k], firsts[k]) for k in range(len(group)))
+
+
+def _outline(is_seen: Tensor, is_picked: Tensor) -> Tensor:
+    """Around its picks a horizon is in the data, whatever the network says."""
+    missed = torch.ones(is_seen.shape).where(is_picked & ~is_seen, torch.nan)
+    return is_seen | is_picked | (tied(torch.zeros_like(missed), missed) > 0.5)
+
+
+def _meetings(guesses: Tensor, picks: Tensor, styles: Sequence[Style]) -> Tensor:
+    """Where the unit beneath each horizon is absent, by the network and then by the picks."""
+    meets = torch.zeros_like(guesses, dtype=torch.bool)
+    is_absent = torch.cat([guesses[:-1] >= guesses[1:], meets[:1]]).float()
+    for k, style in enumerate(styles):
+        if k and styles[k - 1].erodes and not style.erodes:
+            # "Absent" may mean cut off from above, so it says nothing of the unit beneath.
+            ending = picks[k].where(picks[k].isfinite(), torch.nan)
+        else:
+            ending = picks[k + style.erodes]
+        known = ending.isinf().float().where(~ending.isnan(), torch.nan)
+        if is_absent[k].any() or (known == 1).any():
+            share = local_mean(is_absent[k], torch.ones_like(known), OUTLINE_RADIUS)
+            meets[k] = tied(share, known).where(known.isnan(), known) > 0.5
+    return meets
+
+
+def _in_order(
+    positions: Tensor, meets: Tensor, picks: Tensor, styles: Sequence[Style]
+) -> tuple[Tensor, Tensor]:
+    """End each horizon where it meets another: under one that erodes, or else on the lower one."""
+    is_picked = picks.isfinite()
+    floor = picks.where(is_picked, -torch.inf).cummax(0).values
+    ceiling = picks.where(is_picked, torch.inf).flip(0).cummin(0).values.flip(0)
+    positions = positions.clamp(floor, ceiling)
+    is_cut, has_ended = torch.zeros_like(meets), torch.zeros_like(meets)
+    for k in range(1, len(styles)):
+        touches = meets[k - 1] | (positions[k] <= positions[k - 1])
+        is_cut[k] = touches & (is_cut[k - 1] | styles[k - 1].erodes) & ~is_picked[k]
+        positions[k] = positions[k - 1].where(is_cut[k], positions[k])
+    below = torch.full_like(positions[0], FAR_BELOW)
+    for k in reversed(range(len(styles))):
+        closes = meets[k] & ~is_cut[k] & (not styles[k].erodes)
+        is_held = is_picked[k] | (is_cut[k + 1] if k + 1 < len(styles) else False)
+        has_ended[k] = (closes | (positions[k] >= below)) & ~is_held
+        below = positions[k] = below.where(has_ended[k], positions[k].minimum(below))
+    return positions, has_ended | is_cut

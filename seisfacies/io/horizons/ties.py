@@ -1,0 +1,154 @@
+"""What a run keeps of its horizons' picks, so that its surfaces pass through them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, fields
+from itertools import pairwise
+from typing import Any, Literal, Self
+
+import numpy as np
+
+from seisfacies.io.survey import ALL, Geometry, Survey
+
+Phase = Literal["peak", "trough", "falling zero crossing", "rising zero crossing"]
+
+# Where amplitudes are kept, in samples from each pick, and their clip in RMS amplitudes.
+WITNESS_OFFSETS = np.array([-3, 0, 3])
+WITNESS_CLIP = 6
+MAX_WITNESSES = 200
+MAX_SKIPPED_TRACES = 64
+MIN_CORRELATION = 0.98
+# Among more sections than this, a section's picks are looked for under its own name only.
+MAX_UNNAMED_SURVEYS = 20
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a horizon was picked. It holds for any survey.
+
+    Attributes:
+        phase: The event that the picks sit on, if any.
+        offset: How far beneath that event they sit, in strides.
+        stride: The step in samples at which its wavelet has about ten samples a period.
+        erodes: Where it meets the horizon beneath, it is the one that goes on.
+    """
+
+    phase: Phase | None = None
+    offset: float = 0.0
+    stride: int = 1
+    erodes: bool = False
+
+
+@dataclass(frozen=True)
+class SurveyPicks:
+    """The picks on one survey, by line number and Z, so that they fit any part of it.
+
+    Attributes:
+        lines: (trace, 2) inline and crossline numbers.
+        z: (horizon, trace) times or depths; NaN where unpicked, and infinite where absent.
+        amplitudes: (horizon, trace, 3) amplitudes around each pick, which identify the survey.
+    """
+
+    lines: np.ndarray
+    z: np.ndarray
+    amplitudes: np.ndarray
+
+    @classmethod
+    def on(cls, survey: Survey, positions: np.ndarray) -> Self:
+        """Keep (horizon, inline, crossline) sample `positions` of `survey`."""
+        geometry = survey.geometry
+        rows, columns = np.nonzero(~np.isnan(positions).all(axis=0))
+        positions = positions[:, rows, columns].astype(float)
+        return cls(
+            np.stack([geometry.inlines[rows], geometry.crosslines[columns]], 1).astype(np.int32),
+            (geometry.samples[0] + geometry.interval * positions).astype(np.float32),
+            _amplitudes_at(survey, rows, columns, positions),
+        )
+
+    def positions(
+        self, geometry: Geometry, inlines: slice = ALL, crosslines: slice = ALL
+    ) -> np.ndarray:
+        """The picks in a block of `geometry`, as (horizon, inline, crossline) sample positions."""
+        numbers = geometry.inlines[inlines], geometry.crosslines[crosslines]
+        kept, rows, columns = self._cells(*numbers)
+        positions = np.full((len(self.z), *map(len, numbers)), np.nan, np.float32)
+        positions[:, rows, columns] = self._samples(geometry, kept)
+        return positions
+
+    def belong_to(self, survey: Survey) -> bool:
+        """Whether `survey` has the same amplitudes at the picks, but for its gain and mutes."""
+        geometry = survey.geometry
+        cells = self._cells(geometry.inlines, geometry.crosslines)
+        kept, rows, columns = (each[:: len(each) // MAX_WITNESSES + 1] for each in cells)
+        theirs = _amplitudes_at(survey, rows, columns, self._samples(geometry, kept))
+        pairs = np.stack([self.amplitudes[:, kept].ravel(), theirs.ravel()]).astype(float)
+        pairs = pairs[:, (pairs != 0).all(axis=0)]
+        if pairs.shape[1] < len(WITNESS_OFFSETS) or not np.ptp(pairs, axis=1).all():
+            return False
+        return bool(np.corrcoef(pairs)[0, 1] >= MIN_CORRELATION)
+
+    def _cells(self, inlines: np.ndarray, crosslines: np.ndarray) -> tuple[np.ndarray, ...]:
+        """The indices of the picked traces among these line numbers, and their grid positions."""
+        axes = list(zip((inlines, crosslines), self.lines.T, strict=True))
+        kept = np.flatnonzero(np.logical_and(*(np.isin(own, axis) for axis, own in axes)))
+        return kept, *(np.searchsorted(axis, own[kept]) for axis, own in axes)
+
+    def _samples(self, geometry: Geometry, kept: np.ndarray) -> np.ndarray:
+        # Rounding keeps a pick that is on a sample's own time on that sample.
+        return ((self.z[:, kept].astype(float) - geometry.samples[0]) / geometry.interval).round(3)
+
+
+@dataclass(frozen=True)
+class Ties:
+    """A run's horizons, from the top: how each was picked, and the picks on each survey."""
+
+    styles: list[Style]
+    surveys: dict[str, SurveyPicks]
+
+    def picks_on(self, survey: Survey) -> SurveyPicks | None:
+        """The picks that were made on `survey`, or on a copy or a part of it."""
+        names = [survey.name] if len(self.surveys) > MAX_UNNAMED_SURVEYS else self.surveys
+        candidates = (self.surveys[name] for name in names if name in self.surveys)
+        return next((picks for picks in candidates if picks.belong_to(survey)), None)
+
+    def to_plain(self) -> dict[str, Any]:
+        return {"styles": [asdict(style) for style in self.styles], "surveys": [*self.surveys]}
+
+    def arrays(self) -> dict[str, np.ndarray]:
+        """What is too large for `to_plain`."""
+        return {
+            f"picks.{index}.{name}": array
+            for index, picks in enumerate(self.surveys.values())
+            for name, array in vars(picks).items()
+        }
+
+    @classmethod
+    def from_plain(cls, plain: dict[str, Any], array: Callable[[str], np.ndarray]) -> Self:
+        surveys = {
+            name: SurveyPicks(*(array(f"picks.{index}.{f.name}") for f in fields(SurveyPicks)))
+            for index, name in enumerate(plain["surveys"])
+        }
+        return cls([Style(**style) for style in plain["styles"]], surveys)
+
+
+def read_traces(
+    survey: Survey, rows: np.ndarray, columns: np.ndarray
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """Scattered traces, sorted by row and then by column, read a run of near ones at a time."""
+    cuts = np.flatnonzero((np.diff(rows) != 0) | (np.diff(columns) > MAX_SKIPPED_TRACES)) + 1
+    for start, stop in pairwise([0, *cuts, len(rows)] if len(rows) else []):
+        row, own = rows[start], columns[start:stop]
+        block = survey.read(slice(row, row + 1), slice(own[0], own[-1] + 1))
+        yield slice(start, stop), block[0, own - own[0]]
+
+
+def _amplitudes_at(
+    survey: Survey, rows: np.ndarray, columns: np.ndarray, positions: np.ndarray
+) -> np.ndarray:
+    """Scaled amplitudes around (horizon, trace) `positions`; 0 where there is no pick or data."""
+    at = np.floor(positions.round(3))[..., None] + WITNESS_OFFSETS
+    is_inside = (at >= 0) & (at < len(survey.geometry.samples))
+    at, found = np.where(is_inside, at, 0).astype(int), np.zeros(at.shape, np.float16)
+    for run, traces in read_traces(survey, rows, columns):
+        values = traces[np.arange(len(traces))[:, None], at[:, run]] / survey.scale
+        found[:, run] = np.nan_to_num(values).clip(-WITNESS_CLIP, WITNESS_CLIP)
+    return found * is_inside
