@@ -1,0 +1,54 @@
+"""What the files of an interpretation hold, put on the whole grid of the survey's file."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from seisfacies.io.cube import Cube
+
+
+@dataclass(frozen=True)
+class Horizon:
+    """The picks of one name, from all of its files, as (inline, crossline) maps.
+
+    Attributes:
+        positions: Fractional sample indices, NaN where not picked. They may lie off the record.
+        absent: True where the user says that the horizon does not exist.
+        predicted: True where the point is a run's own output, and has not been edited.
+    """
+
+    name: str
+    positions: np.ndarray
+    absent: np.ndarray
+    predicted: np.ndarray
+
+
+@dataclass(frozen=True)
+class Points:
+    """Samples that a file gives a class.
+
+    Attributes:
+        cells: (point, 3) positions of the inline, the crossline and the nearest sample.
+        classes: Each point's class, as it was typed.
+    """
+
+    path: Path
+    cells: np.ndarray
+    classes: np.ndarray
+
+
+@dataclass
+class LabelSources:
+    """Everything in the file or folder that `--data.labels` names.
+
+    Attributes:
+        account: A line for each file: what was used, and what was left out and why.
+    """
+
+    origin: Path | str
+    masks: list[Path] = field(default_factory=list)
+    cubes: list[Cube] = field(default_factory=list)
+    horizons: list[Horizon] = field(default_factory=list)
+    points: list[Points] = field(default_factory=list)
+    account: list[str] = field(default_factory=list)
