@@ -51,7 +51,7 @@ def _layout(survey: Survey) -> dict[str, str]:
     geometry = survey.geometry
     facts = {"Survey": survey.name}
     if isinstance(survey, CubeSurvey) and isinstance(cube := survey.cube, SegyCube):
-        order = "little" if cube.byte_order == "<" else "big"
+        order = "little" if cube.header.byte_order == "<" else "big"
         places = cube.grid.line_bytes
         numbers = f"line numbers at bytes {places[0]}/{places[1]}" if places else "no line numbers"
         facts["Format"] = f"SEG-Y, {cube.format.name} samples, {order}-endian, {numbers}"

@@ -18,10 +18,12 @@ class Cube(ABC):
 
     Attributes:
         origin: What to call the file in a message.
+        is_prediction: Whether the file says that `predict` wrote it.
     """
 
     origin: str
     geometry: Geometry
+    is_prediction = False
 
     @abstractmethod
     def values(self, inlines: slice, crosslines: slice, samples: slice) -> np.ndarray:
@@ -35,6 +37,8 @@ class CubeSurvey(Survey):
         whole = cube.geometry
         self.name = name
         self.cube = cube
+        self.sign = -1 if options.polarity == "reversed" else 1
+        self._samples = options.samples
         self.window: Window = (
             _within(whole.inlines, options.inlines, "inlines", cube),
             _within(whole.crosslines, options.crosslines, "crosslines", cube),
@@ -55,7 +59,11 @@ class CubeSurvey(Survey):
                 "Widen --data.inlines, --data.crosslines or --data.samples, if given."
             )
 
-    def read(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
+    @property
+    def whole(self) -> Survey:
+        return CubeSurvey(self.name, self.cube, ReadOptions(samples=self._samples))
+
+    def read_stored(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
         block = self.cube.values(*narrow(self.window, inlines, crosslines))
         low, high = np.fmin.reduce(block, axis=2), np.fmax.reduce(block, axis=2)
         if (high > UNDEFINED).any() or (low < -UNDEFINED).any():

@@ -6,6 +6,18 @@ from typing import Literal
 SampleFormat = Literal[
     "ibm", "ieee", "float64", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32"
 ]
+# The options that correct one file's headers, and say nothing of another file.
+OVERRIDES = (
+    "inline_byte",
+    "crossline_byte",
+    "header_floats",
+    "sample_format",
+    "trace_weights",
+    "vertical_unit",
+    "sample_interval",
+    "first_sample",
+    "polarity",
+)
 
 
 @dataclass(kw_only=True)
@@ -17,9 +29,16 @@ class ReadOptions:
             usual byte that holds a grid.
         crossline_byte: SEG-Y trace header byte of the crossline number. Default: 193, or
             another usual byte that holds a grid.
+        header_floats: The kind of float, for a SEG-Y whose line numbers or coordinates are floats.
         sample_format: SEG-Y sample format, for a file whose binary header is wrong.
+        trace_weights: How to use a SEG-Y's trace weighting factor N. standard divides by 2 to
+            the power of N, and inverse multiplies.
         vertical_unit: Unit of a SEG-Y's vertical axis. Default: ms, unless the text header
             says that the survey is in depth.
+        sample_interval: The step between samples in the vertical unit, where a SEG-Y's is wrong.
+        first_sample: The time or depth of the first sample, where a SEG-Y's is wrong.
+        polarity: reversed multiplies the amplitudes by -1. Default: normal in training, and
+            afterwards the one that the run recognises.
         axes: Axis order of 3D arrays. Default: inline,crossline,sample, or as in training.
             A 2D array is always (sample, trace).
         inlines: First and last inline to read, as [300,500]. Arrays count from 0.
@@ -29,8 +48,13 @@ class ReadOptions:
 
     inline_byte: int | None = None
     crossline_byte: int | None = None
+    header_floats: Literal["ibm", "ieee"] | None = None
     sample_format: SampleFormat | None = None
+    trace_weights: Literal["standard", "inverse", "none"] | None = None
     vertical_unit: Literal["ms", "m", "ft"] | None = None
+    sample_interval: float | None = None
+    first_sample: float | None = None
+    polarity: Literal["normal", "reversed"] | None = None
     axes: str | None = None
     inlines: tuple[int, int] | None = None
     crosslines: tuple[int, int] | None = None

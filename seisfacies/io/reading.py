@@ -92,7 +92,7 @@ def _open_cube(path: Path, options: ReadOptions, npz_key: str) -> Cube:
         return NpyCube(path, options.axes)
     if suffix == ".npz":
         return open_npz(path, options.axes, npz_key)
-    return TiffCube(path) if suffix in TIFFS else SegyCube(path, options)
+    return TiffCube(path) if suffix in TIFFS else SegyCube(path, options, npz_key == "labels")
 
 
 def _open_labels(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions) -> Labels:

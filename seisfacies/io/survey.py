@@ -3,15 +3,17 @@
 Cubes are (inline, crossline, sample) and sections are (sample, trace), everywhere.
 """
 
+import copy
 import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
 from common.errors import InputError
+from seisfacies.io.amplitudes import Levels, clipped_rms, find_levels
 
 Direction = Literal["inline", "crossline"]
 ALL = slice(None)
@@ -86,14 +88,42 @@ class Geometry:
 
 
 class Survey(ABC):
-    """Amplitudes on a grid, read from disk as they are asked for."""
+    """Amplitudes on a grid, read from disk as they are asked for.
+
+    Attributes:
+        sign: -1 where the file's polarity is reversed on reading.
+    """
 
     name: str
     geometry: Geometry
+    sign: int = 1
 
     @abstractmethod
+    def read_stored(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
+        """A new float32 block of the file's values, NaN where they are missing or dead."""
+
+    @property
+    def whole(self) -> "Survey":
+        """The survey on all the lines of its file."""
+        return self
+
     def read(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
-        """A float32 block, by grid positions. Missing and dead traces and samples are NaN."""
+        """Amplitudes about 0, by grid positions. Missing ones are NaN, and muted ones 0."""
+        block = self.levels.centred(self.read_stored(inlines, crosslines))
+        return block if self.sign > 0 else 0 - block
+
+    def reversed(self) -> Self:
+        """The survey with the other polarity."""
+        twin = copy.copy(self)
+        twin.sign = -self.sign
+        return twin
+
+    def uncentred(self) -> Self:
+        """The survey with its offset left in."""
+        twin = copy.copy(self)
+        if self.levels.zero or self.levels.fill is not None:
+            twin.levels = Levels(0, None, clipped_rms(self.whole.probe))
+        return twin
 
     def section(self, line: Line) -> np.ndarray:
         """One line as (sample, trace)."""
@@ -112,11 +142,14 @@ class Survey(ABC):
         return max(shares, key=shares.__getitem__)
 
     @cached_property
+    def levels(self) -> Levels:
+        """Those of the whole file, so that a part of a survey is read as the whole is."""
+        return find_levels(self.whole.probe)
+
+    @property
     def scale(self) -> float:
-        """The RMS amplitude, with mutes left out and the strongest 1% clipped."""
-        sizes = np.abs(self.probe, dtype=np.float64)
-        sizes = sizes[sizes > 0]
-        return float(np.sqrt(np.mean(np.minimum(sizes, np.percentile(sizes, 99)) ** 2)))
+        """The RMS of the amplitudes that `read` gives."""
+        return self.levels.scale
 
     @cached_property
     def fingerprint(self) -> str:
@@ -126,14 +159,14 @@ class Survey(ABC):
 
     @property
     def probe(self) -> np.ndarray:
-        """A few thousand live traces, evenly spread and always the same, as (trace, sample)."""
+        """A few thousand live traces as stored, evenly spread and always the same."""
         inlines, crosslines, samples = self.geometry.shape
         inline_step = -(-inlines // max(PROBE_INLINES, PROBE_TRACES // crosslines))
         crossline_step = -(-crosslines * min(inlines, PROBE_INLINES) // PROBE_TRACES)
         spread = [(slice(inline_step // 2, None, inline_step), slice(None, None, crossline_step))]
         # The spread can miss every live trace of a survey that is nearly all padding.
         for block in spread + [Line("inline", position).slices for position in range(inlines)]:
-            traces = self.read(*block).reshape(-1, samples)
+            traces = self.read_stored(*block).reshape(-1, samples)
             live = ~np.isnan(traces).all(axis=1)
             if live.any():
                 return traces[live]

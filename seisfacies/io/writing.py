@@ -67,9 +67,12 @@ class SegyWriter(Writer):
 
     def create(self) -> None:
         legend = [f"{value} = {name}" for value, name in self._classes.items()]
-        titles = f"FACIES. NULL (NO PREDICTION) = {NULL}", "CONFIDENCE, 0 TO 1. NO PREDICTION = 0"
-        for path, title in zip(self._paths, titles, strict=True):
-            create_file(path, self._output.file_header(title, legend), self._output.size)
+        headers = (
+            self._output.file_header(f"FACIES. NULL (NO PREDICTION) = {NULL}", legend),
+            self._output.file_header("CONFIDENCE, 0 TO 1. NO PREDICTION = 0", []),
+        )
+        for path, header in zip(self._paths, headers, strict=True):
+            create_file(path, header, self._output.size)
 
     def _store(
         self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray

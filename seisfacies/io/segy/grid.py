@@ -8,22 +8,28 @@ from segyio import TraceField
 from common.errors import InputError
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.records import Records
+from seisfacies.io.segy.layout import HEADER_BYTES
+from seisfacies.io.segy.samples import BY_NAME
 from seisfacies.io.survey import span
 
-HEADER_BYTES = 240
 STANDARD = (TraceField.INLINE_3D, TraceField.CROSSLINE_3D)
 USUAL = ((9, 21), (17, 13), (221, 225), (5, 21))
 COORDINATES = ((TraceField.CDP_X, TraceField.CDP_Y), (TraceField.SourceX, TraceField.SourceY))
 SHORT_FIELDS = (
     TraceField.TraceIdentificationCode,
     TraceField.SourceGroupScalar,
+    TraceField.LagTimeA,
     TraceField.DelayRecordingTime,
+    TraceField.TraceWeightingFactor,
     TraceField.TRACE_SAMPLE_INTERVAL,
     TraceField.ScalarTraceHeader,
 )
 DEAD_CODES = (2, 3)  # "Dead" and "dummy".
 MAX_CELLS_PER_TRACE = 50
+MIN_FILL = 0.1
 ANY_GRID_CELLS = 1_000_000  # A grid this small costs nothing, however empty it is.
+FLOAT_WORDS = 0x3F80_0000, 0x4C00_0000  # Floats from 1 to 30 million, when read as integers.
+MAX_COORDINATE = 1e9
 GIVE_BYTES = "give --data.inline_byte and --data.crossline_byte"
 
 
@@ -76,7 +82,7 @@ class Numbering:
 
     def is_convincing(self) -> bool:
         """Whether chance header values are unlikely to have made this grid."""
-        return self.fill > 0.1 and not self.is_path and self.is_unique()
+        return self.fill > MIN_FILL and not self.is_path and self.is_unique()
 
 
 def field(headers: np.ndarray, byte: int, dtype: str) -> np.ndarray:
@@ -90,15 +96,21 @@ def scaled(values: np.ndarray, scalars: np.ndarray) -> np.ndarray:
     return np.where(scalars < 0, values / size, values * size)
 
 
-def find_unusual_bytes(headers: np.ndarray, byte_order: str) -> tuple[int, int] | None:
-    """Two fields that run like a grid's: one steps exactly where the other starts again."""
+def check_has_no_grid(traces: Records, count: int, byte_order: str, origin: str) -> None:
+    """Without coordinates, only the other header fields can tell a 3D survey from a line.
+
+    Two fields run like a grid's if one steps exactly where the other starts again.
+    """
+    headers = traces.read(np.arange(min(count, 10_000)), "header")
     steps = np.diff(headers.view(byte_order + "i4").astype(np.int64), axis=0).T
     for fast, step in enumerate(steps if steps.size else []):
         restarts = step * np.sign(np.median(step)) < 0
         slow = np.flatnonzero(((steps != 0) == restarts).all(axis=1))
         if restarts.any() and len(slow):
-            return 4 * int(slow[0]) + 1, 4 * fast + 1
-    return None
+            raise InputError(
+                f"{origin}: ambiguous geometry. No usual header bytes hold a grid, but "
+                f"{4 * slow[0] + 1} and {4 * fast + 1} may. To read it, {GIVE_BYTES}."
+            )
 
 
 def scan_headers(traces: Records, count: int, byte_order: str, options: ReadOptions) -> np.ndarray:
@@ -108,6 +120,8 @@ def scan_headers(traces: Records, count: int, byte_order: str, options: ReadOpti
             raise InputError(f"--data.{flag}_byte is {byte}. Give a byte from 1 to 237.")
     pairs = (_stated_bytes(options), *USUAL, *COORDINATES)
     types = {byte: "i4" for pair in pairs for byte in pair} | {TraceField.offset: "i4"}
+    if abs(pairs[0][0] - pairs[0][1]) == 2:
+        types |= dict.fromkeys(pairs[0], "i2")
     types |= dict.fromkeys(SHORT_FIELDS, "i2")
     headers = np.empty(count, [(str(byte), dtype) for byte, dtype in types.items()])
     for places, mapped, _ in traces.visit(np.arange(count)):
@@ -126,7 +140,7 @@ def find_grid(headers: np.ndarray, options: ReadOptions, is_stack: bool, origin:
     inlines, crosslines = (np.arange(axis.start, axis.stop, axis.step) for axis in numbering.axes)
     traces = np.full((len(inlines), len(crosslines)), -1)
     traces.flat[numbering.cells()] = np.arange(len(headers))
-    xy = _coordinates(headers, line_bytes)
+    xy = _coordinates(headers, line_bytes, options)
     if xy is not None:
         xy = xy[traces]
         xy[traces < 0] = np.nan
@@ -145,9 +159,10 @@ def _find_numbering(
     headers: np.ndarray, options: ReadOptions, is_stack: bool, origin: str
 ) -> tuple[tuple[int, int] | None, Numbering]:
     def numbering_at(pair: tuple[int, int]) -> Numbering:
-        return Numbering(headers[str(pair[0])], headers[str(pair[1])])
+        return Numbering(*(_line_numbers(headers[str(byte)], options) for byte in pair))
 
     pair = _stated_bytes(options)
+    _check_are_integers(headers, pair, options, origin)
     stated = numbering_at(pair)
     is_told = options.inline_byte is not None or options.crossline_byte is not None
     is_usable = not stated.is_giant and not stated.is_path and stated.is_unique()
@@ -168,12 +183,13 @@ def _find_numbering(
     # Gathers repeat their line numbers, and their shot and channel numbers can pass for a grid.
     is_repeated = stated.size > 1 and stated.fill > 1 and stated.is_area
     if areas and not is_repeated:
+        _check_are_integers(headers, next(iter(areas)), options, origin)
         return _only_grid(areas, origin)
-    if is_usable:
+    if is_usable and stated.fill > MIN_FILL:
         return pair, stated
     if stated.size > 1 and not stated.is_path:
         raise _unusable(stated, pair, origin)
-    _check_is_a_line(headers, origin)
+    _check_is_a_line(headers, options, origin)
     for usual, numbering in found.items():
         if len(numbering.axes[0]) == 1 and numbering.axes[0].start:
             return usual, numbering
@@ -199,7 +215,7 @@ def _unusable(numbering: Numbering, pair: tuple[int, int], origin: str) -> Input
     inlines, crosslines = numbering.numbers
     cause = (
         f"a grid of {numbering.size:,} cells for {len(inlines):,} traces"
-        if numbering.is_giant
+        if numbering.is_giant or numbering.is_unique()
         else "several traces at one position, as in pre-stack gathers"
     )
     return InputError(
@@ -208,11 +224,11 @@ def _unusable(numbering: Numbering, pair: tuple[int, int], origin: str) -> Input
     )
 
 
-def _check_is_a_line(headers: np.ndarray, origin: str) -> None:
+def _check_is_a_line(headers: np.ndarray, options: ReadOptions, origin: str) -> None:
     """Refuse a 3D survey whose line numbers we did not find, and gathers without offsets."""
     cdps = headers[str(TraceField.CDP)]
     doubles_back = 1 < len(np.unique(cdps)) <= len(cdps) / 2
-    xy = _coordinates(headers, None)
+    xy = _coordinates(headers, None, options)
     if xy is not None and len(xy := xy[~np.isnan(xy[:, 0])]) > 2:
         moves = np.diff(xy, axis=0)
         lengths = np.hypot(*moves.T)
@@ -225,13 +241,53 @@ def _check_is_a_line(headers: np.ndarray, origin: str) -> None:
         )
 
 
-def _coordinates(headers: np.ndarray, line_bytes: tuple[int, int] | None) -> np.ndarray | None:
+def _coordinates(
+    headers: np.ndarray, line_bytes: tuple[int, int] | None, options: ReadOptions
+) -> np.ndarray | None:
     for pair in COORDINATES:
-        stored = np.stack([headers[str(byte)] for byte in pair], axis=1)
+        stored = np.stack([_numbers(headers[str(b)], options.header_floats) for b in pair], axis=1)
         if (stored != stored[0]).any() and not set(pair) & set(line_bytes or ()):
             xy = scaled(stored, headers[str(TraceField.SourceGroupScalar)][:, None])
             unset = ~stored.any(axis=1)
             if unset.sum() > 1 or np.abs(xy).max() > 1e5:  # Else it is a local grid's origin.
                 xy[unset] = np.nan
-            return xy
+            if not (np.abs(xy) > MAX_COORDINATE).any():
+                return xy
     return None
+
+
+def _are_floats(words: np.ndarray) -> bool:
+    sizes = words[words != 0].astype(np.int64) & 0x7FFF_FFFF
+    return bool(len(sizes) and FLOAT_WORDS[0] <= sizes.min() and sizes.max() < FLOAT_WORDS[1])
+
+
+def _numbers(words: np.ndarray, floats: str | None) -> np.ndarray:
+    return BY_NAME[floats].decode(words.copy()) if floats and _are_floats(words) else words
+
+
+def _line_numbers(words: np.ndarray, options: ReadOptions) -> np.ndarray:
+    if _are_floats(words) and options.header_floats:
+        return np.rint(_numbers(words, options.header_floats).clip(-1e9, 1e9)).astype(np.int32)
+    # A 2-byte number fills the upper half of a 4-byte one, and the lower half never changes.
+    lower = words.astype(np.int32) & 0xFFFF
+    is_short = not lower.any() or (np.ptp(words) and not np.ptp(lower))
+    return words.astype(np.int32) >> 16 if is_short else words
+
+
+def _check_are_integers(
+    headers: np.ndarray, pair: tuple[int, int], options: ReadOptions, origin: str
+) -> None:
+    fields = [headers[str(byte)] for byte in pair]
+    if options.header_floats or not all(map(_are_floats, fields)):
+        return
+    whole = {
+        kind: numbers[0]
+        for kind in ("ieee", "ibm")
+        if not ((numbers := np.array([_numbers(words, kind) for words in fields])) % 1).any()
+    }
+    if whole:
+        choices = (f"{kind} for inlines {span(lines)}" for kind, lines in whole.items())
+        raise InputError(
+            f"{origin}: bytes {pair[0]}/{pair[1]} hold floats, not integers. Give "
+            f"--data.header_floats {', or '.join(choices)}."
+        )

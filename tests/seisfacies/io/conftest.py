@@ -25,6 +25,7 @@ def write_segy(tmp_path_factory):
         fields=None,
         binary=None,
         text="",
+        line_type="i4",
     ):
         cells = list(product(range(10, 14), range(20, 26)) if cells is None else cells)
         if values is None:
@@ -35,7 +36,7 @@ def write_segy(tmp_path_factory):
         spec.samples = np.arange(values.shape[1])
         path = tmp_path_factory.mktemp("segy") / "survey.sgy"
         with segyio.create(path, spec) as file:
-            file.text[0] = segyio.create_text_header({1: text})
+            file.text[0] = segyio.create_text_header(dict(enumerate(text.split("\n"), 1)))
             file.bin.update({segyio.BinField.Interval: interval, **(binary or {})})
             for n, (il, xl) in enumerate(cells):
                 header = {
@@ -48,12 +49,26 @@ def write_segy(tmp_path_factory):
                 file.trace[n] = values[n].astype(file.dtype)
         # segyio cannot write a field that the standard does not have.
         traces = np.memmap(path, np.uint8, offset=3600).reshape(len(cells), -1)
-        numbers = np.array(cells, ">i4" if endian == "big" else "<i4")
+        numbers = np.array(cells, (">" if endian == "big" else "<") + line_type)
         for column, byte in enumerate(line_bytes):
-            traces[:, byte - 1 : byte + 3] = numbers[:, [column]].copy().view(np.uint8)
+            stored = numbers[:, [column]].copy().view(np.uint8)
+            traces[:, byte - 1 : byte - 1 + numbers.itemsize] = stored
         return path
 
     return write
+
+
+@pytest.fixture(scope="session")
+def patch():
+    """Overwrite a file from a byte on, counting from 1."""
+
+    def patch(path, byte, data):
+        with path.open("r+b") as file:
+            file.seek(byte - 1)
+            file.write(data)
+        return path
+
+    return patch
 
 
 @pytest.fixture(scope="session")

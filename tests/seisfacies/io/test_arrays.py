@@ -21,20 +21,20 @@ def test_any_axis_and_memory_order(tmp_path_factory, survey_of, order, layout, d
     np.savez_compressed(folder / "a.npz", data=stored, labels=stored * 0)
     for source in (stored, folder / "a.npy", folder / "a.npz"):
         survey = survey_of(source, axes=",".join(arrays.AXES[n] for n in order), crosslines=(1, 4))
-        assert_array_equal(survey.read(slice(1, 3), slice(1, None, 2)), CUBE[1:3, 2::2])
+        assert_array_equal(survey.read_stored(slice(1, 3), slice(1, None, 2)), CUBE[1:3, 2::2])
 
 
 def test_2d_is_samples_down(tmp_path, survey_of):
     np.save(tmp_path / "a.npy", CUBE[0])
     tifffile.imwrite(tmp_path / "a.TIF", CUBE[0].astype(np.float32))
     for source in (CUBE[0], tmp_path / "a.npy", tmp_path / "a.TIF", tmp_path):
-        assert_array_equal(survey_of(source).section(Line("inline", 0)), CUBE[0])
+        assert_array_equal(survey_of(source).uncentred().section(Line("inline", 0)), CUBE[0])
 
 
 def test_reading_leaves_the_users_array_alone(survey_of):
     array = CUBE.astype(np.float32)
     array[0, 0] = 0
-    assert np.isnan(survey_of(array).read()[0, 0]).all()
+    assert np.isnan(survey_of(array).read_stored()[0, 0]).all()
     assert not np.isnan(array).any()
 
 
@@ -45,7 +45,7 @@ def test_cut_off_files_are_refused(tmp_path, survey_of, suffix, size):
     {".npy": np.save, ".npz": np.savez, ".tiff": tifffile.imwrite}[suffix](path, CUBE[0] / 2)
     path.write_bytes(path.read_bytes()[:size])
     with pytest.raises(InputError, match=path.name):
-        survey_of(path).read()
+        survey_of(path).read_stored()
 
 
 @pytest.mark.parametrize("array", [np.ones(3), np.ones((2, 2), complex), np.ones((2, 2), object)])

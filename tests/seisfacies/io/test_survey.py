@@ -6,19 +6,16 @@ from common.errors import InputError
 NOISE = np.random.default_rng(0).normal(size=(20, 30, 40))
 
 
-def test_scale_is_proportional_and_ignores_spikes_and_mutes(survey_of):
-    spoilt = NOISE.copy()
-    spoilt[::5, ::5, 30], spoilt[..., :20] = 1e9, 0
-    assert survey_of(spoilt).scale == pytest.approx(1, abs=0.05)
-    assert survey_of(1000 * NOISE).scale == pytest.approx(1000 * survey_of(NOISE).scale)
-
-
-def test_a_crop_knows_nothing_of_the_rest(survey_of):
+def test_a_part_has_the_scale_of_the_whole_and_its_own_fingerprint(survey_of):
     other = NOISE.copy()
     other[10:] *= 50
-    other[..., 30:] *= 50
-    one, two = (survey_of(cube, inlines=(0, 9), samples=(0, 29)) for cube in (NOISE, other))
-    assert (one.scale, one.fingerprint) == (two.scale, two.fingerprint)
+    one, two = (survey_of(cube, inlines=(0, 9)) for cube in (NOISE, other))
+    assert two.scale == survey_of(other).scale
+    assert one.fingerprint == two.fingerprint
+
+
+def test_polarity_is_reversed_on_request(survey_of):
+    assert np.array_equal(survey_of(-NOISE, polarity="reversed").read(), survey_of(NOISE).read())
 
 
 def test_fingerprint_follows_content(tmp_path, survey_of):

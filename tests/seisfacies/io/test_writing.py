@@ -55,7 +55,7 @@ def test_segy_keeps_the_sources_traces_and_headers(
             assert file.header[0][181] == 6_000_005 + 250 * kept[0][1]
             assert_array_equal(file.samples, geometry.samples)
             assert_array_equal(file.trace.raw[:], block[rows, columns])
-            assert b"7 = Salt" in file.text[0]
+            assert (b"7 = Salt" in file.text[0]) == (name == "facies")
     size = sum(path.stat().st_size for path in folder.iterdir())
     assert size == open_writer(survey, folder, CLASSES).bytes_needed
     section = labels_of(source, folder / "facies.sgy", **crop).section(Line("inline", 1)).T
@@ -67,9 +67,37 @@ def test_segy_keeps_the_sources_traces_and_headers(
 
 def test_headers_that_misstate_the_samples_are_corrected(write_segy, survey_of, tmp_path):
     source = write_segy(start=100, interval=2000, fields=lambda *_: {117: 1000, 215: 77})
-    predict(survey_of(source), tmp_path)
+    predict(survey_of(source, sample_interval=2), tmp_path)
     with segyio.open(tmp_path / "facies.sgy") as file:
         assert_array_equal(file.samples, 100 + 2 * np.arange(8))
+
+
+def test_a_revision_0_source_gets_revision_1s_fields(write_segy, survey_of, tmp_path):
+    def fields(n, il, xl):
+        return {181: 0, 185: 0, 73: 6_000_005 + 250 * xl, 77: 250 * il, 169: 4, 105: -100}
+
+    text = "CLIENT: A\nPROJECTION: UTM ZONE 31N\nDATUM: ED50"
+    predict(survey_of(write_segy(line_bytes=(9, 21), fields=fields, text=text)), tmp_path)
+    with segyio.open(tmp_path / "facies.sgy") as file:
+        assert (list(file.ilines), list(file.xlines)) == ([10, 11, 12, 13], [*range(20, 26)])
+        assert list(file.header[1][181, 185, 169, 109, 105].values()) == [
+            6_005_255,
+            2500,
+            0,
+            100,
+            0,
+        ]
+        assert b"PROJECTION: UTM ZONE 31N" in file.text[0]
+        assert b"DATUM: ED50" in file.text[0]
+
+
+def test_swapped_line_bytes_do_not_swap_a_prediction(write_segy, survey_of, tmp_path):
+    told = {"inline_byte": 193, "crossline_byte": 189}
+    source = survey_of(write_segy(line_bytes=(193, 189)), **told)
+    predict(source, tmp_path)
+    written = survey_of(tmp_path / "facies.sgy", **told)
+    assert written.geometry.extent == source.geometry.extent
+    assert (source.cube.is_prediction, written.cube.is_prediction) == (False, True)
 
 
 def test_line_numbers_in_the_time_scalars_bytes_are_kept(write_segy, survey_of, tmp_path):
