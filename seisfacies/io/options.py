@@ -39,11 +39,14 @@ class ReadOptions:
         first_sample: The time or depth of the first sample, where a SEG-Y's is wrong.
         polarity: reversed multiplies the amplitudes by -1. Default: normal in training, and
             afterwards the one that the run recognises.
+        encoding: The code page of text files that are not UTF-8, such as gbk or cp1251.
         axes: Axis order of 3D arrays. Default: inline,crossline,sample, or as in training.
             A 2D array is always (sample, trace).
         inlines: First and last inline to read, as [300,500]. Arrays count from 0.
         crosslines: First and last crossline to read.
         samples: First and last time or depth to read, in the vertical unit.
+        unlabelled: The value that means "no label" in masks, label cubes and picks, besides 255
+            and the usual nulls such as -999.
     """
 
     inline_byte: int | None = None
@@ -55,7 +58,9 @@ class ReadOptions:
     sample_interval: float | None = None
     first_sample: float | None = None
     polarity: Literal["normal", "reversed"] | None = None
+    encoding: str | None = None
     axes: str | None = None
     inlines: tuple[int, int] | None = None
     crosslines: tuple[int, int] | None = None
     samples: tuple[float, float] | None = None
+    unlabelled: float | None = None

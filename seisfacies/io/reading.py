@@ -1,6 +1,8 @@
 """Open a survey and its labels, whatever their formats."""
 
 import logging
+import re
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,21 +10,29 @@ from pathlib import Path
 import numpy as np
 
 from common.errors import InputError
+from common.wording import counted, listed
 from seisfacies.io.arrays import ArrayCube, NpyCube, TiffCube, open_npz
 from seisfacies.io.cube import Cube, CubeSurvey
+from seisfacies.io.horizons.reading import read_picks
 from seisfacies.io.labels.base import Labels
 from seisfacies.io.labels.cube import CubeLabels
 from seisfacies.io.labels.horizons import open_horizons
 from seisfacies.io.labels.masks import open_line_masks, open_section_mask
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.segy.cube import SegyCube
+from seisfacies.io.sources import LabelSources
 from seisfacies.io.survey import Survey
 
 log = logging.getLogger(__name__)
 
 TIFFS = (".tif", ".tiff")
 CUBES = (".sgy", ".segy", ".seg", ".npy", ".npz")
-NOT_HORIZONS = (".html", ".xml", ".prj", ".md", ".pdf", ".jpg", ".json", ".ini", ".db", ".png")
+NOT_LABELS = re.compile(
+    r"readme(\..*)?|~\$.*|.*\.(html|xml|prj|md|pdf|jpe?g|json|ini|db|ya?ml|log|py|zip|docx?|pptx?|"
+    r"sh[px]|dbf)",
+    re.IGNORECASE,
+)
+MASK = re.compile(r"(?:line|il|xl)[ _-]?-?\d+$", re.IGNORECASE)
 
 
 def open_seismic(source: Path | np.ndarray, options: ReadOptions) -> list[Survey]:
@@ -96,25 +106,60 @@ def _open_cube(path: Path, options: ReadOptions, npz_key: str) -> Cube:
 
 
 def _open_labels(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions) -> Labels:
+    sources = _sources(labels, survey, options)
+    if sources.cubes:
+        return CubeLabels(sources.cubes[0], survey)
+    if sources.masks:
+        return open_line_masks(sources.masks, survey, Path(sources.origin))
+    return open_horizons(sources, survey)
+
+
+def _sources(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions) -> LabelSources:
+    """Everything in a file or folder of labels, with an account of what is left out."""
     if isinstance(labels, np.ndarray):
-        return CubeLabels(ArrayCube(labels, options.axes, "The label array"), survey)
+        cube = ArrayCube(labels, options.axes, "The label array")
+        return LabelSources(cube.origin, cubes=[cube])
     paths = _files(labels)
     if labels.is_file() and labels.suffix.lower() in CUBES + TIFFS:
-        return CubeLabels(_open_label_cube(labels, survey, options), survey)
+        return LabelSources(labels, cubes=[_open_label_cube(labels, survey, options)])
     pictures = [path for path in paths if path.suffix.lower() == ".png"]
     masks = [path for path in pictures if path.stem.lower().endswith("mask")]
-    horizons = [
-        path
-        for path in paths
-        if path.suffix.lower() not in NOT_HORIZONS + CUBES + TIFFS and path.stem.lower() != "readme"
-    ]
-    if masks or (pictures and not horizons):
-        return open_line_masks(masks or pictures, survey, labels)
-    if not horizons:
-        raise InputError(
-            f"{labels}: holds no masks or horizons. For a label cube, name the file itself."
-        )
-    return open_horizons(horizons, survey, labels)
+    texts = [path for path in paths if path == labels or not _why_left_out(path)]
+    texts = [path for path in texts if path not in pictures]
+    sources = read_picks(texts, survey.cube.geometry, options, labels)
+    has_picks = sources.horizons or sources.points
+    sources.masks = masks or [path for path in pictures if not has_picks or MASK.search(path.stem)]
+    if sources.masks:
+        sources.account.append(f"{_names(sources.masks)}: {counted(len(sources.masks), 'mask')}.")
+    sources.account += _left_out(labels, {*texts, *sources.masks})
+    if not has_picks and not sources.masks:
+        raise InputError(f"{labels}: holds no labels. {' '.join(sources.account[:2])}")
+    return sources
+
+
+def _left_out(folder: Path, used: set[Path]) -> list[str]:
+    """A line for each reason that something in `folder` is not used."""
+    by_reason = defaultdict(list)
+    for path in sorted(folder.iterdir()) if folder.is_dir() else []:
+        if path not in used and path.name[0] != ".":
+            by_reason[_why_left_out(path) or "it is no section or mask."].append(path)
+    return [f"{_names(paths)}: left out: {reason}" for reason, paths in by_reason.items()]
+
+
+def _why_left_out(path: Path) -> str | None:
+    """Why a file in a folder is not read for picks."""
+    suffix = path.suffix.lower()
+    if path.is_dir():
+        return "a folder inside the folder is not read."
+    if suffix in CUBES + TIFFS:
+        return "for a label cube, name the file itself."
+    if suffix == ".png":
+        return "a mask is named by its line, as in inline_328_mask.png."
+    return "no labels come in such a file." if NOT_LABELS.fullmatch(path.name) else None
+
+
+def _names(paths: list[Path]) -> str:
+    return listed([path.name for path in paths], 4)
 
 
 def _open_label_cube(path: Path, survey: CubeSurvey, options: ReadOptions) -> Cube:

@@ -1,232 +1,198 @@
-"""Horizon picks from the text files of OpendTect, Petrel, Charisma and IESX, and plain columns."""
+"""What a file of picks holds: OpendTect, Petrel, Charisma and IESX exports, and plain columns."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from common.errors import InputError
-from seisfacies.io.horizons.table import Table, read_table, role
-from seisfacies.io.labels.base import MAX_CLASSES
+from common.io import workbooks
+from common.io.cells import parse_numbers
+from common.io.headings import parse_heading
+from common.io.tables import Column, Table, parse_table, read_lines
+from seisfacies.io.horizons.columns import (
+    ATTRIBUTE,
+    NotPicks,
+    Roles,
+    domain,
+    find_roles,
+    is_header,
+    is_text,
+    role,
+)
+from seisfacies.io.horizons.grids import Grid, read_grid
 
-NULLS = (-999.25, -999.0, -999.99, -9999.0, -9999.25, -9999.99, 9999.0)
-MAX_Z = 99_998  # No pick is this deep, so 99999, 1e30 and their like are nulls.
-SUMMARY_ROWS = ("Total", "TOTAL", "total", "Sum", "Mean", "Average")
-UNITS = {
-    "ms": r"ms|msec|milliseconds?",
-    "s": r"s|sec|seconds?",
-    "m": r"m|met(?:er|re)s?",
-    "ft": r"ft|feet",
-    "samples": r"samples",
+# Any other ending is part of the horizon's name, as in H4.1.
+EXTENSION = re.compile(
+    r"\.(txt|dat|[ct]sv|xy[zt]|charisma|asc(ii)?|irap|zmap|zmp|grd|gri|iesx|xls[xm]|prn|hor|pts)$",
+    re.IGNORECASE,
+)
+HEAD = 20_000  # The characters that tell a format.
+OTHER_KINDS = {
+    "fault sticks": r"^ *INLINE-\s+\d+\s+\d|^[#!].*fault ?sticks?\b|^PROFILE.*fault\w*\.ifdf",
+    "polygons": r"^\s*(999(\.0*)?\s+){2}999(\.0*)?\s*$|^[#!].*\bpolygons?\b|^@.*,\s*(FALT|VERT)",
+    "a well log": r"^~V",
 }
-# The lines with which our own files say what a missing point means.
-UNIT_TOP = "Unit top {} of {}, with {} points. From {} to {}, no point means the unit is absent."
-OUTCROPS = "It has no point either where the unit begins with the data, which hides its top."
-
-
-class UnitTop(NamedTuple):
-    """A horizon's place in a set that says where units are absent, as `write_horizons` makes."""
-
-    rank: int
-    set_size: int
-    points: int
-    start: float
-    end: float
-    outcrops: bool
+OTHER_GRIDS = {"CPS-3": r"^FSASCI", "Esri": r"^ncols\s", "GOCAD": r"^GOCAD\s", "Surfer": r"^DSAA"}
+FAULT_NAME = re.compile(r"(?:fault|polygon)s?[\W_]*(?:sticks?|\d+|\w)?", re.IGNORECASE)
+MAP_NAME = re.compile(rf"(?:.*[\W_])?(?:{ATTRIBUTE})(?:[\W_]map)?", re.IGNORECASE)
+CHARISMA = re.compile(r"^[ \t]*INLINE\s*[:-]?\s*-?\d+\s*XLINE", re.MULTILINE | re.IGNORECASE)
+CHARISMA_WORD = re.compile(r"[IX](?:NLINE|LINE)(?: *:|-)?")
+NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+IESX_PROFILE = re.compile(r"^PROFILE +(.*?) +TYPE\b(.*)$", re.MULTILINE)
+# X, Y, segment, symbol, Z, and the shotpoint and line name that stand for crossline and inline.
+IESX_PICK = re.compile(
+    rf"^(?:EOD)? *({NUMBER}) +({NUMBER}) +\d+ +\d+ +({NUMBER}) +({NUMBER})(?:.* I +(\d+))?",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
 class Picks:
-    """One horizon in one file, without its nulls.
+    """The rows of one file or sheet, or the nodes of a grid.
 
     Attributes:
-        lines: (pick, 2) inline and crossline numbers.
-        xy: (pick, 2) coordinates. A lone pair of untitled columns is offered as both.
-        unit: The unit of `z`, if the file states one.
-        sign: 1 if the file says that `z` is positive down, -1 if negative, else None.
-        title: The name that a comment gives the horizon, where `name` is only the file's.
+        name: The horizon's, where no column names it.
+        title: The name that a comment gives instead.
+        roles: The columns in use, by `columns.ROLES`.
+        unused: The titles of the others.
+        unit: The unit of Z, or else its domain, if the file states one.
+        sign: 1 if the file says that Z is positive down, -1 if negative, else None.
     """
 
-    path: Path
     name: str
-    z: np.ndarray
-    lines: np.ndarray | None
-    xy: np.ndarray | None
+    title: str | None
+    roles: Roles
     unit: str | None
     sign: int | None
-    title: str | None
-    top: UnitTop | None
+    unused: list[str] = field(default_factory=list)
+    grid: Grid | None = None
+
+    def pair(self, *roles: str) -> np.ndarray | None:
+        """Two columns as (row, 2) numbers, if the file has both."""
+        if not set(roles) <= set(self.roles):
+            return None
+        pair = np.column_stack([parse_numbers(self.roles[name].cells) for name in roles])
+        return pair if np.isfinite(pair).all(axis=1).any() else None
 
 
-def read_horizons(path: Path, in_depth: bool = False) -> list[Picks]:
-    """Read each horizon in a file. `in_depth` chooses between a time and a depth column."""
-    table = read_table(path)
-    title = re.search(r"^# Horizon: (.*)", table.preamble, re.MULTILINE)
-    preamble = table.preamble.replace(title[0], "") if title else table.preamble
-    top = _unit_top(preamble)
-    if table.cells.empty:
-        if top:  # The top of a unit that is nowhere.
-            none = np.empty(0)
-            return [Picks(path, path.stem, none, None, None, None, None, title and title[1], top)]
-        raise InputError(
-            f"{path}: holds no picks. A row needs inline, crossline and Z, or X, Y and Z."
-        )
-
-    numbers = table.cells.apply(_to_numbers)
-    columns, z_title = _titled_columns(table, numbers, in_depth, path)
-    columns = columns or _untitled_columns(table, numbers, path)
-    _check_cells(table, numbers, columns, path)
-    z = numbers[columns["z"]].to_numpy()
-    lines, xy = _pair(numbers, columns, "inline", "crossline"), _pair(numbers, columns, "x", "y")
-    is_placed = [~np.isnan(pair).any(axis=1) for pair in (lines, xy) if pair is not None]
-    is_picked = (np.abs(z) <= MAX_Z) & ~np.isin(z, NULLS) & np.any(is_placed, axis=0)
-    names = pd.Series(path.stem, numbers.index)
-    if "name" in columns:
-        names = table.cells[columns["name"]].astype("string").ffill().fillna(path.stem).str.strip()
-        is_picked &= ~names.isin(SUMMARY_ROWS).to_numpy()
-    groups = names.groupby(names.where(is_picked), sort=False).indices
-    if not 0 < len(groups) < MAX_CLASSES:
-        cause = (
-            "every Z is null or has no position"
-            if not groups
-            else f"its names give {len(groups):,} horizons"
-        )
-        raise InputError(f"{path}: {cause}. Check its columns, and title them in a first row.")
-    return [
-        Picks(
-            path,
-            str(name),
-            z[rows],
-            None if lines is None else lines[rows],
-            None if xy is None else xy[rows],
-            _unit(z_title, preamble, in_depth),
-            _sign(preamble),
-            title and title[1].strip(),
-            top,
-        )
-        for name, rows in groups.items()
+def read_file(path: Path, wanted: str, encoding: str | None = None) -> Iterator[Picks]:
+    """Read each table in a file. `wanted` chooses between a `time` and a `depth` column."""
+    name = EXTENSION.sub("", path.name)
+    if path.suffix.lower() not in workbooks.SUFFIXES:
+        yield _read_text(read_lines(path, encoding), name, wanted)
+        return
+    sheets = [
+        (sheet, text) for sheet, text in workbooks.read_sheets(path) if re.search(r"\d", text)
     ]
+    for sheet, text in sheets or [("", "")]:
+        yield _read_text(text, sheet if len(sheets) > 1 else name, wanted)
 
 
-def _to_numbers(column: pd.Series) -> pd.Series:
-    numbers = pd.to_numeric(column, errors="coerce").astype(float)
-    return numbers.where(np.isfinite(numbers))
-
-
-def _pair(numbers: pd.DataFrame, columns: dict[str, int], *roles: str) -> np.ndarray | None:
-    if not set(roles) <= set(columns):
-        return None
-    pair = numbers[[columns[name] for name in roles]].to_numpy()
-    return None if np.isnan(pair).any(axis=1).all() else pair
-
-
-def _titled_columns(
-    table: Table, numbers: pd.DataFrame, in_depth: bool, path: Path
-) -> tuple[dict[str, int], str]:
-    """Each role's column and the title of Z, or nothing for a table without titles."""
-    titles = list(table.titles)
-    if not titles:
-        return {}, ""
-    if numbers[0].isna().all() and role(titles[0]) in ("inline", "crossline", "x", "y"):
-        titles.insert(0, "name")  # OpendTect gives the column of names no title.
-    titles = titles[: numbers.shape[1]]
-    roles = [role(title) for title in titles]
-    columns = {name: roles.index(name) for name in roles if name}
-    others = [n for n, name in enumerate(roles) if not name and numbers[n].notna().any()]
-    wanted = ("z", "depth", "time") if in_depth else ("z", "time", "depth")
-    choices = [columns[name] for name in wanted if name in columns][:1] or others
-    is_placed = set(columns) >= {"x", "y"} or set(columns) >= {"inline", "crossline"}
-    if len(choices) != 1 or not is_placed:
-        raise InputError(
-            f"{path}: cannot tell the picks among its columns ({', '.join(titles)}). Title them "
-            "Inline, Crossline and Z, or X, Y and Z, with one Z column a file."
-        )
-    return columns | {"z": choices[0]}, titles[choices[0]]
-
-
-def _untitled_columns(table: Table, numbers: pd.DataFrame, path: Path) -> dict[str, int]:
-    """An optional name, then one or two pairs that place the pick, then Z and any attributes."""
-    is_past_name = numbers.notna().any().cummax()
-    filled = numbers.columns[is_past_name & table.cells.notna().any()].tolist()
-    if len(filled) < 3:
-        raise InputError(f"{path}: a row needs inline, crossline and Z, or X, Y and Z.")
-    columns = {"name": 0} if filled[0] else {}
-    first, second = filled[:2], filled[2:4]
-    if len(filled) < 5 or not _are_both_places(numbers[first + second].dropna().to_numpy()):
-        return columns | dict(
-            zip(("inline", "crossline", "x", "y", "z"), first + filled, strict=False)
-        )
-    lines, xy = sorted((first, second), key=lambda pair: _unlike_line_numbers(numbers[pair]))
-    return columns | dict(
-        zip(("inline", "crossline", "x", "y", "z"), lines + xy + filled[4:], strict=False)
-    )
-
-
-def _unlike_line_numbers(pair: pd.DataFrame) -> tuple[bool, float]:
-    values = pair.dropna().to_numpy()
-    return bool((values % 1).any()), float(np.ptp(values, axis=0).sum() + np.abs(values).max())
-
-
-def _are_both_places(rows: np.ndarray) -> bool:
-    """Whether columns 3 and 4 are a second position, rather than Z and an attribute."""
-    if not len(rows):
-        return False
-    if np.median(np.abs(rows[:, 2])) > MAX_Z:
-        return bool(np.median(np.abs(rows[:, 2])) < 1e8)
-    centred = rows - rows.mean(axis=0)
-    first, second = centred[:, :2], centred[:, 2:]
-    if not second.any():
-        return len(rows) == 1 and rows[0, 0] > MAX_Z and not (rows[0, 2:] % 1).any()
-    misfit = second - first @ np.linalg.lstsq(first, second)[0]
-    same_shape = np.linalg.matrix_rank(second, rtol=1e-2) == np.linalg.matrix_rank(first, rtol=1e-2)
-    return bool(misfit.std() < 0.02 * second.std() and same_shape)
-
-
-def _check_cells(table: Table, numbers: pd.DataFrame, columns: dict[str, int], path: Path) -> None:
-    """Refuse a mistyped number. Words are nulls, and rows of words are titles or totals."""
-    used = sorted({column for name, column in columns.items() if name != "name"})
-    is_pick = numbers[used].notna().any(axis=1)
-    cells = table.cells
-    is_short = cells.iloc[:, -1].isna() & numbers[columns["z"]].notna()
-    if table.is_spaced and is_short.any():
-        raise InputError(
-            f"{path}: its rows differ, as pick {is_short.argmax() + 1} has fewer columns than the "
-            "first. Write a null, such as -999.25, in each gap."
-        )
-    for column in used:
-        odd = cells[column][is_pick & numbers[column].isna()].dropna().astype(str)
-        odd = odd[odd.str.contains(r"\d") & ~odd.str.contains("#")]  # Not #DIV/0! or 1.#QNAN.
-        if len(odd):
-            raise InputError(
-                f"{path}: '{odd.iloc[0][:40]}' in column {column + 1} is not a number. Write plain "
-                "numbers, such as 1234.5."
-            )
-
-
-def _unit(z_title: str, preamble: str, in_depth: bool) -> str | None:
-    in_title = re.search(r"[(\[ _](\w+)[)\]]?$", z_title)
-    in_comments = dict(re.findall(r"unit in (depth|time): *(\w+)", preamble.lower()))
-    domains = ("depth", "time") if in_depth else ("time", "depth")
-    words = [in_title[1].lower() if in_title else "", *(in_comments.get(d, "") for d in domains)]
-    for word in words:
-        for unit, pattern in UNITS.items():
-            if re.fullmatch(pattern, word):
-                return unit
-    return role(z_title) if role(z_title) in domains else None
-
-
-def _sign(preamble: str) -> int | None:
+def _read_text(text: str, name: str, wanted: str) -> Picks:
+    title = re.search(r"^# Horizon: (.*)\n", text[:HEAD], re.MULTILINE)
+    text = text.replace(title[0], "\n", 1) if title else text
+    if grid := read_grid(text):
+        preamble, columns = " ".join(re.findall(r"(?m)^[!@].*", text[:HEAD])), []
+        roles = {"z": Column("", cells=grid.values.ravel())}
+    else:
+        _refuse_other_kinds(text[:HEAD])
+        table = _read_table(text)
+        preamble, columns = table.preamble, table.columns
+        roles = find_roles(columns, wanted)
+        _check_cells(roles)
+    named = str(roles["name"].cells[0]) if "name" in roles else name
+    if FAULT_NAME.fullmatch(named) or (MAP_NAME.fullmatch(named) and not roles["z"].name):
+        raise NotPicks(f"'{named}' is the name of a fault or a map. If it is a horizon, rename it.")
+    unused = [
+        str(column) or f"column {place}"
+        for place, column in enumerate(columns, 1)
+        if column not in roles.values() or role(column) in ("attribute", "shotpoint", "well")
+    ]
+    z = roles["z"]
     stated = re.search(r"(positive|negative)[ -]down", preamble.lower())
-    return None if not stated else 1 if stated[1] == "positive" else -1
+    is_up = stated[1] == "negative" if stated else z.heading.reference == "elevation" or None
+    sign = None if is_up is None else -1 if is_up else 1
+    unit = _unit(z, preamble, wanted)
+    return Picks(name, title and title[1].strip(), roles, unit, sign, unused, grid)
 
 
-def _unit_top(preamble: str) -> UnitTop | None:
-    count, number = r"(\d+)", r"(-?\d+(?:\.\d+)?)"
-    stated = re.search(UNIT_TOP.format(count, count, count, number, number), preamble)
-    if not stated:
-        return None
-    rank, set_size, points = map(int, stated.groups()[:3])
-    return UnitTop(rank, set_size, points, float(stated[4]), float(stated[5]), OUTCROPS in preamble)
+def _refuse_other_kinds(head: str) -> None:
+    for kind, pattern in OTHER_KINDS.items():
+        if re.search(pattern, head, re.MULTILINE | re.IGNORECASE):
+            raise NotPicks(
+                f"holds {kind}, which are not labels. Give horizons or classified points."
+            )
+    for kind, pattern in OTHER_GRIDS.items():
+        if re.search(pattern, head, re.MULTILINE | re.IGNORECASE):
+            raise InputError(f"{kind} surfaces are not read. Export it as ZMAP+, IRAP or X Y Z.")
+
+
+def _read_table(text: str) -> Table:
+    if IESX_PROFILE.search(text[:HEAD]):
+        return _read_iesx(text)
+    if first := CHARISMA.search(text[:HEAD]):
+        rows = CHARISMA_WORD.sub(" ", text[first.start() :].upper())
+        table = parse_table(f"Inline Crossline X Y Z\n{rows}", is_header)
+        return replace(table, preamble=text[: first.start()])
+    table = parse_table(text, is_header, is_text, untitled=True)
+    if any(column.name for column in table.columns):
+        return table
+    titles = _titles_above(table.preamble, len(table.columns))
+    titled = (
+        Column(title, cells=column.cells)
+        for title, column in zip(titles, table.columns, strict=True)
+        if title or pd.notna(column.cells).any()
+    )
+    return replace(table, columns=list(titled))
+
+
+def _titles_above(preamble: str, width: int) -> list[str]:
+    """Titles that stand one to a line, or in a row that names no position that we know."""
+    if petrel := re.search(r"BEGIN HEADER\s*\n(.*?)\nEND HEADER", preamble, re.DOTALL):
+        titles = [line.split(",")[-1] for line in petrel[1].split("\n") if line.strip()]
+    elif numbered := re.findall(r'(?m)^# *(?:\d+:|Field: \d+) *"?([^"\n]*)', preamble):
+        titles = [""] * (width == len(numbered) + 1) + numbered  # OpendTect's names lead.
+    else:
+        last = preamble.strip().rpartition("\n")[2]
+        titles = re.split(r"[,;\t]" if re.search(r"[,;\t]", last) else r" +(?![(\[])", last)
+        titles = titles if len(titles) == width and last[:1] not in "#!" else []
+    return [title.strip('" ') for title in (titles + [""] * width)[:width]]
+
+
+def _read_iesx(text: str) -> Table:
+    _, *parts = IESX_PROFILE.split(text)
+    rows = [
+        (name, *pick)
+        for name, picks in zip(parts[::3], parts[2::3], strict=True)
+        for pick in IESX_PICK.findall(picks)
+    ]
+    unit = "".join(parts[1].split()[-1:])
+    titles = ["Horizon", "X", "Y", "Z", "Crossline", "Inline"]
+    cells = zip(titles, np.array(rows, object).T, strict=False)
+    return Table([Column(title, unit if title == "Z" else "", column) for title, column in cells])
+
+
+def _check_cells(roles: Roles) -> None:
+    """Refuse a mistyped number. Words are nulls, and a row of words is a title or a footer."""
+    used = [roles[name] for name in ("inline", "crossline", "x", "y", "z") if name in roles]
+    is_number = np.array([~np.isnan(parse_numbers(column.cells)) for column in used])
+    for column, are_numbers in zip(used, is_number, strict=True):
+        for cell in pd.unique(column.cells[is_number.any(axis=0) & ~are_numbers]):
+            if re.search(r"\d", str(cell)) and "#" not in cell:  # Not #DIV/0! or 1.#QNAN.
+                raise InputError(f"'{cell[:40]}' is not a number. Write plain ones, as in 1234.5.")
+
+
+def _unit(z: Column, preamble: str, wanted: str) -> str | None:
+    if z.heading.unknown and not z.heading.unit:
+        raise InputError(f"the unit of {z} is not known. Write ms, s, m or ft.")
+    stated = re.findall(
+        r"(unit in (?:depth|time)|\b(?:z|vertical)[ _]?units?)\W+(\w+)", preamble.lower()
+    )
+    stated.sort(key=lambda found: wanted not in found[0])
+    in_comments = [Column("", word) for _, word in stated if parse_heading("", word).unit]
+    fitting = [column for column in (z, *in_comments) if domain(z) in (None, domain(column))]
+    return next((column.heading.unit for column in fitting if column.heading.unit), domain(z))

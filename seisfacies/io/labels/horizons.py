@@ -3,16 +3,14 @@
 import logging
 from dataclasses import dataclass
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 from common.errors import InputError
 from seisfacies.io.cube import CubeSurvey
-from seisfacies.io.horizons.files import Picks, UnitTop, read_horizons
-from seisfacies.io.horizons.maps import Gridder
-from seisfacies.io.labels.base import MAX_CLASSES, UNLABELLED, Labels, interpreted_lines
-from seisfacies.io.survey import Geometry, Line, digest, span
+from seisfacies.io.labels.base import UNLABELLED, Labels, interpreted_lines
+from seisfacies.io.sources import LabelSources
+from seisfacies.io.survey import Geometry, Line, digest
 
 log = logging.getLogger(__name__)
 
@@ -25,12 +23,10 @@ class Horizon:
 
     Attributes:
         first: (inline, crossline), the first sample at or below the pick; NaN where unpicked.
-        top: What its file says of the set it belongs to, if it still has all its points.
     """
 
     name: str
     first: np.ndarray
-    top: UnitTop | None
 
 
 class HorizonLabels(Labels):
@@ -85,66 +81,25 @@ class HorizonLabels(Labels):
         return starts, stops
 
 
-def open_horizons(paths: list[Path], survey: CubeSurvey, origin: Path) -> Labels:
-    """Read horizon files. Their order comes from the whole survey, so every crop shares it."""
-    whole = survey.cube.geometry
-    horizons = _read(paths, whole, origin)
-    tops = [horizon.top for horizon in horizons if horizon.top]
-    ranks = sorted((top.rank, top.set_size) for top in tops)
-    is_whole_set = ranks == [(rank + 1, len(horizons)) for rank in range(len(horizons))]
-    if is_whole_set:
-        horizons.sort(key=lambda horizon: horizon.top or ())
-    else:
-        horizons = [horizon for horizon in horizons if np.isfinite(horizon.first).any()]
-        horizons.sort(key=lambda horizon: np.nanmedian(horizon.first))
-    horizons = _by_overlap(horizons)
-
+def open_horizons(sources: LabelSources, survey: CubeSurvey) -> Labels:
+    """The horizons' order comes from the whole survey, so every crop shares it."""
+    horizons = [
+        Horizon(each.name, np.ceil(each.positions - ROUNDING).astype(np.float32))
+        for each in sources.horizons
+        if np.isfinite(each.positions).any()
+    ]
+    if not horizons:
+        raise InputError(f"{sources.origin}: no horizon has a pick on the survey.")
+    horizons = _by_overlap(sorted(horizons, key=lambda horizon: np.nanmedian(horizon.first)))
     inlines, crosslines, samples = survey.window
     firsts = np.stack([horizon.first[inlines, crosslines] for horizon in horizons]) - samples.start
-    firsts[:, ~survey.geometry.present] = np.nan
     if crossed := np.sum((firsts < np.fmax.accumulate(firsts)).any(axis=0)):
         log.warning(
             "%s: horizons cross on %d traces. The samples between them there stay unlabelled.",
-            *(origin, crossed),
+            *(sources.origin, crossed),
         )
     known = range(len(survey.geometry.samples))
-    if is_whole_set:
-        _pinch_out(firsts, [bool(h.top and h.top.outcrops) for h in horizons])
-        start, end = max(top.start for top in tops), min(top.end for top in tops)
-        axis = survey.geometry.samples
-        known = range(axis.searchsorted(start), axis.searchsorted(end, "right"))
     return HorizonLabels([horizon.name for horizon in horizons], firsts, known, survey.geometry)
-
-
-def _read(paths: list[Path], geometry: Geometry, origin: Path) -> list[Horizon]:
-    """Picks of one name are one horizon, whichever files they are in."""
-    by_name: dict[str, list[Picks]] = {}
-    for path in paths:
-        for picks in read_horizons(path, in_depth=geometry.unit in ("m", "ft")):
-            by_name.setdefault(picks.name, []).append(picks)
-        if len(by_name) >= MAX_CLASSES:
-            raise InputError(f"{origin}: holds over {MAX_CLASSES - 1} horizons. Give fewer.")
-    gridder, horizons = Gridder(geometry), []
-    for name, files in by_name.items():
-        name = next((picks.title for picks in files if picks.title), name)
-        top = next((picks.top for picks in files if picks.top), None)
-        positions, disagreeing = gridder.grid(files)
-        if disagreeing:
-            log.warning(
-                "%s: '%s' has picks that disagree on %d traces, which count as unpicked.",
-                *(origin, name, disagreeing),
-            )
-        if disagreeing or (top and any(len(picks.z) != top.points for picks in files)):
-            top = None
-        if top or np.isfinite(positions).any():
-            horizons.append(Horizon(name, np.ceil(positions - ROUNDING).astype(np.float32), top))
-    if not any(((h.first >= 0) & (h.first < len(geometry.samples))).any() for h in horizons):
-        z = np.concatenate([picks.z for files in by_name.values() for picks in files])
-        raise InputError(
-            f"{origin}: the picks ({f'Z {span(z)}' if len(z) else 'none'}) miss the survey "
-            f"({geometry.extent}). Check their unit."
-        )
-    return horizons
 
 
 def _by_overlap(horizons: list[Horizon]) -> list[Horizon]:
@@ -155,17 +110,3 @@ def _by_overlap(horizons: list[Horizon]) -> list[Horizon]:
     while waiting:
         order.append(waiting.pop(int(np.argmin(is_below[np.ix_(waiting, waiting)].sum(axis=1)))))
     return [horizons[index] for index in order]
-
-
-def _pinch_out(firsts: np.ndarray, outcrops: list[bool]) -> None:
-    """Give each absent unit no thickness, and leave unpicked what may be something else.
-
-    A trace with no pick at all may never have been predicted. Above a trace's first pick, a
-    unit that outcrops somewhere may be doing so here.
-    """
-    is_under_pick = np.logical_or.accumulate(~np.isnan(firsts))
-    below = np.where(is_under_pick[-1], np.inf, np.nan)
-    for index in reversed(range(len(firsts))):
-        is_absent = np.isnan(firsts[index]) & (is_under_pick[index] | (not outcrops[index]))
-        np.copyto(firsts[index], below, where=is_absent)
-        below = firsts[index]

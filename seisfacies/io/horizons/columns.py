@@ -1,0 +1,172 @@
+"""Which column of a table of picks holds what."""
+
+import re
+
+import numpy as np
+
+from common.errors import InputError
+from common.io.cells import NULL_TEXT, parse_numbers
+from common.io.headings import METRES, MILLISECONDS, name_key
+from common.io.tables import Column
+
+MAX_Z = 99_998  # No pick is this deep. Most map coordinates are larger, and so are most nulls.
+ATTRIBUTE = r"amplitude|rms|thickness|isoch(?:ron|ore)|isopach|velocity"
+ROLES = {
+    "inline": r"inline|iline|il|inl|线号|主测线号?",
+    "crossline": r"crossline|xline|xl|crl|trace|cdp|cmp|道号|联络线号?",
+    "line": r"line(?:name)?",
+    "shotpoint": r"sp|shot(?:point)?",
+    "x": r"(?:cdp|utm|world|map)?x(?:coord\w*|pos|utm|坐标)?|east(?:ing)?",
+    "y": r"(?:cdp|utm|world|map)?y(?:coord\w*|pos|utm|坐标)?|north(?:ing)?",
+    "name": r"(?:horizon|surface|marker|event|formation)(?:name)?|name|层位(?:名称?)?",
+    "class": r"(?:class|(?:litho|seismic)?facies|lith(?:o|ology)?|category)(?:name|code|id)?|岩性",
+    "label": r"label",
+    "well": r"well(?:name|id)?|uwi",
+    "fault": r"(?:fault|stick|faultstick|polygon)(?:name|id|index)?",
+    "predicted": r"predicted",
+    "picked": r"picked",
+    "attribute": rf"\w*(?:{ATTRIBUTE})\w*|amp|confidence|dip|azimuth|error|kb|datum",
+    "z": r"z(?:value)?|depth|pick|时间|深度",
+}
+HORIZON_TITLE = r"top|base|hor|h\d"
+TITLE_THEM = "Title them Inline, Crossline and Z, or X, Y and Z, and a column of names Horizon."
+
+Roles = dict[str, Column]
+
+
+class NotPicks(InputError):
+    """A file holds something else. In a folder it is left out, and alone it is refused."""
+
+
+def role(column: Column) -> str | None:
+    """What a column's title says it holds: `X-line no.` gives `crossline`."""
+    heading = column.heading
+    stem = re.sub(r"(?<=\w)(?:no|nr|num|number|3d)$", "", heading.stem)
+    named = next((name for name, pattern in ROLES.items() if re.fullmatch(pattern, stem)), None)
+    states_z = heading.reference or heading.unit in MILLISECONDS
+    return "z" if states_z and named in (None, "name") else named
+
+
+def domain(column: Column) -> str | None:
+    """`time` or `depth`, if the title says."""
+    stem, unit, reference, _ = column.heading
+    if unit in MILLISECONDS or (unit not in METRES and reference in ("TWT", "OWT")):
+        return "time"
+    return "depth" if reference or unit in METRES or stem in ("depth", "深度") else None
+
+
+def is_header(columns: list[Column]) -> bool:
+    roles = set(map(role, columns))
+    pairs = {"x", "y"}, {"inline", "crossline"}, {"line", "crossline"}
+    with_z = "z" in roles and roles & {"crossline", "shotpoint", "well"}
+    is_prose = any(name_key(column.name) in ("and", "is", "are") for column in columns)
+    return bool(with_z or any(roles >= pair for pair in pairs)) and not is_prose
+
+
+def is_text(column: Column) -> bool:
+    return role(column) in ("name", "class", "label", "line", "well")
+
+
+def find_roles(columns: list[Column], wanted: str) -> Roles:
+    """Each role's column. `wanted` chooses between a time and a depth."""
+    roles = {name: column for column in reversed(columns) if (name := role(column))}
+    if not roles:
+        return _untitled_roles(columns)
+    if "fault" in roles:
+        raise NotPicks(f"its column {roles['fault']} shows faults or polygons, not horizons.")
+    others = [column for column in columns if not role(column)]
+    if others and not others[0].name and not _is_numeric(others[0]):
+        roles.setdefault("name", others[0])  # OpendTect gives its names no title.
+    others = list(filter(_is_numeric, others))
+    roles["z"] = _find_z(columns, others, wanted)
+    if not ({"x", "y"} <= set(roles) or "crossline" in roles):
+        if len(others) < 2 or set(roles) & {"shotpoint", "well"}:
+            raise InputError(
+                f"cannot tell where its picks lie from {_titles(columns)}. {TITLE_THEM}"
+            )
+        roles |= dict(zip(("inline", "crossline", "x", "y"), others[:2] * 2, strict=True))
+    if "label" in roles and not set(roles) & {"name", "class"}:
+        if "line" not in roles:  # Exports of 2D lines call the horizon a label.
+            raise InputError(f"its column {roles['label']} is unclear. Title it Horizon or Class.")
+        roles["name"] = roles["label"]
+    return roles
+
+
+def _find_z(columns: list[Column], others: list[Column], wanted: str) -> Column:
+    stated = [column for column in columns if role(column) == "z"]
+    stated = stated or [c for c in others if re.match(HORIZON_TITLE, name_key(c.name))]
+    along_well = [column for column in stated if column.heading.reference in ("MD", "TVD")]
+    usable = [column for column in stated if column not in along_well]
+    if along_well and wanted == "time":  # Beside these, a bare Z is a depth too.
+        usable = [column for column in usable if domain(column) == "time"]
+    if along_well and not usable:
+        raise NotPicks(
+            f"its {along_well[0]} is a depth in a well, and no time-depth table ties that to the "
+            f"survey. Give the tops with X, Y and {'TWT' if wanted == 'time' else 'TVDSS'}."
+        )
+    attributes = [column for column in columns if role(column) == "attribute"]
+    if attributes and not usable:
+        raise NotPicks(
+            f"holds {attributes[0]}, and no time or depth. A horizon needs a column titled Z, TWT "
+            "or Depth."
+        )
+    best = [column for column in usable if domain(column) == wanted]
+    best = best or [column for column in usable if not domain(column)] or usable[:1]
+    if len(best) != 1:
+        raise InputError(
+            f"cannot tell the picks among {_titles(columns)}. Title just one Z, TWT or Depth."
+        )
+    return best[0]
+
+
+def _untitled_roles(columns: list[Column]) -> Roles:
+    """One or two pairs that place the pick, then Z and any attributes. A name may lead or end."""
+    names = [column for column in columns if _holds_names(column)]
+    if names and names[0] is not columns[0] and columns.index(names[0]) < 3:
+        names = []  # It stands for a number, and will be refused as mistyped.
+    filled = [column for column in columns if column not in names]
+    if len(filled) < 3:
+        raise NotPicks("holds no picks. A row needs inline, crossline and Z, or X, Y and Z.")
+    rows = np.column_stack([parse_numbers(column.cells) for column in filled[:4]])
+    rows = rows[np.isfinite(rows).all(axis=1)]
+    are_large = (np.median(np.abs(rows), axis=0) > MAX_Z).tolist() if len(rows) else []
+    if len(names) > 1 or are_large == [False, True, True, False]:  # As after a shot point.
+        raise InputError(f"cannot tell its {len(columns)} columns apart. {TITLE_THEM}")
+    if len(filled) < 5 or not _are_two_places(rows):
+        filled = filled[:2] + filled
+    elif _unlike_lines(rows[:, :2]) > _unlike_lines(rows[:, 2:]):
+        filled = filled[2:4] + filled[:2] + filled[4:]
+    roles = dict(zip(("inline", "crossline", "x", "y", "z"), filled, strict=False))
+    return roles | ({"name": names[0]} if names else {})
+
+
+def _is_numeric(column: Column) -> bool:
+    return not np.isnan(parse_numbers(column.cells[:1000])).all()
+
+
+def _holds_names(column: Column) -> bool:
+    words = {str(cell).lower() for cell in column.cells[:1000]} - {"absent"}
+    return not _is_numeric(column) and not all(map(NULL_TEXT.fullmatch, words))
+
+
+def _unlike_lines(pair: np.ndarray) -> tuple[bool, float]:
+    return bool((pair % 1).any()), float(np.ptp(pair, axis=0).sum() + np.abs(pair).max())
+
+
+def _are_two_places(rows: np.ndarray) -> bool:
+    """Whether columns 3 and 4 follow from 1 and 2, as line numbers and coordinates do."""
+    if not len(rows):
+        return False
+    if np.median(np.abs(rows[:, 2])) > MAX_Z:
+        return bool(np.median(np.abs(rows[:, 2])) < 1e8)
+    centred = rows - rows.mean(axis=0)
+    first, second = centred[:, :2], centred[:, 2:]
+    if not second.any():
+        return len(rows) == 1 and rows[0, 0] > MAX_Z and not (rows[0, 2:] % 1).any()
+    misfit = second - first @ np.linalg.lstsq(first, second)[0]
+    same_shape = np.linalg.matrix_rank(second, rtol=1e-2) == np.linalg.matrix_rank(first, rtol=1e-2)
+    return bool(misfit.std() < 0.02 * second.std() and same_shape)
+
+
+def _titles(columns: list[Column]) -> str:
+    return f"its columns ({', '.join(map(str, columns[:12]))})"
