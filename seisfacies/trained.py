@@ -34,6 +34,7 @@ class FaciesModel:
         samples: How many samples its traces had.
         resize: The size that sections are resampled to, if any.
         temperature: The divisor of the logits that calibrates confidence.
+        centred: Whether the offset was removed from what it trained on. False in format 1.
         trace_hashes: The `LabelledLine.trace_hashes` of all lines that it has trained on.
         pseudo_labelled_hashes: Those of the lines that it has self-trained on.
         ties: The picks that its surfaces pass through. Without them, it fits no surfaces.
@@ -48,13 +49,14 @@ class FaciesModel:
     samples: int
     resize: int | None
     temperature: float = 1.0
+    centred: bool = True
     trace_hashes: set[int] = field(default_factory=set)
     pseudo_labelled_hashes: set[int] = field(default_factory=set)
     ties: Ties | None = None
 
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
-        named = "tiers", "sampling", "samples", "resize", "temperature"
+        named = "tiers", "sampling", "samples", "resize", "temperature", "centred"
         kept = {key: vars(self)[key] for key in named} | {
             "ties": self.ties and self.ties.to_plain()
         }
@@ -72,6 +74,7 @@ class FaciesModel:
             tops=dict(enumerate(saved["horizons"], 1)),
             sampling=saved["sampling"] and tuple(saved["sampling"]),
             **{key: saved[key] for key in ("tiers", "samples", "resize", "temperature")},
+            centred=saved.get("centred", True),
         )
 
     @classmethod

@@ -16,6 +16,7 @@ from seisfacies.data.lines import line_name
 from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.inference.explanation import cases_of, under_test
 from seisfacies.inference.inputs import open_for
+from seisfacies.inference.matching import match_amplitudes
 from seisfacies.io.options import ReadOptions
 from seisfacies.networks.knowledge import FaciesGAT
 from seisfacies.reports.figures import saliency_figure
@@ -32,6 +33,7 @@ def explain(
 ) -> None:
     surveys = [] if seismic is None else open_for(run, seismic, options)
     model = FaciesModel.load(run, network, with_gat=True)
+    match_amplitudes(model, surveys)
     report = Report("What the model attends to")
     embedder = model.segmenter.embedder
     if isinstance(embedder, FaciesGAT) and model.segmenter.settings.embeddings == "graph":

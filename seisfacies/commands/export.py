@@ -11,8 +11,9 @@ from seisfacies.networks.sizes import MAX_AMPLITUDE
 from seisfacies.trained import FaciesModel
 
 INPUT = (
-    "(batch, sample, trace) float32 of any size. Dead and constant traces count as missing. Divide "
-    "the amplitudes by the whole survey's RMS, taken without zeros and missing samples, and with "
+    "(batch, sample, trace) float32 of any size. Dead and constant traces count as missing. Use "
+    "the training survey's polarity. If `centred` is set, subtract the whole survey's median. "
+    "Divide by the whole survey's RMS, taken without mutes, spikes and missing samples, and with "
     f"absolute values clipped at their 99th percentile. Limit the result to ±{MAX_AMPLITUDE}, and "
     "put 0 where missing. If `resize` is set, then resample each section to that many samples and "
     "traces."

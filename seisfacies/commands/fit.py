@@ -25,6 +25,7 @@ from common.wording import counted
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import LabelledLine, evenly_spread, fingerprint_of, lines_of
 from seisfacies.inference.inputs import signature_of
+from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.pseudo_labels import caveat, self_labelled, sparsely_labelled, spread
 from seisfacies.inference.results import ScoredLines
@@ -39,6 +40,7 @@ from seisfacies.inference.scoring import (
 from seisfacies.inference.surfaces.changes import Changes, find_changes
 from seisfacies.inference.surfaces.picks import tie
 from seisfacies.inference.surfaces.scores import score_horizons, show_horizons
+from seisfacies.io.reading import open_seismic
 from seisfacies.module import FaciesModule
 from seisfacies.reports.figures import grey_section, section_figure
 from seisfacies.reports.pages import scores_report
@@ -70,6 +72,7 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
         settings = with_architecture_of(parent, config.model, ARCHITECTURE, NETWORKS)
         config = replace(config, model=settings)
         source = FaciesModel.load(parent, settings.network, with_gat=True)
+        config = replace(config, data=_in_polarity_of(source, config.data))
     seed = config.seed_everything
     data = SeismicDataModule(config.data, seed, source.trace_hashes if source else ())
     data.setup()
@@ -113,6 +116,16 @@ def save_run(module: FaciesModule, data: SeismicDataModule, out: Path) -> Run | 
 
     config = FitConfig.of_own_fit(module, data.settings, module.settings)
     return fill_run(out, PACKAGE, config, _identity(model, data), None, finish)
+
+
+def _in_polarity_of(source: FaciesModel, data: DataSettings) -> DataSettings:
+    """Fine-tuning would learn either polarity, but would first have to forget the other."""
+    if data.polarity or data.dataset or data.seismic is None:
+        return data
+    surveys = open_seismic(data.seismic, data)
+    match_amplitudes(source, surveys, refuse=False)
+    is_reversed = all(survey.polarity == "reversed" for survey in surveys)
+    return replace(data, polarity="reversed") if is_reversed else data
 
 
 def _validate(
@@ -173,6 +186,8 @@ def _outcome(
     if data.tests:
         processes = Processes(training.settings)
         predictor = Predictor(model, training.settings, processes.device)
+        surveys = [survey for labelled in data.tests.values() for survey, _ in labelled]
+        match_amplitudes(model, surveys, refuse=False)
         tested = score_tests(predictor, data.tests, processes)
         results = ScoredLines(tested.scores | results.scores, tested.pictures | results.pictures)
     names, examples = [*model.classes.values()], {}

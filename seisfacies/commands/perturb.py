@@ -14,6 +14,7 @@ from common.runs.folder import Run
 from common.wording import counted
 from seisfacies.inference.explanation import cases_of, under_test
 from seisfacies.inference.inputs import open_for
+from seisfacies.inference.matching import match_amplitudes
 from seisfacies.io.options import ReadOptions
 from seisfacies.trained import FaciesModel
 
@@ -24,6 +25,7 @@ def perturb(
 ) -> dict[str, Any]:
     require_empty(out)
     model, surveys = FaciesModel.load(run, network), open_for(run, seismic, options)
+    match_amplitudes(model, surveys)
     # Dead traces have no answers to change.
     live = [case.section[:, case.section.any(dim=0)] for case in cases_of(model, surveys)]
     subject, sections = under_test(model), [each for each in live if each.shape[1] >= SSIM_KERNEL]

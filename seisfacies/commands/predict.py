@@ -21,6 +21,7 @@ from seisfacies.inference.blocks import Block
 from seisfacies.inference.inputs import open_for
 from seisfacies.inference.interpretation import interpret_block
 from seisfacies.inference.maps import Maps
+from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.surfaces.names import horizons_of
 from seisfacies.io.horizons.ties import SurveyPicks
@@ -87,6 +88,7 @@ def predict(
     model = FaciesModel.load(run, use.network)
     for survey in surveys:
         model.require_same_sampling(survey)
+    match_amplitudes(model, surveys)
     jobs = [_Job.of(*pair, model) for pair in zip(surveys, written, strict=True)]
     if abs((samples := surveys[0].geometry.shape[2]) - model.samples) > model.samples / 4:
         log.warning(

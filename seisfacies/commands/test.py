@@ -14,6 +14,7 @@ from common.settings import Hardware
 from common.training.processes import Processes
 from seisfacies.data.datasets import Tests, find_dataset
 from seisfacies.inference.inputs import as_in_training
+from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.scoring import score_tests
 from seisfacies.io.reading import open_labelled
@@ -30,6 +31,7 @@ def test(
     tests = {name: open_set() for name, open_set in _find_tests(data, run).items()}
     model, processes = FaciesModel.load(run, use.network), Processes(hardware)
     predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
+    match_amplitudes(model, [survey for labelled in tests.values() for survey, _ in labelled])
     if use.compile:
         predictor.compile()
     results = score_tests(predictor, tests, processes)

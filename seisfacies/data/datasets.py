@@ -63,7 +63,8 @@ def find_dataset(data: DataSettings) -> Dataset:
     tests: Tests = {}
     if data.test_seismic is not None or data.test_labels is not None:
         seismic = data.seismic if data.test_seismic is None else data.test_seismic
-        anywhere = replace(data, inlines=None, crosslines=None)
+        polarity = data.polarity if data.test_seismic is None else None
+        anywhere = replace(data, inlines=None, crosslines=None, polarity=polarity)
         tests["test"] = partial(open_labelled, seismic, data.test_labels, anywhere)
     name = "array"
     if isinstance(data.seismic, Path):

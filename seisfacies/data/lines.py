@@ -60,7 +60,8 @@ def trace_hashes_of(survey: Survey, line: Line, traces: np.ndarray | bool = True
     """
     geometry, number = survey.geometry, survey.geometry.number(line)
     across = geometry.crosslines if line.direction == "inline" else geometry.inlines
-    picked = survey.section(line).T[traces & ((across + number) % HASH_SPACING == 0)]
+    stored = survey.read_stored(*line.slices).reshape(len(across), -1)
+    picked = survey.oriented(stored[traces & ((across + number) % HASH_SPACING == 0)])
     return {zlib.crc32(trace.tobytes()) for trace in picked if not np.isnan(trace).all()}
 
 

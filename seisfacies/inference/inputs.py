@@ -14,7 +14,16 @@ from seisfacies.io.survey import Survey
 
 # A wrong one of these gives wrong facies and no error, so they hold for any survey.
 FOR_ANY_SURVEY = ("axes", "samples")
-HEADER_OVERRIDES = ("inline_byte", "crossline_byte", "sample_format", "vertical_unit")
+HEADER_OVERRIDES = (
+    "inline_byte",
+    "crossline_byte",
+    "header_floats",
+    "sample_format",
+    "trace_weights",
+    "vertical_unit",
+    "sample_interval",
+    "first_sample",
+)
 SIGNED_BYTES = 2**16
 
 log = logging.getLogger(__name__)

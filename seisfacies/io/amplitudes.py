@@ -9,7 +9,9 @@ MUTE_INSIDE = 16
 FILL_AT_END = 8  # Clipping repeats a value too, but not for so long.
 # An offset in RMS amplitudes, or a share of padding, that is too small to change an answer.
 SLIGHT = 0.1
+ZERO_TRACES = 256
 SPIKE = 20  # Times the 90th percentile of the sizes.
+WILD = 200  # Times the scale. No reflection is this strong, and it would mislead a network.
 DEAD = 1e-3  # Likewise, for the largest size in a trace.
 
 
@@ -20,15 +22,22 @@ class Levels(NamedTuple):
         zero: The stored value of no amplitude, such as 128 in unsigned bytes.
         fill: The stored value of muted samples, where they must be set to 0.
         scale: The RMS amplitude, with the strongest 1% clipped.
+        limit: The size above which a value is set to 0, in a file that has such damage. A trace
+            that is mostly above it is dead.
     """
 
     zero: float
     fill: float | None
     scale: float
+    limit: float | None = None
 
     def centred(self, stored: np.ndarray) -> np.ndarray:
         """(..., sample) values as amplitudes about 0, with mutes at exactly 0."""
         amplitudes = stored - np.float32(self.zero) if self.zero else stored
+        if self.limit:
+            is_wild = np.abs(amplitudes) > self.limit
+            amplitudes = np.where(is_wild, np.float32(0), amplitudes)
+            amplitudes[is_wild.mean(axis=-1) > 0.5] = np.nan
         if self.fill is None:
             return amplitudes
         return np.where(muted(stored, self.fill), np.float32(0), amplitudes)
@@ -37,16 +46,20 @@ class Levels(NamedTuple):
 def find_levels(traces: np.ndarray) -> Levels:
     """The levels of some live (trace, sample) values. Spikes and mutes do not move them."""
     fill = _find_fill(traces)
-    is_mute = np.zeros(traces.shape, bool) if fill is None else muted(traces, fill)
-    signal = np.where(is_mute, np.nan, traces)
+    few = traces[:: -(-len(traces) // ZERO_TRACES)]
+    is_mute = np.zeros(few.shape, bool) if fill is None else muted(few, fill)
+    signal = np.where(is_mute, np.nan, few)
     zero = float(np.nanmedian(signal)) if np.isfinite(signal).any() else 0.0
     slight = SLIGHT * clipped_rms(signal - zero)
     if abs(zero) < slight:
         zero = 0.0
         if not fill or (abs(fill) < slight and is_mute.mean() < SLIGHT):
             fill = None
-    levels = Levels(zero, fill, 1.0)
-    return levels._replace(scale=clipped_rms(levels.centred(traces)))
+    amplitudes = Levels(zero, fill, 1.0).centred(traces)
+    scale = clipped_rms(amplitudes)
+    return Levels(
+        zero, fill, scale, WILD * scale if (abs(amplitudes) > WILD * scale).any() else None
+    )
 
 
 def clipped_rms(traces: np.ndarray) -> float:

@@ -37,7 +37,7 @@ class CubeSurvey(Survey):
         whole = cube.geometry
         self.name = name
         self.cube = cube
-        self.sign = -1 if options.polarity == "reversed" else 1
+        self.polarity = options.polarity
         self._samples = options.samples
         self.window: Window = (
             _within(whole.inlines, options.inlines, "inlines", cube),
@@ -61,7 +61,11 @@ class CubeSurvey(Survey):
 
     @property
     def whole(self) -> Survey:
-        return CubeSurvey(self.name, self.cube, ReadOptions(samples=self._samples))
+        options = ReadOptions(samples=self._samples, polarity=self.polarity)
+        whole = CubeSurvey(self.name, self.cube, options)
+        if "levels" in vars(self):
+            whole.levels = self.levels
+        return whole
 
     def read_stored(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
         block = self.cube.values(*narrow(self.window, inlines, crosslines))

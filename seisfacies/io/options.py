@@ -3,21 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+Polarity = Literal["normal", "reversed"]
 SampleFormat = Literal[
     "ibm", "ieee", "float64", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32"
 ]
-# The options that correct one file's headers, and say nothing of another file.
-OVERRIDES = (
-    "inline_byte",
-    "crossline_byte",
-    "header_floats",
-    "sample_format",
-    "trace_weights",
-    "vertical_unit",
-    "sample_interval",
-    "first_sample",
-    "polarity",
-)
 
 
 @dataclass(kw_only=True)
@@ -57,7 +46,7 @@ class ReadOptions:
     vertical_unit: Literal["ms", "m", "ft"] | None = None
     sample_interval: float | None = None
     first_sample: float | None = None
-    polarity: Literal["normal", "reversed"] | None = None
+    polarity: Polarity | None = None
     encoding: str | None = None
     axes: str | None = None
     inlines: tuple[int, int] | None = None

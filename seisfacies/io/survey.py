@@ -3,17 +3,17 @@
 Cubes are (inline, crossline, sample) and sections are (sample, trace), everywhere.
 """
 
-import copy
 import hashlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from common.errors import InputError
 from seisfacies.io.amplitudes import Levels, clipped_rms, find_levels
+from seisfacies.io.options import Polarity
 
 Direction = Literal["inline", "crossline"]
 ALL = slice(None)
@@ -91,12 +91,12 @@ class Survey(ABC):
     """Amplitudes on a grid, read from disk as they are asked for.
 
     Attributes:
-        sign: -1 where the file's polarity is reversed on reading.
+        polarity: Whether reading reverses it; None until the user or a run has settled that.
     """
 
     name: str
     geometry: Geometry
-    sign: int = 1
+    polarity: Polarity | None = None
 
     @abstractmethod
     def read_stored(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
@@ -109,21 +109,15 @@ class Survey(ABC):
 
     def read(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
         """Amplitudes about 0, by grid positions. Missing ones are NaN, and muted ones 0."""
-        block = self.levels.centred(self.read_stored(inlines, crosslines))
-        return block if self.sign > 0 else 0 - block
+        return self.oriented(self.levels.centred(self.read_stored(inlines, crosslines)))
 
-    def reversed(self) -> Self:
-        """The survey with the other polarity."""
-        twin = copy.copy(self)
-        twin.sign = -self.sign
-        return twin
+    def oriented(self, values: np.ndarray) -> np.ndarray:
+        """`values` with the survey's polarity applied. Zeros keep their sign."""
+        return 0 - values if self.polarity == "reversed" else values
 
-    def uncentred(self) -> Self:
-        """The survey with its offset left in."""
-        twin = copy.copy(self)
-        if self.levels.zero or self.levels.fill is not None:
-            twin.levels = Levels(0, None, clipped_rms(self.whole.probe))
-        return twin
+    def keep_offset(self) -> None:
+        """From now on, read the values as they are stored."""
+        self.levels = Levels(0, None, clipped_rms(self.whole.probe))
 
     def section(self, line: Line) -> np.ndarray:
         """One line as (sample, trace)."""

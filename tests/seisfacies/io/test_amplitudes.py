@@ -38,6 +38,7 @@ def test_damage_does_not_set_the_scale(survey_of, where, factor):
     spoilt = NOISE.copy()
     spoilt[where] *= factor
     assert survey_of(spoilt).scale == pytest.approx(1, abs=0.05)
+    assert np.nanmax(np.abs(survey_of(spoilt).read())) < 250
 
 
 def test_a_mute_is_a_short_run_at_an_end_or_a_long_one_inside():

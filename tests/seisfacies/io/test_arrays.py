@@ -28,7 +28,7 @@ def test_2d_is_samples_down(tmp_path, survey_of):
     np.save(tmp_path / "a.npy", CUBE[0])
     tifffile.imwrite(tmp_path / "a.TIF", CUBE[0].astype(np.float32))
     for source in (CUBE[0], tmp_path / "a.npy", tmp_path / "a.TIF", tmp_path):
-        assert_array_equal(survey_of(source).uncentred().section(Line("inline", 0)), CUBE[0])
+        assert_array_equal(survey_of(source).section(Line("inline", 0)), CUBE[0] - 14.5)
 
 
 def test_reading_leaves_the_users_array_alone(survey_of):

@@ -1,0 +1,112 @@
+"""Give a survey the polarity and the offset that a run was trained on.
+
+A network that is shown its own survey upside down is unsure of its answers. So a few lines are
+predicted with each polarity, and the entropies are compared.
+"""
+
+import copy
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+import torch
+
+from common.classes import NO_CLASS
+from common.errors import InputError
+from common.settings import Hardware
+from common.wording import listed
+from seisfacies.data.lines import directions_of, trace_hashes_of
+from seisfacies.inference.predictor import Predictor
+from seisfacies.io.options import Polarity
+from seisfacies.io.survey import Line, Survey
+from seisfacies.networks.blocks import ConvNormReLU
+from seisfacies.trained import FaciesModel
+
+ANY_MACHINE = Hardware(accelerator="cpu", precision="32-true")
+PROBED_TRACES = 256
+# Ratios of the entropy with the polarity reversed to that with the stored one.
+REVERSED_BELOW = 0.5
+DOUBTFUL_BELOW = 0.9
+MIN_TRAINED_OFFSET = 0.05  # In RMS amplitudes.
+SETTLE = "Give --data.polarity reversed if a peak here is a trough there, or else normal."
+
+log = logging.getLogger(__name__)
+
+
+def match_amplitudes(model: FaciesModel, surveys: Sequence[Survey], refuse: bool = True) -> None:
+    """Set how each survey is read, in place. A polarity that the user has given stands.
+
+    Args:
+        refuse: Whether a doubtful polarity is an error. Otherwise it is a warning.
+    """
+    for survey in surveys:
+        if _was_trained_with_offset(model, survey):
+            survey.keep_offset()
+    twin = replace(model, segmenter=copy.deepcopy(model.segmenter))
+    predictor = Predictor(twin, ANY_MACHINE, torch.device("cpu"), flip_averaging=False)
+    entropies = {each: _entropies(predictor, each) for each in surveys if each.polarity is None}
+    pooled, doubtful = sum(entropies.values(), np.full(2, 1e-9)), []
+    for survey, own in entropies.items():
+        # A section that is not clear by itself goes with the others.
+        stored, turned = own if own.min() < REVERSED_BELOW * own.max() else pooled
+        if turned < DOUBTFUL_BELOW * stored and not _recognise(model, survey):
+            survey.polarity = "reversed" if turned < REVERSED_BELOW * stored else None
+            doubtful += [] if survey.polarity else [survey.name]
+    if doubtful:
+        message = f"{listed(doubtful, 3)}: the polarity may be the reverse of the run's. {SETTLE}"
+        if refuse:
+            raise InputError(message)
+        log.warning("%s", message)
+    if names := [survey.name for survey in entropies if survey.polarity == "reversed"]:
+        log.warning(
+            "%s: the polarity is the reverse of the run's, and is turned round. To keep it, give "
+            "--data.polarity normal.",
+            listed(names, 3),
+        )
+
+
+def _entropies(predictor: Predictor, survey: Survey) -> np.ndarray:
+    """The mean entropy of the answers, with the stored polarity and with the other."""
+    whole, total = survey.whole, np.zeros(2)
+    for direction in directions_of(whole):
+        section = whole.section(whole.middle_line(direction))
+        live = np.flatnonzero(np.nan_to_num(section).any(axis=0))
+        if len(live) and not predictor.model.resize:
+            first = max(live[0], live[len(live) // 2] - PROBED_TRACES // 2)
+            section = section[:, first : first + PROBED_TRACES]
+        for index, sign in enumerate((1, -1)):
+            answer = predictor.section(sign * section, whole.scale)
+            logs = answer.logits[:, ::4].log_softmax(dim=0)[:, answer.classes[::4] != NO_CLASS]
+            total[index] -= float((logs.exp() * logs).nansum()) / max(1, logs.shape[1])
+    return total
+
+
+def _recognise(model: FaciesModel, survey: Survey) -> bool:
+    """Set the polarity with which the run has trained on traces of this survey, if it has."""
+    whole = survey.whole
+    for position in range(whole.geometry.shape[0]):
+        for polarity in get_args(Polarity):
+            whole.polarity = polarity
+            if trace_hashes_of(whole, Line("inline", position)) & model.trace_hashes:
+                survey.polarity = polarity
+                return True
+    return False
+
+
+def _was_trained_with_offset(model: FaciesModel, survey: Survey) -> bool:
+    """Whether a format 1 run, which removed no offset, was trained on one like the survey's.
+
+    Its first batch norm remembers the mean input, though diluted by padding and blanking.
+    """
+    if not (zero := survey.levels.zero) or model.centred:
+        return False
+    first = next((m for m in model.segmenter.modules() if isinstance(m, ConvNormReLU)), None)
+    if first is None:
+        return True
+    state = first.state_dict()
+    gains = state["0.weight"].sum(dim=(1, 2, 3))
+    trained = float(gains @ state["1.running_mean"] / (gains @ gains))
+    offset = zero / np.hypot(zero, survey.scale)
+    return abs(trained) > MIN_TRAINED_OFFSET and 0.5 < offset / trained < 3
