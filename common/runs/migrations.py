@@ -11,7 +11,7 @@ def migrate_manifest(manifest: dict[str, Any]) -> None:
         manifest["inputs_sha256"] = None
         saved = manifest.get("preprocessing", {})
         if manifest["package"] == "seisfacies":
-            saved |= {"survey_signature": None, "ties": None, "changes": []}
+            saved |= {"survey_signature": None, "ties": None, "changes": [], "centred": False}
         for well in saved.get("wells", []):
             well["log_hashes"] = well.pop("marks")
 

@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
-from common.io import workbooks
 from common.io.cells import parse_numbers
 from common.io.headings import parse_heading
-from common.io.tables import Column, Table, parse_table, read_lines
+from common.io.tables import Column, Table, parse_table, read_sheets
 from seisfacies.io.horizons.columns import (
     ATTRIBUTE,
     NotPicks,
@@ -82,14 +81,9 @@ class Picks:
 def read_file(path: Path, wanted: str, encoding: str | None = None) -> Iterator[Picks]:
     """Read each table in a file. `wanted` chooses between a `time` and a `depth` column."""
     name = EXTENSION.sub("", path.name)
-    if path.suffix.lower() not in workbooks.SUFFIXES:
-        yield _read_text(read_lines(path, encoding), name, wanted)
-        return
-    sheets = [
-        (sheet, text) for sheet, text in workbooks.read_sheets(path) if re.search(r"\d", text)
-    ]
-    for sheet, text in sheets or [("", "")]:
-        yield _read_text(text, sheet if len(sheets) > 1 else name, wanted)
+    sheets = {title: text for title, text in read_sheets(path, encoding).items() if text.strip()}
+    for title, text in sheets.items() or [("", "")]:
+        yield _read_text(text, title if len(sheets) > 1 else name, wanted)
 
 
 def _read_text(text: str, name: str, wanted: str) -> Picks:

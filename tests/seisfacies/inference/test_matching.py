@@ -67,7 +67,8 @@ def test_a_doubtful_polarity_is_refused_unless_given_or_recognised(
 
 
 @pytest.mark.parametrize(
-    ("centred", "trained_offset", "is_kept"), [(False, 0.8, True), (False, 0, False), (True, 0.8, False)]
+    ("centred", "trained_offset", "is_kept"),
+    [(False, 0.8, True), (False, 0, False), (True, 0.8, False)],
 )
 def test_a_format_1_run_keeps_an_offset_that_it_was_trained_with(
     model, cube, centred, trained_offset, is_kept
