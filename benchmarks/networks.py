@@ -13,6 +13,7 @@ from common.settings import Hardware, plain
 from common.training.compiling import compiled
 from common.training.hardware import autocast, choose_device
 from seisfacies.graph.knowledge import read_graph
+from seisfacies.graph.legend import Legend
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
 from seisfacies.module import FaciesModule
@@ -33,7 +34,7 @@ PUBLISHED: dict[str, Any] = {
 
 def build(**settings: Any) -> FaciesModule:
     graph, [survey] = read_graph("f3"), open_seismic(np.eye(2), ReadOptions())
-    description = describe(graph.facies, graph, [], {}, survey, None)
+    description = describe(Legend.unordered(graph.facies), graph, survey, None)
     return FaciesModule(plain(ModelSettings(**settings)), description, 1).to(DEVICE)
 
 

@@ -109,13 +109,15 @@ class ClassMetrics:
         return scores | self.reliability.compute() | class_details(counts, self.names)
 
 
-def fit_temperature(logits: Tensor, true: Tensor) -> float:
+def fit_temperature(
+    logits: Tensor, true: Tensor, loss: Callable[[Tensor, Tensor], Tensor] = F.cross_entropy
+) -> float:
     """The divisor of (sample, class) logits that best fits blind labels, between 1/4 and 8."""
     from scipy.optimize import minimize_scalar
 
-    logits, true = logits.float(), true.long()
+    logits, true = logits.float(), true if true.dtype == torch.bool else true.long()
     result = minimize_scalar(
-        lambda temperature: F.cross_entropy(logits / temperature, true).item(),
+        lambda temperature: loss(logits / temperature, true).item(),
         bounds=(0.25, 8),
         options={"xatol": 0.005},
     )

@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from common.classes import NO_CLASS
 from common.metrics import segmentation_scores
 from common.settings import plain
 from common.training.compiling import compiled
@@ -18,9 +17,10 @@ from common.training.muon import Muon
 from common.training.networks import network_to_load
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import LabelledLine
+from seisfacies.data.sets import is_labelled, nearest_allowed, pooled, posterior, set_loss
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.scoring import SegmentationMetrics, comparable, score_lines
-from seisfacies.io.labels.base import NULL
+from seisfacies.io.labels.painted.base import BLANK
 from seisfacies.networks.sizes import resized
 from seisfacies.settings import NETWORKS, ModelSettings
 from seisfacies.trained import FaciesModel, describe
@@ -74,11 +74,8 @@ class FaciesModule(Classifier):
         """An untrained module, with the classes and the graph of `data`."""
         data.setup()
         settings, graph = settings or ModelSettings(), data.graph
-        tiers = graph.tiers if settings.ordered_decoding else [list(range(len(graph.classes)))]
-        survey, labels = data.labelled[0]
-        description = describe(
-            graph.classes, graph.knowledge, tiers, labels.tops, survey, data.settings.resize
-        )
+        survey = data.lines[0].survey
+        description = describe(graph.legend, graph.knowledge, survey, data.settings.resize)
         return cls(plain(settings), description, data.batches_per_epoch, settings.network)
 
     def forward(self, amplitudes: Tensor) -> Tensor:
@@ -95,28 +92,27 @@ class FaciesModule(Classifier):
         self.compile_for(self.trainer.estimated_stepping_batches)
 
     def classify(self, batch: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
-        amplitudes, true = batch
+        """A batch's logits and its sets of allowed classes, both (batch, class, sample, trace)."""
+        amplitudes, allowed = batch
         if not self.training:
-            return self(amplitudes), true
-        # Neighbouring traces have nearly the same labels, so learn at the logits' own traces.
+            return self(amplitudes), allowed
         network = self._compiled or self.segmenter.network
-        logits = network(amplitudes, *self.segmenter.encode_graph()).float()
-        step = true.shape[2] // logits.shape[3]
-        true = true[..., step // 2 :: step][..., : logits.shape[3]]
-        return resized(logits.contiguous(), (true.shape[1], true.shape[2])), true
+        logits = coarse_logits(network, amplitudes, self.segmenter.encode_graph())
+        return logits, pooled(allowed, logits.shape[3])
 
-    def loss(self, logits: Tensor, true: Tensor) -> Tensor:
-        labelled = (true != NO_CLASS)[:, None]
-        indices = torch.arange(logits.shape[1], device=true.device)
-        one_hot = (true[:, None] == indices[:, None, None]).float()
+    def loss(self, logits: Tensor, allowed: Tensor) -> Tensor:
+        labelled = is_labelled(allowed)[:, None]
+        targets = posterior(logits, allowed) * labelled
         if self.settings.loss == "bce":
             losses = F.binary_cross_entropy_with_logits(
-                logits, one_hot, labelled.float(), reduction="sum"
+                logits, targets, labelled.float(), reduction="sum"
             )
-            return losses / (labelled.sum().clamp_min(1) * len(indices))
-        return super().loss(logits, true) + DICE_WEIGHT * _dice_loss(
-            logits.softmax(1) * labelled, one_hot
-        )
+            return losses / (labelled.sum().clamp_min(1) * logits.shape[1])
+        overlap = _dice_loss(logits.softmax(1) * labelled, targets)
+        return set_loss(logits, allowed) + DICE_WEIGHT * overlap
+
+    def true_classes(self, predicted: Tensor, allowed: Tensor) -> Tensor:
+        return nearest_allowed(predicted, allowed)
 
     def on_test_start(self) -> None:
         self.on_predict_start()
@@ -140,7 +136,7 @@ class FaciesModule(Classifier):
     def predict_step(self, item: LabelledLine, index: int) -> PredictedLine:
         self.trained.require_same_sampling(item.survey)
         answer = self._predictor.section(item.survey.section(item.line), item.survey.scale)
-        facies = np.array([*self.trained.classes, NULL])[answer.classes.cpu().numpy()]
+        facies = np.array([*self.trained.classes, BLANK])[answer.classes.cpu().numpy()]
         return PredictedLine(item.name, facies.T, answer.confidence.cpu().numpy().T)
 
     def configure_optimizers(self) -> Any:
@@ -155,10 +151,18 @@ class FaciesModule(Classifier):
         return self.scheduled(adam, lambda step: PAPER_DECAY_PER_EPOCH ** (step // epoch))
 
 
-def _dice_loss(probabilities: Tensor, one_hot: Tensor) -> Tensor:
+def coarse_logits(
+    network: Callable[..., Tensor], amplitudes: Tensor, embeddings: tuple[Tensor, ...]
+) -> Tensor:
+    """Logits at every sample, but at the network's own traces: neighbours have like labels."""
+    logits = network(amplitudes, *embeddings).float()
+    return resized(logits.contiguous(), (amplitudes.shape[2], logits.shape[3]))
+
+
+def _dice_loss(probabilities: Tensor, targets: Tensor) -> Tensor:
     """One less the mean overlap of the classes in a batch, so that a thin unit counts as much."""
     overlap, predicted, true = (
-        each.sum(dim=(0, 2, 3)) for each in (probabilities * one_hot, probabilities, one_hot)
+        each.sum(dim=(0, 2, 3)) for each in (probabilities * targets, probabilities, targets)
     )
-    present = true > 0
+    present = true >= 1
     return ((1 - 2 * overlap / (predicted + true + 1)) * present).sum() / present.sum().clamp_min(1)

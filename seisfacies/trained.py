@@ -11,13 +11,14 @@ from common.runs.folder import Run, refusing_damage
 from common.settings import plain
 from common.training.networks import load_weights, network_to_load
 from seisfacies.graph.knowledge import KnowledgeGraph
+from seisfacies.graph.legend import Legend
 from seisfacies.graph.tensors import graph_tensors
 from seisfacies.io.horizons.ties import SurveyPicks, Ties
 from seisfacies.io.survey import Survey
 from seisfacies.networks.segmenter import Segmenter
 from seisfacies.settings import NETWORKS, ModelSettings
 
-HASHES = ("trace_hashes", "pseudo_labelled_hashes")
+HASHES = ("trace_hashes", "pseudo_labelled_hashes", "label_hashes")
 
 
 @dataclass
@@ -26,10 +27,8 @@ class FaciesModel:
 
     Attributes:
         segmenter: The network.
-        classes: Label values and their names, in the order of the network's outputs.
+        legend: The classes, in the order of the network's outputs, with their ages and horizons.
         graph: The knowledge graph.
-        tiers: Class indices from youngest to oldest; one tier where no order is imposed.
-        tops: The horizons that the labels were made from, by the value of the class beneath.
         sampling: The training survey's sample interval and its unit, if it stated them.
         samples: How many samples its traces had.
         resize: The size that sections are resampled to, if any.
@@ -37,14 +36,13 @@ class FaciesModel:
         centred: Whether the offset was removed from what it trained on. False in format 1.
         trace_hashes: The `LabelledLine.trace_hashes` of all lines that it has trained on.
         pseudo_labelled_hashes: Those of the lines that it has self-trained on.
+        label_hashes: Those of its labels, by which a later run knows the new ones.
         ties: The picks that its surfaces pass through. Without them, it fits no surfaces.
     """
 
     segmenter: Segmenter
-    classes: dict[int, str]
+    legend: Legend
     graph: KnowledgeGraph
-    tiers: list[list[int]]
-    tops: dict[int, str]
     sampling: tuple[float, str] | None
     samples: int
     resize: int | None
@@ -52,28 +50,40 @@ class FaciesModel:
     centred: bool = True
     trace_hashes: set[int] = field(default_factory=set)
     pseudo_labelled_hashes: set[int] = field(default_factory=set)
+    label_hashes: set[int] = field(default_factory=set)
     ties: Ties | None = None
+
+    @property
+    def classes(self) -> dict[int, str]:
+        return self.legend.classes
+
+    @property
+    def tiers(self) -> list[list[int]]:
+        """The age order to decode under: the legend's, unless the settings turn it off."""
+        is_ordered = self.segmenter.settings.ordered_decoding
+        return self.legend.tiers if is_ordered else Legend.unordered(self.classes).tiers
+
+    @property
+    def bodies(self) -> list[int]:
+        return self.legend.bodies if self.segmenter.settings.ordered_decoding else []
 
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
-        named = "tiers", "sampling", "samples", "resize", "temperature", "centred"
-        kept = {key: vars(self)[key] for key in named} | {
-            "ties": self.ties and self.ties.to_plain()
-        }
-        return _names(self.classes, self.tops, self.graph) | kept
+        named = "sampling", "samples", "resize", "temperature", "centred"
+        parts = {"graph": self.graph.to_plain(), "ties": self.ties and self.ties.to_plain()}
+        return self.legend.to_plain() | {key: vars(self)[key] for key in named} | parts
 
     @classmethod
     def from_plain(cls, saved: dict[str, Any], settings: ModelSettings) -> Self:
         """A model with an untrained network."""
-        classes = {entry["value"]: entry["name"] for entry in saved["classes"]}
+        legend = Legend.from_plain(saved)
         graph = KnowledgeGraph.from_plain(saved["graph"], "The saved graph")
         return cls(
-            Segmenter(settings, graph_tensors(graph, [*classes])),
-            classes,
+            Segmenter(settings, graph_tensors(graph, [*legend.classes])),
+            legend,
             graph,
-            tops=dict(enumerate(saved["horizons"], 1)),
             sampling=saved["sampling"] and tuple(saved["sampling"]),
-            **{key: saved[key] for key in ("tiers", "samples", "resize", "temperature")},
+            **{key: saved[key] for key in ("samples", "resize", "temperature")},
             centred=saved.get("centred", True),
         )
 
@@ -113,14 +123,6 @@ class FaciesModel:
         """The picks that it keeps, if they were made on `survey`."""
         return self.ties.picks_on(survey) if self.ties else None
 
-    @property
-    def bodies(self) -> list[int]:
-        return [i for i in range(len(self.classes)) if all(i not in tier for tier in self.tiers)]
-
-    @property
-    def bases(self) -> dict[int, str]:
-        return {}
-
     def require_same_sampling(self, survey: Survey) -> None:
         """Refuse a survey in which the same wavelet would span another number of samples."""
         given = sampling_of(survey)
@@ -133,24 +135,11 @@ class FaciesModel:
 
 
 def describe(
-    classes: dict[int, str],
-    graph: KnowledgeGraph,
-    tiers: list[list[int]],
-    tops: dict[int, str],
-    survey: Survey,
-    resize: int | None,
+    legend: Legend, graph: KnowledgeGraph, survey: Survey, resize: int | None
 ) -> dict[str, Any]:
     """The plain data of a model that has yet to learn from `survey`."""
     shape = {"sampling": sampling_of(survey), "samples": survey.geometry.shape[2], "resize": resize}
-    return plain(_names(classes, tops, graph) | shape | {"tiers": tiers, "temperature": 1.0})
-
-
-def _names(classes: dict[int, str], tops: dict[int, str], graph: KnowledgeGraph) -> dict[str, Any]:
-    return {
-        "classes": [{"value": value, "name": name} for value, name in classes.items()],
-        "horizons": list(tops.values()),
-        "graph": graph.to_plain(),
-    }
+    return plain(legend.to_plain() | {"graph": graph.to_plain(), "temperature": 1.0} | shape)
 
 
 def sampling_of(survey: Survey) -> tuple[float, str] | None:

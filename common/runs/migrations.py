@@ -12,6 +12,9 @@ def migrate_manifest(manifest: dict[str, Any]) -> None:
         saved = manifest.get("preprocessing", {})
         if manifest["package"] == "seisfacies":
             saved |= {"survey_signature": None, "ties": None, "changes": [], "centred": False}
+            tops = dict(enumerate(saved.pop("horizons", []), 1))
+            for entry in saved.get("classes", []):
+                entry |= {"top": tops[entry["value"]]} if entry["value"] in tops else {}
         for well in saved.get("wells", []):
             well["log_hashes"] = well.pop("marks")
 
@@ -21,3 +24,4 @@ def migrate_weights(weights: dict[str, Any], saved_format: int, package: str) ->
     if saved_format == 1 and package == "seisfacies":
         weights["trace_hashes"] = weights.pop("marks")
         weights["pseudo_labelled_hashes"] = weights.pop("guessed_marks")
+        weights["label_hashes"] = weights["trace_hashes"][:0]

@@ -48,6 +48,10 @@ class Classifier(L.LightningModule):
         total = F.cross_entropy(logits.float(), true, ignore_index=NO_CLASS, reduction="sum")
         return total / (true != NO_CLASS).sum().clamp_min(1)
 
+    def true_classes(self, predicted: Tensor, true: Tensor) -> Tensor:
+        """The class indices to score against, for a subclass whose labels are something else."""
+        return true
+
     def transfer_batch_to_device(self, batch: Any, device: torch.device, index: int) -> Any:
         """A whole well or line stays where it is. Lightning would copy it, and move nothing."""
         is_tensors = isinstance(batch, Tensor | Sequence)
@@ -66,7 +70,8 @@ class Classifier(L.LightningModule):
 
     def validation_step(self, batch: Any, index: int) -> None:
         logits, true = self.classify(batch)
-        self.confusion.update(logits.argmax(1), true)
+        predicted = logits.argmax(1)
+        self.confusion.update(predicted, self.true_classes(predicted, true))
         self.log("val/loss", self.loss(logits, true), batch_size=len(true), sync_dist=True)
 
     def on_validation_epoch_end(self) -> None:

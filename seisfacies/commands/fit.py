@@ -22,8 +22,11 @@ from common.training.processes import Processes
 from common.training.stages import Training
 from common.training.weights import inherit_weights, with_architecture_of
 from common.wording import counted
+from seisfacies.correction import CorrectionModule
 from seisfacies.data.datamodule import SeismicDataModule
+from seisfacies.data.history import Parent, label_hashes, undisturbed_lines
 from seisfacies.data.lines import LabelledLine, evenly_spread, fingerprint_of, lines_of
+from seisfacies.data.transforms import Augmentation
 from seisfacies.inference.inputs import signature_of
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
@@ -58,6 +61,7 @@ from seisfacies.trained import FaciesModel
 BLIND_SHARE = 0.4
 # The share of the remaining steps, at the end, that also learn from the model's own answers.
 SELF_TRAINING_SHARE = 0.6
+CORRECTION_STEPS = 200
 VALIDATIONS = 4
 MAX_HASHED_LINES = 2000
 
@@ -67,27 +71,31 @@ log = logging.getLogger(__name__)
 @keeping_warnings()
 def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None:
     """Train with some lines held out, calibrate and score on those, then train on all."""
-    source = None
+    source = known = None
     if parent := open_run(config.from_run, PACKAGE) if config.from_run else None:
         settings = with_architecture_of(parent, config.model, ARCHITECTURE, NETWORKS)
         config = replace(config, model=settings)
         source = FaciesModel.load(parent, settings.network, with_gat=True)
         config = replace(config, data=_in_polarity_of(source, config.data))
+        known = Parent(source.legend, source.graph, source.trace_hashes, source.label_hashes)
     seed = config.seed_everything
-    data = SeismicDataModule(config.data, seed, source.trace_hashes if source else ())
+    data = SeismicDataModule(config.data, seed, known)
     data.setup()
     torch.manual_seed(seed)
     module = FaciesModule.for_data(data, config.model)
     model = module.trained
-    order = "in age order" if len(model.tiers) > 1 else "with no age order"
-    lines = counted(len(data.lines), "labelled line")
-    log.info("%s, %d classes, %s.", lines, len(model.classes), order)
+    log.info("%s, %s.", counted(len(data.lines), "labelled line"), model.legend.summary)
     if source:
         inherit_weights(model.segmenter, source.segmenter.state_dict())
         model.trace_hashes, model.temperature = source.trace_hashes, source.temperature
         model.pseudo_labelled_hashes = source.pseudo_labelled_hashes
+        model.label_hashes = source.label_hashes
 
     def train(training: Training) -> Outcome:
+        if data.news.is_correction:
+            validation = _validate(model, data, training, source)
+            _correct(module, data, training)
+            return _outcome(model, data, data.lines, validation, training, source)
         steps = training.settings.steps(DEFAULT_STEPS, data.batches_per_epoch)
         module.compile_for(steps)
         stage = config.data.validation
@@ -137,9 +145,10 @@ def _validate(
 ) -> ScoredLines:
     """Calibrate `model` on the validation lines, and score it there."""
     predictor = Predictor(model, training.settings, choose_device(training.settings))
-    if data.split.is_unseen:
+    # Corrections are made where a run is wrong, so they would teach it too little confidence.
+    if data.split.is_unseen and not data.news.is_correction:
         model.temperature = calibrate(predictor, data.validation)
-    else:
+    elif not data.split.is_unseen:
         log.warning("--from_run has seen all these lines: no blind score, and no new calibration.")
     metrics = SegmentationMetrics(model, [])
     score_lines(predictor, data.validation, metrics)
@@ -150,7 +159,8 @@ def _validate(
     show_scores("validation", scores)
     show_horizons(scores)
     scored = {row["class"] for row in scores["per_class"]}
-    if unscored := [name for name in model.classes.values() if name not in scored]:
+    unscored = [name for name in model.classes.values() if name not in scored]
+    if unscored and not data.news.is_correction:
         log.warning(
             "The held-out labels lack %s, so that score leaves it out.", ", ".join(unscored)
         )
@@ -171,6 +181,16 @@ def _refit(module: FaciesModule, data: SeismicDataModule, training: Training, st
         module.trained.pseudo_labelled_hashes.update(*(item.trace_hashes() for item in own))
 
 
+def _correct(module: FaciesModule, data: SeismicDataModule, training: Training) -> None:
+    """Learn the corrected labels, and keep the answers of the run before everywhere else."""
+    corrected = data.news.lines
+    log.info("These labels correct the run in a few places. The rest of its map is kept still.")
+    both = data.on(corrected, undisturbed_lines(corrected))
+    both.augmentation = Augmentation(noise=0, rotation=0)
+    steps = min(CORRECTION_STEPS, training.settings.steps(CORRECTION_STEPS, data.batches_per_epoch))
+    training.fit(CorrectionModule(module), both, "correction", steps)
+
+
 def _outcome(
     model: FaciesModel,
     data: SeismicDataModule,
@@ -183,6 +203,7 @@ def _outcome(
     hashes = (item.trace_hashes() for item in evenly_spread(learned, MAX_HASHED_LINES))
     model.trace_hashes = model.trace_hashes.union(*hashes)
     changes = _tie_to_all(model, learned, training, source)
+    model.label_hashes = model.label_hashes | label_hashes(learned)
     if data.tests:
         processes = Processes(training.settings)
         predictor = Predictor(model, training.settings, processes.device)

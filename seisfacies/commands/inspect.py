@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
+from common.classes import NO_CLASS
 from common.errors import InputError
 from common.wording import listed
 from seisfacies.io.cube import CubeSurvey
-from seisfacies.io.labels.base import UNLABELLED, Labels, interpreted_lines
+from seisfacies.io.labels.base import Labels
+from seisfacies.io.labels.lines import interpreted_lines
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import has_masks, open_labelled, open_seismic
 from seisfacies.io.segy.cube import SegyCube
@@ -113,8 +115,9 @@ def _class_shares(pairs: list[tuple[Survey, Labels]]) -> str:
     counts: Counter[int] = Counter()
     for labels, line in _spread(lines):
         section = labels.section(line)
-        counts.update(dict(zip(*np.unique_counts(section[section != UNLABELLED]), strict=True)))
-    rows = [f"{v:<3} {counts[v] / counts.total():6.1%}  {names[v]}" for v in sorted(names)]
+        found = np.bincount(section[section != NO_CLASS], minlength=len(labels.classes))
+        counts.update(dict(zip(labels.classes, found.tolist(), strict=True)))
+    rows = [f"{v:<3} {counts[v] / max(1, counts.total()):6.1%}  {names[v]}" for v in sorted(names)]
     if len(lines) > COUNTED_LINES:
         rows.append(f"(shares on {len(_spread(lines))} of the {len(lines):,} lines)")
     return "\n".join(rows)

@@ -26,7 +26,7 @@ from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.surfaces.names import horizons_of
 from seisfacies.io.horizons.ties import SurveyPicks
 from seisfacies.io.horizons.writing import BYTES_PER_POINT, write_horizons, write_thickness
-from seisfacies.io.labels.base import UNLABELLED
+from seisfacies.io.labels.painted.base import BLANK
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Survey, span
 from seisfacies.io.writing import Writer, open_writer
@@ -129,8 +129,8 @@ def _write_blocks(
     reported: list[Maps],
     share: slice,
 ) -> None:
-    # A class index of -1 takes the last value.
-    values = np.array([*predictor.model.classes, UNLABELLED], dtype=np.int32)
+    # NO_CLASS takes the last value.
+    values = np.array([*predictor.model.classes, BLANK], dtype=np.int32)
     blocks = [
         (index, block, wanted)
         for index, job in enumerate(jobs)

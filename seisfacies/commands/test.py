@@ -17,7 +17,8 @@ from seisfacies.inference.inputs import as_in_training
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.scoring import score_tests
-from seisfacies.io.reading import open_labelled
+from seisfacies.io.labels.opening import interpret
+from seisfacies.io.reading import open_interpretations
 from seisfacies.reports.pages import scores_report
 from seisfacies.settings import DataSettings, Inputs, LoadSettings
 from seisfacies.trained import FaciesModel
@@ -28,8 +29,9 @@ def test(
     run: Run, data: Inputs, use: LoadSettings, hardware: Hardware, out: Path | None
 ) -> dict[str, dict[str, Any]]:
     require_empty(out)
-    tests = {name: open_set() for name, open_set in _find_tests(data, run).items()}
+    opened = {name: open_set() for name, open_set in _find_tests(data, run).items()}
     model, processes = FaciesModel.load(run, use.network), Processes(hardware)
+    tests = {name: interpret(each, model.legend) for name, each in opened.items()}
     predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
     match_amplitudes(model, [survey for labelled in tests.values() for survey, _ in labelled])
     if use.compile:
@@ -57,7 +59,9 @@ def _find_tests(given: Inputs, run: Run) -> Tests:
     seismic = trained.seismic if seismic is None else seismic
     if seismic is None:
         raise InputError("Give --data.seismic too: the survey that these labels belong to.")
-    return {"test": partial(open_labelled, seismic, labels, as_in_training(given, seismic, run))}
+    return {
+        "test": partial(open_interpretations, seismic, labels, as_in_training(given, seismic, run))
+    }
 
 
 def _may_be_dataset(seismic: object) -> TypeGuard[Path | None]:

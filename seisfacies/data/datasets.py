@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from common.errors import InputError
 from common.io.downloads import Remote, download, unzip
-from seisfacies.data.lines import Labelled
-from seisfacies.io.reading import open_labelled, open_seismic
+from seisfacies.io.labels.base import Interpretation
+from seisfacies.io.reading import open_interpretations, open_seismic
 from seisfacies.settings import DataSettings
 
 F3 = Remote(
@@ -35,7 +35,7 @@ PARIHAKA_CREDIT = (
 )
 PARIHAKA_TRAIN_SHARE, PARIHAKA_TEST_SHARE = 0.75, 0.2
 
-Tests = dict[str, Callable[[], Labelled]]
+Tests = dict[str, Callable[[], list[Interpretation]]]
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class Dataset(NamedTuple):
     """Each part is opened when it is called, so that training reads no test amplitudes."""
 
     name: str
-    training: Callable[[], Labelled]
+    training: Callable[[], list[Interpretation]]
     tests: Tests
 
 
@@ -65,12 +65,12 @@ def find_dataset(data: DataSettings) -> Dataset:
         seismic = data.seismic if data.test_seismic is None else data.test_seismic
         polarity = data.polarity if data.test_seismic is None else None
         anywhere = replace(data, inlines=None, crosslines=None, polarity=polarity)
-        tests["test"] = partial(open_labelled, seismic, data.test_labels, anywhere)
+        tests["test"] = partial(open_interpretations, seismic, data.test_labels, anywhere)
     name = "array"
     if isinstance(data.seismic, Path):
         path = data.seismic.resolve()
         name = f"{path.parent.name}/{path.name}" if path.is_dir() else path.stem
-    return Dataset(name, partial(open_labelled, data.seismic, data.labels, data), tests)
+    return Dataset(name, partial(open_interpretations, data.seismic, data.labels, data), tests)
 
 
 def _f3(data: DataSettings) -> Dataset:
@@ -80,9 +80,9 @@ def _f3(data: DataSettings) -> Dataset:
         copy = _find(copy, "train_seismic.npy", "data.zip")
     folder = unzip(copy) if copy.is_file() else copy
 
-    def block(name: str, options: DataSettings) -> Callable[[], Labelled]:
+    def block(name: str, options: DataSettings) -> Callable[[], list[Interpretation]]:
         seismic, labels = (_find(folder, f"{name}_{kind}.npy") for kind in ("seismic", "labels"))
-        return partial(open_labelled, seismic, labels, options)
+        return partial(open_interpretations, seismic, labels, options)
 
     tests = {name: block(name, DataSettings()) for name in ("test1", "test2")}
     return Dataset("f3", block("train", data), tests)
@@ -100,7 +100,9 @@ def _parihaka(data: DataSettings) -> Dataset:
     training = inlines[: round(PARIHAKA_TRAIN_SHARE * len(inlines))]
     test = inlines[-round(PARIHAKA_TEST_SHARE * len(inlines)) :]
     blocks = [
-        partial(open_labelled, seismic, labels, replace(options, inlines=(part[0], part[-1])))
+        partial(
+            open_interpretations, seismic, labels, replace(options, inlines=(part[0], part[-1]))
+        )
         for part in (training, test)
     ]
     return Dataset("parihaka", blocks[0], {"test": blocks[1]})

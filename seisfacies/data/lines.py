@@ -8,11 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from common.classes import NO_CLASS
-from seisfacies.io.labels.base import Labels
+from seisfacies.io.amplitudes import muted
+from seisfacies.io.labels.base import Labels, single_class
+from seisfacies.io.labels.opening import Labelled
 from seisfacies.io.survey import Direction, Line, Survey
-
-Labelled = list[tuple[Survey, Labels]]
 
 # A line with fewer traces is too short to read structure from.
 MIN_LINE_TRACES = 32
@@ -45,12 +44,25 @@ class LabelledLine:
         own = self.trace_hashes()
         return 2 * sum(each in hashes for each in own) > len(own)
 
+    def read_sets(self, classes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+        """Amplitudes, NaN where missing, and which of `classes` each sample allows.
+
+        The sets are (class, sample, trace). Missing and muted samples have no label.
+        """
+        amplitudes, allowed = self.survey.section(self.line), self.allowed()
+        own = [*self.labels.classes]
+        if own != list(classes):
+            rows = [own.index(value) if value in own else len(own) for value in classes]
+            allowed = np.concatenate([allowed, allowed.all(axis=0, keepdims=True)])[rows]
+        return amplitudes, allowed | (np.isnan(amplitudes) | muted(amplitudes.T).T | ~self.traces)
+
     def read(self, classes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Amplitudes, NaN where missing, and class indices, NO_CLASS there and where unlabelled."""
-        amplitudes = self.survey.section(self.line)
-        indices = class_indices(self.labels.section(self.line), classes)
-        indices[np.isnan(amplitudes) | ~self.traces] = NO_CLASS
-        return amplitudes, indices
+        """Amplitudes, and the index in `classes` of each sample that allows only one of them."""
+        amplitudes, allowed = self.read_sets(classes)
+        return amplitudes, single_class(allowed)
+
+    def allowed(self) -> np.ndarray:
+        return self.labels.allowed(self.line)
 
 
 def trace_hashes_of(survey: Survey, line: Line, traces: np.ndarray | bool = True) -> set[int]:
@@ -71,11 +83,13 @@ def line_name(survey: Survey, line: Line) -> str:
     return f"{line.direction} {survey.geometry.number(line)}"
 
 
-def class_indices(values: np.ndarray, classes: Sequence[int]) -> np.ndarray:
-    indices = np.full(values.shape, NO_CLASS, dtype=np.int8)
-    for index, value in enumerate(classes):
-        indices[values == value] = index
-    return indices
+def labelled_traces(lines: Sequence[LabelledLine]) -> np.ndarray:
+    """The `traces` of some lines of one survey, as an (inline, crossline) mask."""
+    traces = np.zeros_like(lines[0].survey.geometry.present)
+    for item in lines:
+        on_line = traces[item.line.slices]
+        on_line |= item.traces.reshape(on_line.shape)
+    return traces
 
 
 def classes_of(labelled: Labelled) -> dict[int, str]:

@@ -1,18 +1,21 @@
 """The split of labelled lines into training and validation."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from common.errors import InputError
-from seisfacies.data.lines import LabelledLine
+from common.wording import counted
+from seisfacies.data.lines import LabelledLine, labelled_traces
+from seisfacies.data.patches import hold_out
 
 HELD_OUT = 0.1
 MIN_LINES_TO_SPARE_ONE = 4
 MIN_GAP_TRACES = 4
+# A survey with more of its traces labelled leaves nothing to predict, so a run is for another.
+MAX_SHARE_FOR_PATCHES = 0.9
 
 
 class Split(NamedTuple):
@@ -25,16 +28,54 @@ class Split(NamedTuple):
 
 
 def split_lines(
-    lines: list[LabelledLine], seen: Collection[int], is_blind: bool, seed: int
+    lines: list[LabelledLine], new: list[LabelledLine], is_blind: bool, seed: int
 ) -> Split:
-    """Hold out only lines whose trace hashes the run to fine-tune has not `seen`, if any."""
-    old = [item for item in lines if seen and item.is_among(seen)]
-    new = [item for item in lines if item not in old]
-    split = blind_split(new or lines) if is_blind else random_split(new or lines, seed)
+    """Hold out only labels that are `new` to the run to fine-tune, if there are any."""
+    split = _patch_split(lines, new or lines) if is_blind else None
+    if not split:
+        split = blind_split(new or lines) if is_blind else random_split(new or lines, seed)
+        fresh = {(item.survey, item.line): item.traces for item in new or lines}
+        old = [
+            replace(i, traces=i.traces & ~fresh.get((i.survey, i.line), np.False_)) for i in lines
+        ]
+        split = split._replace(training=split.training + _labelled(old))
     if new:
-        return split._replace(training=split.training + old)
+        return split
     method = f"{split.method} but NOT BLIND, as --from_run trained on it"
     return split._replace(method=method, is_unseen=False)
+
+
+def correction_split(lines: list[LabelledLine], corrected: list[LabelledLine]) -> Split:
+    """The corrected labels are blind to the run that they correct."""
+    held = labelled_traces(corrected)
+    method = f"{counted(int(held.sum()), 'corrected trace')}, before training on them"
+    return Split(_within(lines, ~held), corrected, method)
+
+
+def _patch_split(lines: list[LabelledLine], eligible: list[LabelledLine]) -> Split | None:
+    """For one partly labelled survey: hold out patches that are as hard as the rest of it."""
+    survey, labels = lines[0].survey, lines[0].labels
+    if any(item.survey is not survey for item in lines):
+        return None
+    labelled, present = labelled_traces(lines), survey.geometry.present
+    kinds = [kind & labelled for kind in labels.interpretation.kinds]
+    if all(kind.sum() > MAX_SHARE_FOR_PATCHES * present.sum() for kind in kinds):
+        return None
+    held, distance, survey_distance = hold_out(kinds, present, labelled_traces(eligible))
+    training, validation = _within(lines, ~held), _within(lines, held)
+    method = (
+        f"{counted(int((held & labelled).sum()), 'trace')} held out, {distance:.0f} traces from "
+        f"the other labels on average, where the survey's are {survey_distance:.0f}"
+    )
+    return Split(training, validation, method) if training and validation else None
+
+
+def _within(lines: list[LabelledLine], mask: np.ndarray) -> list[LabelledLine]:
+    return _labelled([replace(i, traces=i.traces & mask[i.line.slices].ravel()) for i in lines])
+
+
+def _labelled(lines: list[LabelledLine]) -> list[LabelledLine]:
+    return [item for item in lines if item.traces.any()]
 
 
 def blind_split(lines: list[LabelledLine]) -> Split:
@@ -82,7 +123,7 @@ def _split_each_line(lines: list[LabelledLine]) -> Split:
         place = (np.cumsum(item.traces) - 1) / max(1, item.traces.sum() - 1)
         training.append(replace(item, traces=item.traces & (place < 1 - 1.5 * HELD_OUT)))
         validation.append(replace(item, traces=item.traces & (place > 1 - HELD_OUT)))
-    validation = [item for item in validation if item.traces.any()]
-    if not validation:
+    training, validation = _labelled(training), _labelled(validation)
+    if not (training and validation):
         raise InputError("Too few traces are labelled to hold any out. Label a whole line.")
     return Split(training, validation, "the last tenth of each labelled line, held out")

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from common.classes import NO_CLASS
+MAX_CUT = 0.5  # Of a section's height.
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,7 @@ class Augmentation:
         gain: The logarithm of the change in amplitude, which varies smoothly.
         blanking: The share of patches whose amplitudes are wiped, but not their labels. The
             network must then carry a unit across from its surroundings.
+        cutting: The share of sections whose record starts later, ends sooner or is muted.
     """
 
     noise: float
@@ -34,31 +35,27 @@ class Augmentation:
     shift: float = 0
     gain: float = 0
     blanking: float = 0
+    cutting: float = 0
 
     def source_traces(self, traces: int) -> int:
         """How wide a crop must be to fill `traces` after the changes."""
         return 2 * math.ceil(traces * math.exp(self.zoom) / 2)
 
     def __call__(
-        self, amplitudes: Tensor, classes: Tensor, traces: int, seed: int
+        self, amplitudes: Tensor, allowed: Tensor, traces: int, seed: int
     ) -> tuple[Tensor, Tensor]:
-        """Deform (batch, sample, trace) amplitudes and class indices alike, keeping `traces`."""
+        """Deform (batch, channel, sample, trace) amplitudes and label sets alike, to `traces`."""
         random = _Random(len(amplitudes), amplitudes.device, seed)
-        size = amplitudes.shape[1], traces
-        grid = self._grid(random, size, amplitudes.shape[2])
-        amplitudes = F.grid_sample(amplitudes[:, None], grid, align_corners=False)[:, 0]
-        # Outside the section, sampling gives 0, which the offset turns into NO_CLASS.
-        classes = F.grid_sample(
-            classes[:, None].float() - NO_CLASS, grid, "nearest", "zeros", False
-        )
+        size = amplitudes.shape[2], traces
+        grid = self._grid(random, size, amplitudes.shape[3])
+        amplitudes, allowed = _sampled(amplitudes, allowed, grid)
         gain = (self.gain * (random.uniform() + random.uniform(6, 3))).exp()
         noise = self.noise * random.uniform().abs() * random.normal(*size)
         patches = random.uniform(size[0] // 32, 1 + size[1] // 65).abs()
         kept = _resized(
             (patches >= self.blanking * random.uniform().abs()).float(), size, "nearest"
         )
-        amplitudes = amplitudes * _resized(gain, size) * kept + noise
-        return amplitudes, classes[:, 0].long() + NO_CLASS
+        return amplitudes * (_resized(gain, size) * kept)[:, None] + noise[:, None], allowed
 
     def _grid(self, random: "_Random", size: tuple[int, int], source_traces: int) -> Tensor:
         """Where each output sample comes from, as `grid_sample` takes it."""
@@ -75,11 +72,22 @@ class Augmentation:
         down = down - excess * random.uniform().abs()
         down = down + self.shift * samples * random.uniform()
         down = down + self.fold * _resized(random.uniform(2, 4), coarse, "bicubic")
+        down = self._cut(random, down)
 
         angle = math.radians(self.rotation) * random.uniform()
         x = (across * angle.cos() - down * angle.sin()) * (2 / source_traces)
         y = (across * angle.sin() + down * angle.cos()) * (2 / samples)
         return torch.stack([_resized(x, size), _resized(y, size)], dim=-1)
+
+    def _cut(self, random: "_Random", down: Tensor) -> Tensor:
+        """Send the top or the bottom of some sections far outside the record."""
+        samples = down.shape[1]
+        is_cut = random.uniform().abs() < self.cutting
+        length = (MAX_CUT * samples * random.uniform().abs() * is_cut).round()
+        kind = random.uniform().abs()
+        rows = torch.arange(samples, device=down.device)[:, None]
+        is_gone = torch.where(kind < 0.8, (kind >= 0.6) & (rows < length), rows >= samples - length)
+        return down + length * (kind < 0.6) + 2 * samples * is_gone
 
 
 AUGMENTATIONS = {
@@ -93,6 +101,7 @@ AUGMENTATIONS = {
         shift=0.04,
         gain=0.3,
         blanking=0.5,
+        cutting=0.3,
     ),
 }
 
@@ -113,6 +122,17 @@ class _Random:
 
     def _empty(self, rows: int, columns: int) -> Tensor:
         return torch.empty(self.batch, rows, columns, device=self.device)
+
+
+def _sampled(amplitudes: Tensor, allowed: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
+    """Interpolated amplitudes and the nearest sets. Outside, there is no signal and no label."""
+    batch, classes, samples, traces = allowed.shape
+    columns = ((grid[..., 0] + 1) * (traces / 2)).floor_().clamp_(-1, traces).long()
+    rows = ((grid[..., 1] + 1) * (samples / 2)).floor_().clamp_(-1, samples).long()
+    cells = (rows * (traces + 2) + columns + traces + 3).view(batch, 1, -1)
+    framed = F.pad(allowed, (1, 1, 1, 1), value=True).flatten(2)
+    allowed = framed.gather(2, cells.expand(-1, classes, -1)).view(batch, classes, *rows.shape[1:])
+    return F.grid_sample(amplitudes, grid, align_corners=False), allowed
 
 
 def _resized(fields: Tensor, size: tuple[int, int], mode: str = "bilinear") -> Tensor:

@@ -1,76 +1,193 @@
-"""What labelled traces say about their classes: which touch, and which lie above which."""
+"""From what is painted and picked, and what a graph states, to a legend and a whole graph."""
 
-from collections import Counter
+import logging
+import re
 from collections.abc import Iterable, Sequence
-from graphlib import CycleError, TopologicalSorter
-from itertools import combinations, pairwise
+from dataclasses import dataclass
+from itertools import combinations, pairwise, product
 
-import numpy as np
+from common.errors import InputError
+from seisfacies.graph.knowledge import BODY, YOUNGER, Entity, KnowledgeGraph, Relation
+from seisfacies.graph.legend import Legend, free_value
+from seisfacies.graph.ordering import Surface, order_horizons
+from seisfacies.graph.successions import Successions
+from seisfacies.graph.units import PaintedTraces, Unit, fill_units, interleave, place_among
 
-from seisfacies.graph.knowledge import YOUNGER, Entity, KnowledgeGraph, Relation
-
-# Real labels have a few inverted traces.
-MIN_OBEDIENCE = 0.95
-# A channel on 4% of the traces would pass the above, and decoding would then erase it.
-MIN_OBEDIENCE_OF_A_CLASS = 0.75
+log = logging.getLogger(__name__)
 
 
-class Successions:
-    """How often each sequence of class indices occurs down a labelled trace.
+@dataclass(frozen=True)
+class Evidence:
+    """What an interpretation shows of its classes.
 
-    Args:
-        sections: (sample, trace) class indices, negative where unlabelled.
+    Attributes:
+        origin: What to call it in a message.
+        painted: The classes of masks, cubes and points. The next two hold indices into these.
+        successions: The beds down the painted traces.
+        traces: Some painted traces, where there are horizons too.
+        horizons: The horizons that part one unit from the next.
+        lenses: The (top, base) horizons that enclose a body.
+        order: Horizons from the top down, as the user gave them.
     """
 
-    def __init__(self, sections: Iterable[np.ndarray]) -> None:
-        self.counts: Counter[tuple[int, ...]] = Counter()
-        self.touching: set[tuple[int, int]] = set()
-        for section in sections:
-            self._add(section.T)
-
-    def obey(self, tiers: Sequence[Sequence[int]]) -> bool:
-        """Whether nearly all traces have no older tier above a younger one."""
-        age = {index: age for age, tier in enumerate(tiers) for index in tier}
-
-        def share(counts: dict[tuple[int, ...], int]) -> float:
-            ages = {beds: [age[index] for index in beds if index in age] for beds in counts}
-            obeying = sum(n for beds, n in counts.items() if ages[beds] == sorted(ages[beds]))
-            return obeying / sum(counts.values())
-
-        by_class = [
-            {beds: n for beds, n in self.counts.items() if index in beds}
-            for index in set().union(*self.counts)
-        ]
-        is_fair = min(map(share, by_class)) >= MIN_OBEDIENCE_OF_A_CLASS
-        return is_fair and share(self.counts) >= MIN_OBEDIENCE
-
-    def age_pairs(self) -> list[tuple[int, int]]:
-        """(younger, older) pairs, or none unless nearly all traces obey them together."""
-        above: Counter[tuple[int, int]] = Counter()
-        for succession, count in self.counts.items():
-            above.update(dict.fromkeys(combinations(dict.fromkeys(succession), 2), count))
-        pairs = sorted(pair for pair, count in above.items() if count > above[pair[::-1]])
-        classes = {index for succession in self.counts for index in succession}
-        younger = {index: [a for a, b in pairs if b == index] for index in sorted(classes)}
-        try:
-            order = list(TopologicalSorter(younger).static_order())
-        except CycleError:
-            return []
-        return pairs if self.obey([[index] for index in order]) else []
-
-    def _add(self, traces: np.ndarray) -> None:
-        starts = np.diff(traces, axis=1, prepend=-1) != 0
-        beds = np.split(traces[starts], np.cumsum(starts.sum(axis=1))[:-1])
-        for trace, count in Counter(tuple(bed.tolist()) for bed in beds).items():
-            self.touching |= {(min(pair), max(pair)) for pair in pairwise(trace) if min(pair) >= 0}
-            if succession := tuple(index for index in trace if index >= 0):
-                self.counts[succession] += count
+    origin: object
+    painted: dict[int, str]
+    successions: Successions
+    traces: PaintedTraces | None
+    horizons: dict[str, Surface]
+    lenses: list[tuple[str, str]]
+    order: Sequence[str]
 
 
-def derive_graph(classes: dict[int, str], successions: Successions) -> KnowledgeGraph:
-    """The graph that the labels alone give: the classes, which touch, and their age order."""
-    names = list(classes.values())
-    entities = [Entity(name, "facies", value) for value, name in classes.items()]
-    ages = [Relation(names[a], YOUNGER, names[b]) for a, b in successions.age_pairs()]
-    contacts = [Relation(names[a], "touches", names[b]) for a, b in sorted(successions.touching)]
-    return KnowledgeGraph(entities, ages + contacts)
+def derive_legend(evidence: Evidence, graph: KnowledgeGraph) -> Legend:
+    """The classes and their order. What `graph` states stands, and the labels settle the rest."""
+    tiers = _painted_tiers(evidence, graph)
+    if evidence.horizons or evidence.lenses:
+        return _with_horizons(evidence, graph, tiers)
+    # With more bodies than units, what order is left says little.
+    if 2 * sum(map(len, tiers)) < len(evidence.painted) and not (graph.has_ages or graph.bodies):
+        return Legend.unordered(evidence.painted)
+    return Legend(evidence.painted, tiers) if tiers[0] else Legend.unordered(evidence.painted)
+
+
+def complete_graph(
+    graph: KnowledgeGraph, legend: Legend, touching: Iterable[tuple[int, int]]
+) -> KnowledgeGraph:
+    """`graph` with the classes that it lacks, their ages, and which of their values touch."""
+    new = [value for value in legend.classes if value not in graph.facies]
+    values, names = [*legend.classes], legend.classes
+    bodies = [values[index] for index in legend.bodies]
+    entities = [
+        Entity(names[v], BODY if v in bodies else "facies", v, (), *_bounds(legend, v)) for v in new
+    ]
+    ages = [pair for a, b in combinations(legend.tiers, 2) for pair in product(a, b)]
+    contacts = {*touching, *_picked_contacts(legend)}
+    links = [(values[a], YOUNGER, values[b]) for a, b in sorted(ages)]
+    links += [(a, "touches", b) for a, b in sorted({(min(p), max(p)) for p in contacts})]
+    relations = [Relation(names[a], kind, names[b]) for a, kind, b in links if a in new or b in new]
+    return KnowledgeGraph(graph.entities + entities, graph.relations + relations)
+
+
+def _bounds(legend: Legend, value: int) -> tuple[str | None, str | None]:
+    return legend.tops.get(value), legend.bases.get(value)
+
+
+def _picked_contacts(legend: Legend) -> list[tuple[int, int]]:
+    values = [[*legend.classes][tier[0]] for tier in legend.tiers]
+    return [(upper, lower) for upper, lower in pairwise(values) if lower in legend.tops]
+
+
+def _painted_tiers(evidence: Evidence, graph: KnowledgeGraph) -> list[list[int]]:
+    """The age order of the painted classes that are no bodies."""
+    values, successions = [*evidence.painted], evidence.successions
+    candidates = [index for index, value in enumerate(values) if value not in graph.bodies]
+    if not graph.has_ages:
+        is_stated = graph.entities and not (graph.bodies or evidence.horizons)
+        if is_stated or not candidates:
+            return [candidates]
+        return successions.tiers(successions.younger(), candidates)
+    dated = [index for index in candidates if values[index] in graph.dated]
+    tiers = successions.tiers(graph.younger(values), dated)
+    kept = [index for tier in tiers for index in tier]
+    if broken := [evidence.painted[values[index]] for index in dated if index not in kept]:
+        log.warning(
+            "%s: the graph's age is not imposed on %s, as the labels often break it.",
+            *(evidence.origin, ", ".join(broken)),
+        )
+    return tiers
+
+
+def _with_horizons(evidence: Evidence, graph: KnowledgeGraph, tiers: list[list[int]]) -> Legend:
+    classes = dict(evidence.painted)
+    units, values = _units(evidence, graph, tiers)
+    taken = [*classes, *graph.facies]
+    if all(unit.painted is None for unit in units) and graph.entities and evidence.horizons:
+        values = _graphs_units(graph, len(units), evidence.origin)
+        units = [unit._replace(painted=index) for index, unit in enumerate(units)]
+    order: list[int] = []
+    tops: dict[int, str] = {}
+    bases, parts = {}, {}
+    for (index, top), base in zip(units, [*(unit.top for unit in units[1:]), None], strict=True):
+        if index is None or values[index] in order:
+            value = free_value([*taken, *classes])
+            classes[value] = _unit_name(top, base)
+            if index is not None:
+                parts[value] = values[index]
+                classes[value] = f"{classes[values[index]]} below {top}"
+        else:
+            value = values[index]
+            classes[value] = graph.facies.get(value) or classes[value]
+        order.append(value)
+        tops |= {value: top} if top else {}
+    for top, base in evidence.lenses:
+        stated = graph.class_beneath(top)
+        value = free_value([*taken, *classes]) if stated is None else stated
+        classes[value] = graph.facies.get(value) or _body_name(top, base, [*classes.values()])
+        tops[value], bases[value] = top, base
+    classes = dict(sorted(classes.items()))
+    return Legend(classes, [[[*classes].index(value)] for value in order], tops, bases, parts)
+
+
+def _units(
+    evidence: Evidence, graph: KnowledgeGraph, tiers: list[list[int]]
+) -> tuple[list[Unit], list[int]]:
+    """The units from the top down, and the class values that their indices stand for."""
+    values, traces = [*evidence.painted], evidence.traces
+    touching = {index for pair in evidence.successions.touching for index in pair}
+    is_known = [index in touching or value in graph.dated for index, value in enumerate(values)]
+    chain = [tier[0] for tier in tiers if tier and is_known[tier[0]]]
+    painted_chain = list(chain)
+    stated = {n: v for n in evidence.horizons if (v := graph.class_beneath(n)) is not None}
+    if stated:
+        beneath = [*stated.values()]
+        wanted = graph.column([*(values[index] for index in chain), *beneath], beneath)
+        values += [value for value in wanted if value not in values]
+        chain = [values.index(value) for value in wanted]
+    places: dict[str, float] = {n: chain.index(values.index(v)) for n, v in stated.items()}
+    known_order = evidence.order or (sorted(places, key=places.__getitem__) * graph.has_ages)
+    names = order_horizons(evidence.horizons, known_order, evidence.origin)
+
+    limit: float = len(chain)
+    for name in reversed(names):
+        if name not in places and traces and painted_chain == chain and chain:
+            places[name] = place_among(evidence.horizons[name], chain, traces)
+        limit = places[name] = min(limit, places.get(name, limit))
+    units = interleave(chain, {name: places[name] for name in names})
+    loose = [i for i in range(len(is_known)) if i not in chain and values[i] not in graph.bodies]
+    loose = [index for index in loose if index not in touching]
+    if traces and evidence.horizons:
+        units = fill_units(units, loose, evidence.horizons, traces)
+    return units, values
+
+
+def _graphs_units(graph: KnowledgeGraph, count: int, origin: object) -> list[int]:
+    """The facies of `count` units, where the graph names none of the horizons between them."""
+    if len(graph.dated) == count:
+        return graph.column(graph.dated)
+    if any(value not in graph.facies for value in range(count)):
+        raise InputError(
+            f"{origin}: the graph does not say which of its facies these horizons part. Give each "
+            "facies its horizon, as `top: NAME`."
+        )
+    return list(range(count))
+
+
+def _unit_name(top: str | None, base: str | None) -> str:
+    if top and base:
+        return f"{top} to {base}"
+    return f"Below {top}" if top else f"Above {base}" if base else "Background"
+
+
+def _body_name(top: str, base: str, taken: list[str]) -> str:
+    stem = named_body(top, base)
+    return stem if stem and stem not in taken else _unit_name(top, base)
+
+
+def named_body(top: str, base: str) -> str | None:
+    """`Channel`, for `Top Channel` and `Channel_base`."""
+    stems = [
+        re.sub(rf"(?i)^({word})[\s_.-]*|[\s_.-]*({word})$", "", name)
+        for name, word in ((top, "top"), (base, "base|bottom"))
+    ]
+    is_pair = stems[0] != top and stems[1] != base and stems[0].casefold() == stems[1].casefold()
+    return (stems[0] or "Body") if is_pair else None

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -12,20 +13,25 @@ import numpy as np
 
 from common.errors import InputError
 from common.io.text import read_yaml
+from seisfacies.graph.legend import age_tiers, transitive
 
 YOUNGER, OLDER = "younger_than", "older_than"
+BODY = "body"
+KEYS = ["type", "label", "top", "base", "attributes", "relations"]
 MAX_ENTITIES = 1000
 SHIPPED = Path(__file__).parent
 
 
 @dataclass(frozen=True)
 class Entity:
-    """A node. A facies has the `label` value that stands for it in the labels."""
+    """A node. A facies has the `label` value that stands for it, and may name its horizons."""
 
     name: str
     type: str
     label: int | None = None
     attributes: tuple[str, ...] = ()
+    top: str | None = None
+    base: str | None = None
 
 
 class Relation(NamedTuple):
@@ -44,22 +50,60 @@ class KnowledgeGraph:
         """The name of each label value."""
         return {entity.label: entity.name for entity in self.entities if entity.label is not None}
 
+    @property
+    def bodies(self) -> list[int]:
+        """The label values of the facies that may lie inside any unit."""
+        return [e.label for e in self.entities if e.type == BODY and e.label is not None]
+
+    @cached_property
+    def dated(self) -> list[int]:
+        """The label values of the other facies that are younger or older than another."""
+        values = [value for value in self.facies if value not in self.bodies]
+        younger = self.younger(values)
+        return [values[index] for index in np.flatnonzero((younger | younger.T).any(axis=1))]
+
+    @property
+    def has_ages(self) -> bool:
+        return bool(self.dated)
+
     def node(self, name: str) -> int:
         return [entity.name for entity in self.entities].index(name)
 
-    def age_tiers(self, classes: Sequence[int]) -> list[list[int]]:
-        """Indices into `classes`, grouped so that each group is younger than all of the next.
-
-        A full age order gives one class per tier, and a graph with no ages gives a single tier.
-        A class with no age among dated ones, such as salt, is in no tier: it may lie anywhere.
-        """
+    def younger(self, classes: Sequence[int]) -> np.ndarray:
+        """[a, b] is true where the facies `classes[a]` is younger than `classes[b]`."""
         nodes = [self.node(self.facies[value]) for value in classes]
-        younger = self._younger()[np.ix_(nodes, nodes)]
-        order = np.argsort(younger.sum(axis=0), kind="stable")
-        if younger.any():
-            order = order[(younger | younger.T)[order].any(axis=1)]
-        cuts = [at for at in range(1, len(order)) if younger[np.ix_(order[:at], order[at:])].all()]
-        return [tier.tolist() for tier in np.split(order, cuts)]
+        return self._younger[np.ix_(nodes, nodes)]
+
+    def age_tiers(self, classes: Sequence[int]) -> list[list[int]]:
+        """Indices into `classes`, grouped so that each group is younger than all of the next."""
+        return age_tiers(self.younger(classes))
+
+    def column(self, classes: Collection[int], with_tops: Collection[int] = ()) -> list[int]:
+        """`classes` from youngest to oldest, under the facies above if the first has a top."""
+        values = [*self.facies]
+        ages = dict(zip(values, self.younger(values).sum(axis=0), strict=True))
+        column = sorted(dict.fromkeys(classes), key=ages.__getitem__)
+        above = [value for value in self.dated if self.younger([value, column[0]])[0, 1]]
+        if above and column[0] in with_tops:
+            return [max(above, key=ages.__getitem__), *column]
+        return column
+
+    def class_beneath(self, horizon: str) -> int | None:
+        """The facies that has `horizon` as its `top`, or else as `Top NAME` or as its name."""
+        facies = [entity for entity in self.entities if entity.label is not None]
+        stated = [entity for entity in facies if entity.top == horizon]
+        named = [entity for entity in facies if _word(horizon) in map(_word, _top_names(entity))]
+        return next((entity.label for entity in stated + named), None)
+
+    def lenses(self, horizons: Collection[str]) -> list[tuple[str, str]]:
+        """The (top, base) pairs of `horizons` that the graph gives to a body."""
+        spelt = {_word(name): name for name in horizons}
+        pairs = [(e.top, e.base) for e in self.entities if e.top and e.base]
+        return [
+            (spelt[_word(top)], spelt[_word(base)])
+            for top, base in pairs
+            if {_word(top), _word(base)} <= spelt.keys()
+        ]
 
     def to_plain(self) -> dict[str, Any]:
         """The graph as its YAML file holds it."""
@@ -67,6 +111,8 @@ class KnowledgeGraph:
             entity.name: {
                 "type": entity.type,
                 "label": entity.label,
+                "top": entity.top,
+                "base": entity.base,
                 "attributes": list(entity.attributes),
                 "relations": {},
             }
@@ -96,7 +142,7 @@ class KnowledgeGraph:
         entities, relations = [], []
         for name, entry in entries.items():
             where = f"{origin}, entity '{name}'"
-            fields = _fields(entry, ["type", "label", "attributes", "relations"], where)
+            fields = _fields(entry, KEYS, where)
             entities.append(_entity(str(name), fields, where))
             relations += _relations(str(name), fields.get("relations") or {}, names, where)
         graph = cls(entities, relations)
@@ -109,10 +155,11 @@ class KnowledgeGraph:
                 raise InputError(
                     f"{origin}: '{entity.name}' and '{other}' both have label {entity.label}."
                 )
-        circle = [self.entities[node].name for node in np.flatnonzero(self._younger().diagonal())]
+        circle = [self.entities[node].name for node in np.flatnonzero(self._younger.diagonal())]
         if circle:
             raise InputError(f"{origin}: the ages of {', '.join(circle)} run in a circle.")
 
+    @cached_property
     def _younger(self) -> np.ndarray:
         """[a, b] is true where node a is younger than node b, directly or through others."""
         younger = np.zeros((len(self.entities),) * 2, dtype=bool)
@@ -120,9 +167,7 @@ class KnowledgeGraph:
             if kind in (YOUNGER, OLDER):
                 pair = self.node(subject), self.node(target)
                 younger[pair if kind == YOUNGER else pair[::-1]] = True
-        for via in range(len(younger)):
-            younger |= younger[:, [via]] & younger[[via]]
-        return younger
+        return transitive(younger)
 
 
 def read_graph(source: Path | str) -> KnowledgeGraph:
@@ -144,7 +189,24 @@ def _entity(name: str, fields: dict[str, Any], where: str) -> Entity:
             f"{where}: its label must be a whole number of up to 8 digits, not '{label}'."
         )
     attributes = tuple(map(_word, _as_list(fields.get("attributes"), where)))
-    return Entity(name, _word(kind), None if label is None else int(label), attributes)
+    top, base = fields.get("top"), fields.get("base")
+    if not all(isinstance(horizon, str | None) for horizon in (top, base)):
+        raise InputError(f"{where}: `top` and `base` each name one horizon.")
+    if base and not (top and _word(kind) == BODY):
+        raise InputError(
+            f"{where}: only a `type: {BODY}` with a `top` has a `base`. The base of a unit is the "
+            "`top` of the next."
+        )
+    if top and label is None:
+        raise InputError(f"{where}: has a `top`, so it needs a `label` too: any whole number.")
+    return Entity(name, _word(kind), None if label is None else int(label), attributes, top, base)
+
+
+def _top_names(entity: Entity) -> list[str]:
+    """The names by which a horizon is taken for the top of a facies."""
+    if entity.top or entity.type == BODY:
+        return [entity.top] if entity.top else []
+    return [entity.name, f"Top {entity.name}", f"{entity.name} top"]
 
 
 def _relations(name: str, entry: Any, names: dict[str, str], where: str) -> list[Relation]:

@@ -2,12 +2,30 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from seisfacies.graph.knowledge import KnowledgeGraph
-from seisfacies.networks.knowledge import WORD_FEATURES, GraphTensors
+
+WORD_FEATURES = 64
+
+
+class GraphTensors(NamedTuple):
+    """A graph: features of `nodes` and `edges`, and the node of each class in `facies`."""
+
+    nodes: Tensor
+    edge_index: Tensor
+    edges: Tensor
+    facies: Tensor
+
+    def shuffled(self) -> "GraphTensors":
+        """The same nodes and edges, joined at random but always alike: a control for ablation."""
+        generator = torch.Generator().manual_seed(0)
+        edge_index = torch.randint(len(self.nodes), self.edge_index.shape, generator=generator)
+        return self._replace(edge_index=edge_index)
 
 
 def graph_tensors(graph: KnowledgeGraph, classes: Sequence[int]) -> GraphTensors:

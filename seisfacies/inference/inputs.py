@@ -13,7 +13,7 @@ from seisfacies.io.reading import open_seismic
 from seisfacies.io.survey import Survey
 
 # A wrong one of these gives wrong facies and no error, so they hold for any survey.
-FOR_ANY_SURVEY = ("axes", "samples")
+FOR_ANY_SURVEY = ("axes", "samples", "unlabelled")
 HEADER_OVERRIDES = (
     "inline_byte",
     "crossline_byte",

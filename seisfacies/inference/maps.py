@@ -13,7 +13,7 @@ from seisfacies.inference.interpretation import Interpreted
 from seisfacies.inference.results import Picture
 from seisfacies.inference.surfaces.names import horizons_of
 from seisfacies.io.horizons.writing import HorizonMap
-from seisfacies.io.labels.base import interpreted_lines
+from seisfacies.io.labels.lines import interpreted_lines
 from seisfacies.io.survey import Line, Survey
 from seisfacies.trained import FaciesModel
 

@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
 
-from common.classes import NO_CLASS
 from seisfacies.data.lines import LabelledLine, directions_of, trace_hashes_of
 from seisfacies.inference.predictor import Predictor
-from seisfacies.io.labels.base import UNLABELLED, Labels
 from seisfacies.io.survey import Direction, Line, Survey
 from seisfacies.trained import FaciesModel
 
@@ -18,19 +17,14 @@ LINES_PER_DIRECTION = 25
 MIN_CONFIDENCE = 0.9
 
 
-class OwnLabels(Labels):
-    """The answers on some lines of a survey, where they are confident."""
+@dataclass(frozen=True, eq=False)
+class PseudoLabelledLine(LabelledLine):
+    """A line whose sets the model has narrowed. They are kept as bits."""
 
-    def __init__(self, predictor: Predictor, survey: Survey, lines: list[Line]) -> None:
-        self.classes, self.lines = predictor.model.classes, lines
-        self._indices = {}
-        for line in lines:
-            _, indices, confidence = predictor.section(survey.section(line), survey.scale)
-            is_sure = confidence >= MIN_CONFIDENCE
-            self._indices[line] = indices.where(is_sure, NO_CLASS).T.char().cpu().numpy()
+    packed: np.ndarray
 
-    def section(self, line: Line) -> np.ndarray:
-        return np.array([*self.classes, UNLABELLED], np.int32)[self._indices[line]]
+    def allowed(self) -> np.ndarray:
+        return np.unpackbits(self.packed, axis=2, count=len(self.traces)).view(bool)
 
 
 def sparsely_labelled(lines: list[LabelledLine]) -> list[Survey]:
@@ -50,15 +44,26 @@ def self_labelled(
     predictor: Predictor, surveys: list[Survey], known: list[LabelledLine]
 ) -> list[LabelledLine]:
     """Evenly spread lines of `surveys` that are not `known`, with the model's answers as labels."""
-    found, taken = [], {(item.survey, item.line) for item in known}
-    for survey in surveys:
-        lines = [line for line in spread(survey) if (survey, line) not in taken]
-        labels = OwnLabels(predictor, survey, lines)
-        for line in lines:
-            traces = (labels.section(line) != UNLABELLED).any(axis=0)
-            if traces.any():
-                found.append(LabelledLine(survey, labels, line, traces))
-    return found
+    taken = {(item.survey, item.line) for item in known}
+    labels = {item.survey: item.labels for item in known}
+    found = [
+        _narrowed(predictor, LabelledLine.of(survey, labels[survey], line))
+        for survey in surveys
+        for line in spread(survey)
+        if (survey, line) not in taken
+    ]
+    return [item for item in found if item.traces.any()]
+
+
+def _narrowed(predictor: Predictor, item: LabelledLine) -> LabelledLine:
+    """Where the user's labels leave a choice and the model is sure, allow only its answer."""
+    amplitudes, allowed = item.read_sets([*predictor.model.classes])
+    answer = predictor.section(amplitudes, item.survey.scale)
+    classes, confidence = answer.classes.T.cpu().numpy(), answer.confidence.T.cpu().numpy()
+    own = allowed & (classes == np.arange(len(allowed))[:, None, None])
+    allowed = np.where((confidence >= MIN_CONFIDENCE) & own.any(axis=0), own, allowed)
+    traces = np.array(~allowed.all(axis=(0, 1)))
+    return PseudoLabelledLine(item.survey, item.labels, item.line, traces, np.packbits(allowed, 2))
 
 
 def caveat(model: FaciesModel, surveys: Iterable[Survey]) -> str:

@@ -11,7 +11,6 @@ from tqdm.auto import tqdm
 
 from common.classes import NO_CLASS
 from common.errors import InputError
-from common.io.outputs import file_name
 from common.metrics import (
     ClassMetrics,
     fit_temperature,
@@ -30,15 +29,15 @@ from seisfacies.data.lines import (
     fingerprint_of,
     lines_of,
 )
+from seisfacies.data.sets import nearest_allowed, set_loss
 from seisfacies.inference.decoding import count_inversions
 from seisfacies.inference.interpretation import interpret_block
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.pseudo_labels import caveat
 from seisfacies.inference.results import Picture, ScoredLines
-from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.picks import picks_of
 from seisfacies.inference.surfaces.scores import HorizonErrors, show_horizons
-from seisfacies.io.labels.base import Labels, Relabelled
+from seisfacies.io.labels.opening import interpret
 from seisfacies.io.survey import Survey
 from seisfacies.trained import FaciesModel
 
@@ -63,9 +62,10 @@ class SegmentationMetrics(ClassMetrics):
     def states(self) -> list[Tensor]:
         return [*super().states, self.traces]
 
-    def update(self, predicted: Tensor, confidence: Tensor, true: Tensor) -> None:
-        """Add (trace, sample) answers."""
-        super().update(predicted := predicted.cpu(), confidence.cpu(), true)
+    def update(self, predicted: Tensor, confidence: Tensor, allowed: Tensor) -> None:
+        """Add (trace, sample) answers. One is right if its (class, trace, sample) set allows it."""
+        true = nearest_allowed((predicted := predicted.cpu())[None], allowed[None])[0]
+        super().update(predicted, confidence.cpu(), true)
         traces = predicted[(true != NO_CLASS).any(dim=1)]
         self.traces += torch.tensor([len(traces), count_inversions(traces, self.ages)])
 
@@ -154,28 +154,9 @@ def comparable(model: FaciesModel, labelled: Labelled) -> Labelled:
     """`labelled` in the model's own classes, or the reason that it cannot be scored."""
     for survey, _ in labelled:
         model.require_same_sampling(survey)
-    return [
-        (survey, _as_classes_of(model, labels) if labels.tops else labels)
-        for survey, labels in labelled
-    ]
-
-
-def _as_classes_of(model: FaciesModel, horizons: Labels) -> Labels:
-    """Horizons number their units from 0, whatever values the run's own labels had."""
-    given = [file_name(name) for name in horizons.tops.values()]
-    trained = [file_name(name) for name in boundary_names(model)]
-    # Other names may be other picks of the same horizons, but a shared name must be in its place.
-    if len(given) != len(trained) or any(
-        a != b and a in trained for a, b in zip(given, trained, strict=True)
-    ):
-        raise InputError(
-            f"The run's units lie between {', '.join(trained) or 'no horizons'}, and these "
-            f"horizons are {', '.join(given)}. Give the same set, or masks."
-        )
-    values = [*model.classes]
-    return (
-        horizons if model.tops else Relabelled(horizons, [values[tier[0]] for tier in model.tiers])
-    )
+    if all(model.legend.including(labels.classes) == labels.legend for _, labels in labelled):
+        return labelled
+    return interpret([labels.interpretation for _, labels in labelled], model.legend)
 
 
 def score_lines(
@@ -183,9 +164,9 @@ def score_lines(
 ) -> None:
     """Predict each line alone, at its own size: the F3 benchmark's protocol."""
     for item in _progress(lines, "score lines", predictor):
-        amplitudes, true = item.read([*metrics.classes])
+        amplitudes, allowed = item.read_sets([*metrics.classes])
         answer = predictor.section(amplitudes, item.survey.scale)
-        metrics.update(answer.classes, answer.confidence, torch.from_numpy(true.T))
+        metrics.update(answer.classes, answer.confidence, torch.from_numpy(allowed).mT)
 
 
 def _score_survey(
@@ -198,7 +179,7 @@ def _score_survey(
     """Score these lines in this process's `share` of the blocks. Returns their boundaries."""
     model, picks = predictor.model, predictor.model.picks_on(survey)
     boundaries = torch.zeros(len(model.tiers) - 1, *survey.geometry.shape[:2])
-    read = lru_cache(256)(lambda item: torch.from_numpy(item.read([*metrics.classes])[1].T))
+    read = lru_cache(64)(lambda item: torch.from_numpy(item.read_sets([*metrics.classes])[1]).mT)
     for block in _progress(predictor.blocks(survey)[share], "score cube", predictor):
         if not any(item.labels.coverage[block.slices].any() for item in items[:1]):
             continue
@@ -207,22 +188,23 @@ def _score_survey(
             for item in items:
                 if met := part.meets(item.line):
                     traces, at = met
-                    metrics.update(found.classes[at], found.confidence[at], read(item)[traces])
+                    metrics.update(found.classes[at], found.confidence[at], read(item)[:, traces])
     return boundaries
 
 
 def calibrate(predictor: Predictor, lines: Sequence[LabelledLine]) -> float:
     """The temperature that fits these blind lines."""
-    logits, truths = [], []
+    logits, sets = [], []
     random = np.random.default_rng(0)
     for item in lines:
-        amplitudes, true = item.read([*predictor.model.classes])
-        chosen = random.permutation(np.argwhere(true != NO_CLASS))[:CALIBRATION_SAMPLES_PER_LINE]
-        samples, traces = chosen.T
+        amplitudes, allowed = item.read_sets([*predictor.model.classes])
+        chosen = random.permutation(np.argwhere(~allowed.all(axis=0)))
+        samples, traces = chosen[:CALIBRATION_SAMPLES_PER_LINE].T
         answer = predictor.section(amplitudes, item.survey.scale)
         logits.append(answer.logits.cpu()[:, traces, samples].T)
-        truths.append(torch.from_numpy(true[samples, traces]))
-    return fit_temperature(torch.cat(logits) * predictor.model.temperature, torch.cat(truths))
+        sets.append(torch.from_numpy(allowed[:, samples, traces].T))
+    raw = torch.cat(logits) * predictor.model.temperature
+    return fit_temperature(raw, torch.cat(sets), set_loss)
 
 
 def draw_lines(predictor: Predictor, lines: list[LabelledLine]) -> list[Picture]:

@@ -36,6 +36,7 @@ class ReadOptions:
         samples: First and last time or depth to read, in the vertical unit.
         unlabelled: The value that means "no label" in masks, label cubes and picks, besides 255
             and the usual nulls such as -999.
+        horizon_order: Horizons from the top down, as [A,B,C]. Default: from the graph or the picks.
     """
 
     inline_byte: int | None = None
@@ -53,3 +54,4 @@ class ReadOptions:
     crosslines: tuple[int, int] | None = None
     samples: tuple[float, float] | None = None
     unlabelled: float | None = None
+    horizon_order: list[str] | None = None

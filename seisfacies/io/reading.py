@@ -14,10 +14,8 @@ from common.wording import counted, listed
 from seisfacies.io.arrays import ArrayCube, NpyCube, TiffCube, open_npz
 from seisfacies.io.cube import Cube, CubeSurvey
 from seisfacies.io.horizons.reading import read_picks
-from seisfacies.io.labels.base import Labels
-from seisfacies.io.labels.cube import CubeLabels
-from seisfacies.io.labels.horizons import open_horizons
-from seisfacies.io.labels.masks import open_line_masks, open_section_mask
+from seisfacies.io.labels.base import Interpretation
+from seisfacies.io.labels.opening import Labelled, interpret, open_labels
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.segy.cube import SegyCube
 from seisfacies.io.sources import LabelSources
@@ -42,7 +40,14 @@ def open_seismic(source: Path | np.ndarray, options: ReadOptions) -> list[Survey
 
 def open_labelled(
     source: Path | np.ndarray, labels: Path | np.ndarray | None, options: ReadOptions
-) -> list[tuple[Survey, Labels]]:
+) -> Labelled:
+    """As `open_interpretations`, in the classes that the labels alone give."""
+    return interpret(open_interpretations(source, labels, options))
+
+
+def open_interpretations(
+    source: Path | np.ndarray, labels: Path | np.ndarray | None, options: ReadOptions
+) -> list[Interpretation]:
     """Open each survey of `source` that has labels.
 
     Args:
@@ -63,14 +68,15 @@ def open_labelled(
     elif len(surveys) > 1:
         raise InputError(f"{source}: for sections, give --data.labels a folder of NAME_mask.png.")
     else:
-        pairs = [(surveys[0], _open_labels(labels, surveys[0], options))]
-    pairs = [(survey, found) for survey, found in pairs if found.lines]
-    if not pairs:
+        pairs = [(surveys[0], _sources(labels, surveys[0], options))]
+    opened = [open_labels(sources, survey, options) for survey, sources in pairs]
+    opened = [each for each in opened if each.coverage.any()]
+    if not opened:
         origin = labels if isinstance(labels, Path) else surveys[0].cube.origin
         raise InputError(
             f"{origin}: no sample is labelled within the survey ({surveys[0].geometry.extent})."
         )
-    return pairs
+    return opened
 
 
 def has_masks(source: Path | np.ndarray) -> bool:
@@ -103,15 +109,6 @@ def _open_cube(path: Path, options: ReadOptions, npz_key: str) -> Cube:
     if suffix == ".npz":
         return open_npz(path, options.axes, npz_key)
     return TiffCube(path) if suffix in TIFFS else SegyCube(path, options, npz_key == "labels")
-
-
-def _open_labels(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions) -> Labels:
-    sources = _sources(labels, survey, options)
-    if sources.cubes:
-        return CubeLabels(sources.cubes[0], survey)
-    if sources.masks:
-        return open_line_masks(sources.masks, survey, Path(sources.origin))
-    return open_horizons(sources, survey)
 
 
 def _sources(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions) -> LabelSources:
@@ -171,14 +168,16 @@ def _open_label_cube(path: Path, survey: CubeSurvey, options: ReadOptions) -> Cu
     return _open_cube(path, replace(options, inline_byte=None, crossline_byte=None), "labels")
 
 
-def _pair_with_masks(surveys: list[CubeSurvey], folder: Path | None) -> list[tuple[Survey, Labels]]:
+def _pair_with_masks(
+    surveys: list[CubeSurvey], folder: Path | None
+) -> list[tuple[CubeSurvey, LabelSources]]:
     folder = folder or Path(surveys[0].cube.origin).parent
     paths = {path.name.casefold(): path for path in _files(folder)}
-    pairs: list[tuple[Survey, Labels]] = []
+    pairs: list[tuple[CubeSurvey, LabelSources]] = []
     bare = []
     for survey in surveys:
         if path := paths.get(f"{survey.name}_mask.png".casefold()):
-            pairs.append((survey, open_section_mask(path, survey)))
+            pairs.append((survey, LabelSources(path, [path])))
         else:
             bare.append(survey.name)
     if not pairs:

@@ -12,7 +12,7 @@ from PIL import Image
 from common.errors import InputError
 from seisfacies.io.arrays import ArrayCube
 from seisfacies.io.cube import CubeSurvey
-from seisfacies.io.labels.base import NULL, UNLABELLED
+from seisfacies.io.labels.painted.base import BLANK
 from seisfacies.io.records import create_file, write_rows
 from seisfacies.io.segy.cube import SegyCube
 from seisfacies.io.segy.output import SegyOutput
@@ -35,10 +35,9 @@ class Writer(ABC):
     def write(
         self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray
     ) -> None:
-        """Store a block. Where `facies` is `UNLABELLED`, it gets `NULL` and a confidence of 0."""
-        unanswered = facies == UNLABELLED
-        facies = np.where(unanswered, np.int32(NULL), facies)
-        self._store(inlines, crosslines, facies, np.where(unanswered, np.float32(0), confidence))
+        """Store a block of class values. Where they are `BLANK`, the confidence is 0."""
+        confidence = np.where(facies == BLANK, np.float32(0), confidence)
+        self._store(inlines, crosslines, facies, confidence)
 
     @abstractmethod
     def _store(
@@ -68,7 +67,7 @@ class SegyWriter(Writer):
     def create(self) -> None:
         legend = [f"{value} = {name}" for value, name in self._classes.items()]
         headers = (
-            self._output.file_header(f"FACIES. NULL (NO PREDICTION) = {NULL}", legend),
+            self._output.file_header(f"FACIES. NULL (NO PREDICTION) = {BLANK}", legend),
             self._output.file_header("CONFIDENCE, 0 TO 1. NO PREDICTION = 0", []),
         )
         for path, header in zip(self._paths, headers, strict=True):
@@ -94,7 +93,7 @@ class NpyWriter(Writer):
         # Of the two memory orders, take the one in which a block has the longer unbroken rows.
         self._is_fortran = axes[0] > axes[-1]
         self._stored_axes = (0,) * (3 - len(axes)) + (axes[::-1] if self._is_fortran else axes)
-        fits_a_byte = all(0 <= value < NULL for value in classes)
+        fits_a_byte = all(0 <= value < BLANK for value in classes)
         self._dtypes = {
             folder / "facies.npy": np.dtype("u1" if fits_a_byte else "<i4"),
             folder / "confidence.npy": np.dtype("<f4"),
@@ -143,7 +142,7 @@ class PngWriter(Writer):
         self.bytes_needed = samples * traces * self._dtype.itemsize
 
     def create(self) -> None:
-        Image.fromarray(np.full(self._shape, NULL, self._dtype)).save(self._path)
+        Image.fromarray(np.full(self._shape, BLANK, self._dtype)).save(self._path)
 
     def _store(
         self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray

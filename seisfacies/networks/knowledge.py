@@ -1,29 +1,13 @@
 """GAT-UKAN's graph branch: facies embeddings, and the two ways to fuse them with the image."""
 
-from typing import NamedTuple
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-WORD_FEATURES = 64
+from seisfacies.graph.tensors import WORD_FEATURES, GraphTensors
+
 EMBEDDING = 64
 HEADS = 4
-
-
-class GraphTensors(NamedTuple):
-    """A graph: features of `nodes` and `edges`, and the node of each class in `facies`."""
-
-    nodes: Tensor
-    edge_index: Tensor
-    edges: Tensor
-    facies: Tensor
-
-    def shuffled(self) -> "GraphTensors":
-        """The same nodes and edges, joined at random but always alike: a control for ablation."""
-        generator = torch.Generator().manual_seed(0)
-        edge_index = torch.randint(len(self.nodes), self.edge_index.shape, generator=generator)
-        return self._replace(edge_index=edge_index)
 
 
 class FaciesGAT(nn.Module):

@@ -9,8 +9,9 @@ from torch.nn import functional as F
 from common.kan import KANLinear, kan_features
 from common.training.compiling import compiled
 from common.training.networks import import_network
+from seisfacies.graph.tensors import GraphTensors
 from seisfacies.networks.blocks import ConvNormReLU
-from seisfacies.networks.knowledge import FaciesGAT, FreeVectors, GraphTensors
+from seisfacies.networks.knowledge import FaciesGAT, FreeVectors
 from seisfacies.networks.sizes import SIZE_MULTIPLE, resized, round_up
 from seisfacies.networks.ukan import UKAN
 from seisfacies.networks.unet import UNet

@@ -16,7 +16,7 @@ from matplotlib.ticker import MaxNLocator
 from common.reports.figures import PALETTE
 from seisfacies.inference.results import Picture
 from seisfacies.io.horizons.writing import HorizonMap
-from seisfacies.io.labels.base import UNLABELLED, Labels
+from seisfacies.io.labels.base import Labels
 from seisfacies.io.survey import Geometry, Line, Survey
 
 CLIP_RMS = 2.5
@@ -68,8 +68,7 @@ def survey_figure(survey: Survey, labels: Labels | None, line: Line) -> Figure:
     _label_section(section, geometry, line)
     classes, names = None, list(labels.classes.values()) if labels else []
     if labels:
-        values = labels.section(line)
-        classes = np.where(values == UNLABELLED, -1, np.searchsorted([*labels.classes], values))
+        classes = labels.section(line)
         _add_legend(figure, names)
     _show_section(section, grey_section(survey, line), _extent(geometry, line), classes, len(names))
     return figure

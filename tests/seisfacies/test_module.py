@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,8 +10,8 @@ from lightning import Trainer
 from common.errors import InputError
 from common.settings import plain
 from seisfacies import GraphDataModule, SeismicDataModule, api
-from seisfacies.data.transforms import AUGMENTATIONS
 from seisfacies.graph.knowledge import read_graph
+from seisfacies.graph.legend import Legend
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
 from seisfacies.module import FaciesModule
@@ -34,13 +33,13 @@ def build(graph="f3", classes=(1, 2, 3), **settings):
     graph, [survey] = read_graph(Path(graph)), open_seismic(np.eye(2), ReadOptions())
     names = {value: graph.facies[value] for value in classes}
     settings = ModelSettings(widths=(4, 4, 8, 8, 8), **settings)
-    return FaciesModule(plain(settings), describe(names, graph, [], {}, survey, None), 1)
+    return FaciesModule(plain(settings), describe(Legend.unordered(names), graph, survey, None), 1)
 
 
 @pytest.mark.parametrize("settings", VARIANTS, ids=str)
 def test_every_weight_learns_and_any_size_is_predicted(settings):
     module = build(**settings)
-    batch = torch.randn(2, 1, 64, 128), torch.randint(-1, 3, (2, 64, 128))
+    batch = torch.randn(2, 1, 64, 128), torch.rand(2, 3, 64, 128) > 0.3
     module.loss(*module.classify(batch)).backward()
     assert [name for name, weight in module.named_parameters() if weight.grad is None] == []
     assert module.eval()(torch.randn(1, 1, 37, 3)).shape == (1, 3, 37, 3)
@@ -49,7 +48,7 @@ def test_every_weight_learns_and_any_size_is_predicted(settings):
 @pytest.mark.parametrize("loss", ["ce_dice", "bce"])
 def test_unlabelled_samples_stay_out_of_the_loss(loss):
     module, logits = build(loss=loss), torch.randn(1, 3, 1, 4)
-    true = torch.tensor([[[0, 2, -1, -1]]])
+    true = torch.tensor([[1, 0, 1, 1], [0, 1, 1, 1], [0, 1, 1, 1]]).bool()[None, :, None]
     assert module.loss(logits, true) == pytest.approx(module.loss(logits[..., :2], true[..., :2]))
     assert module.loss(logits[..., 2:], true[..., 2:]) == 0
 
@@ -60,17 +59,6 @@ def test_another_graph_gives_the_same_weights_a_new_head():
     section = torch.randn(1, 1, 32, 64)
     assert parihaka(section).shape[1] == 6
     assert not torch.allclose(parihaka(section)[:, :3], f3(section), atol=1e-3)
-
-
-@pytest.mark.parametrize("name", AUGMENTATIONS)
-def test_augmentation_moves_labels_with_their_amplitudes(name):
-    rows, columns = torch.arange(96)[:, None], torch.arange(128)
-    classes = ((rows // 24 + columns // 48) % 2).expand(8, -1, -1).to(torch.int8)
-    deform = replace(AUGMENTATIONS[name], blanking=0)
-    amplitudes, moved = deform(4.0 * classes - 2, classes, 128, seed=0)
-    labelled = moved >= 0
-    assert ((amplitudes > 0) == moved)[labelled].float().mean() > 0.98
-    assert (moved != classes)[labelled].float().mean() > 0.1
 
 
 @pytest.mark.parametrize("compile", [False, True])
@@ -118,11 +106,11 @@ def test_your_own_trainer_fits_tests_predicts_and_saves_a_run(data, synthetic):
 
 def test_the_datamodule_pickles_and_its_loaders_need_no_trainer(data):
     amplitudes, classes = next(iter(data.train_dataloader()))
-    assert (amplitudes.shape, classes.shape) == ((2, 1, 64, 128), (2, 64, 128))
+    assert (amplitudes.shape, classes.shape) == ((2, 1, 64, 128), (2, 5, 64, 128))
     copy = pickle.loads(pickle.dumps(data))
     assert isinstance(copy.graph, GraphDataModule)
     assert next(iter(copy.train_dataloader()))[0].equal(amplitudes)
-    assert (len(copy.val_dataloader()), len(copy.test_dataloader())) == (1, 4)
+    assert (len(copy.val_dataloader()), len(copy.test_dataloader())) == (len(data.validation), 4)
 
 
 def test_a_checkpoint_never_imports_the_network_that_it_names(data):

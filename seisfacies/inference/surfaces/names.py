@@ -23,17 +23,17 @@ class NamedHorizon(NamedTuple):
 def horizons_of(model: FaciesModel) -> list[NamedHorizon]:
     """The tops of the ordered units from the top down, and then each body's top and base."""
     values, names = [*model.classes], [*model.classes.values()]
-    tops = [model.tops.get(value, f"Top {name}") for value, name in model.classes.items()]
+    tops = [model.legend.tops.get(value, f"Top {name}") for value, name in model.classes.items()]
     found = []
     for age, tier in enumerate(model.tiers if len(model.tiers) > 1 else []):
         beneath = [index for older in model.tiers[age:] for index in older]
         for index in tier:
-            if age and index == tier[0] and (len(tier) == 1 or values[index] in model.tops):
+            if age and index == tier[0] and (len(tier) == 1 or values[index] in model.legend.tops):
                 found.append(NamedHorizon(tops[index], beneath, age - 1))
             elif len(tier) > 1:
                 found.append(NamedHorizon(tops[index], [index]))
     for index in model.bodies:
-        base = model.bases.get(values[index], f"Base {names[index]}")
+        base = model.legend.bases.get(values[index], f"Base {names[index]}")
         found += [NamedHorizon(tops[index], [index]), NamedHorizon(base, [index], is_base=True)]
     return found
 
@@ -42,6 +42,6 @@ def boundary_names(model: FaciesModel) -> list[str]:
     """The name of the top of each tier but the first."""
     values, names = [*model.classes], [*model.classes.values()]
     return [
-        model.tops.get(values[tier[0]], f"Top {' or '.join(names[index] for index in tier)}")
+        model.legend.tops.get(values[tier[0]], f"Top {' or '.join(names[index] for index in tier)}")
         for tier in model.tiers[1:]
     ]

@@ -1,1 +1,1 @@
-"""A survey's interpretation, from masks, label cubes and horizons."""
+"""An interpretation as sets of allowed classes, from masks, cubes, points and horizons."""

@@ -1,106 +1,202 @@
-"""A survey's interpretation, whatever files it came from."""
+"""A survey's interpretation, whatever files it came from.
 
-from abc import ABC, abstractmethod
+A label is a set of allowed classes. A painted sample allows one. A pick on a horizon allows the
+younger units above it and the older ones below. A sample that allows every class has no label.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from common.errors import InputError
-from seisfacies.io.survey import Geometry, Line
+from common.classes import NO_CLASS
+from seisfacies.graph.legend import Label, Legend
+from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.labels.lines import interpreted_lines, places
+from seisfacies.io.labels.painted.base import Painted
+from seisfacies.io.labels.painted.points import ClassifiedPoints
+from seisfacies.io.labels.picks import Picks
+from seisfacies.io.sources import Horizon
+from seisfacies.io.survey import Line, digest
 
-UNLABELLED = np.iinfo(np.int32).min
-NULL = 255  # How every file that we read or write spells UNLABELLED.
-MAX_CLASSES = 100
-MAX_CLASS_VALUE = 2**24  # Beyond it, SEG-Y's floats cannot tell neighbouring integers apart.
+# In samples of a trace: a mask and a horizon never agree to the sample.
+MAX_DISAGREEMENT = 5
+CHECKED_LINES = 200
 
 
-class Labels(ABC):
-    """Class values on a survey's grid.
+@dataclass(frozen=True, eq=False)
+class Interpretation:
+    """What a user's files hold, before it is known which classes they stand for.
 
     Attributes:
-        classes: Each class value that occurs, ascending, with its name.
-        lines: The lines to train and score on. Between them they hold every label.
-        tops: For labels made from horizons, the name of the horizon on top of each class.
+        origin: What to call the files in a message.
+        horizons: By name, on the whole grid of the survey's file.
+        order: Horizons from the top down, as the user gave them.
+        account: A line for each file: what was used, and what was left out and why.
+        is_prediction: Whether a label cube is a run's own output.
+    """
+
+    origin: object
+    survey: CubeSurvey
+    painted: list[Painted]
+    horizons: dict[str, Horizon] = field(default_factory=dict)
+    order: Sequence[str] = ()
+    account: list[str] = field(default_factory=list)
+    is_prediction: bool = False
+
+    @property
+    def labels(self) -> list[Label]:
+        return [label for layer in self.painted for label in layer.labels]
+
+    @cached_property
+    def windowed(self) -> dict[str, Horizon]:
+        """The horizons on the survey's window, in its own samples."""
+        *traces, samples = self.survey.window
+        cut, present = tuple(traces), self.survey.geometry.present
+        return {
+            name: Horizon(
+                horizon.name,
+                np.where(present, horizon.positions[cut] - samples.start, np.nan).astype("f4"),
+                horizon.absent[cut] & present,
+                horizon.predicted[cut],
+            )
+            for name, horizon in self.horizons.items()
+        }
+
+    @property
+    def kinds(self) -> list[np.ndarray]:
+        """An (inline, crossline) mask of the traces of each painted file and of each horizon."""
+        horizons = [np.isfinite(h.positions) | h.absent for h in self.windowed.values()]
+        return [layer.coverage for layer in self.painted] + horizons
+
+    @cached_property
+    def coverage(self) -> np.ndarray:
+        return np.any([np.zeros_like(self.survey.geometry.present), *self.kinds], axis=0)
+
+    def painted_section(self, line: Line, legend: Legend) -> np.ndarray:
+        """(sample, trace) indices of the painted classes, with the horizons left aside."""
+        sections = []
+        for layer in self.painted:
+            indices = [legend.meaning(label)[0] for label in layer.labels]
+            sections.append(np.array([*indices, NO_CLASS], np.int8)[layer.section(line)])
+        return np.max(sections, axis=0)
+
+    def without_predictions(self) -> Self:
+        """Without the points that a run wrote and the user has not edited, unless that is all."""
+        if not (
+            self.painted
+            or any(
+                np.any(h.absent | (np.isfinite(h.positions) & ~h.predicted))
+                for h in self.windowed.values()
+            )
+        ):
+            return self
+        horizons = {
+            name: replace(h, positions=np.where(h.predicted, np.nan, h.positions))
+            for name, h in self.horizons.items()
+        }
+        return replace(self, horizons=horizons)
+
+
+class Labels:
+    """An interpretation in the classes of a legend.
+
+    Attributes:
         coverage: (inline, crossline), true where a trace has a label.
-        fingerprint: A hash of the labels, whatever their files are called.
+        lines: The lines to train and score on. Between them they hold every label.
+        picks: The user's own picks on the top of each unit, by its value, as (inline, crossline)
+            fractional samples: NaN where there is none, and infinite where the horizon is absent.
     """
 
-    classes: dict[int, str]
-    lines: list[Line]
-    tops: dict[int, str]
-    coverage: np.ndarray
-    fingerprint: str
+    def __init__(self, interpretation: Interpretation, legend: Legend) -> None:
+        self.interpretation, self.legend = interpretation, legend
+        self.classes, self.tops, self.account = legend.classes, legend.tops, interpretation.account
+        self._geometry = interpretation.survey.geometry
+        self._picks = Picks(interpretation.windowed, legend, self._geometry)
+        self.picks = self._picks.own
+        self.lines = interpreted_lines(interpretation.coverage, self._geometry)
+        self.coverage = interpretation.coverage | self._picks.implied
+        for layer in interpretation.painted:
+            for line in layer.lines if self._draws_only_bodies(layer) else []:
+                self.coverage[line.slices] = self._geometry.present[line.slices]
 
-    @abstractmethod
-    def section(self, line: Line) -> np.ndarray:
-        """int32 class values as (sample, trace), `UNLABELLED` where there are none."""
-
-
-class Relabelled(Labels):
-    """Labels whose classes 0, 1, 2... take other `values`."""
-
-    def __init__(self, labels: Labels, values: list[int]) -> None:
-        self._labels, self._values = labels, np.array(values, dtype=np.int32)
-        self.classes = {values[unit]: name for unit, name in labels.classes.items()}
-        self.lines, self.coverage, self.fingerprint = (
-            labels.lines,
-            labels.coverage,
-            labels.fingerprint,
-        )
-        self.tops = {}
+    def allowed(self, line: Line) -> np.ndarray:
+        """(class, sample, trace), true where a sample may be of a class."""
+        allowed = self._intersection(line)
+        allowed |= ~allowed.any(axis=0)  # Labels that contradict each other say nothing.
+        return allowed
 
     def section(self, line: Line) -> np.ndarray:
-        units = self._labels.section(line)
-        return np.where(units == UNLABELLED, units, self._values[units.clip(0)])
+        """(sample, trace) class indices where only one class is allowed, else `NO_CLASS`."""
+        if len(self.classes) == 1:  # Then no set can tell a label from none.
+            return self.interpretation.painted_section(line, self.legend)
+        return single_class(self.allowed(line))
+
+    @cached_property
+    def predicted(self) -> np.ndarray:
+        """(inline, crossline), true where a label is a run's own output, unedited."""
+        source = self.interpretation
+        masks = [h.predicted & np.isfinite(h.positions) for h in source.windowed.values()]
+        return np.any([source.coverage & source.is_prediction, *masks], axis=0)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A hash of the labels, whatever their files are called."""
+        source = self.interpretation
+        hashes = [layer.fingerprint for layer in source.painted] + [
+            digest(np.nan_to_num(h.positions, nan=0.123), h.absent)
+            for h in source.windowed.values()
+        ]
+        return digest(np.array(sorted(hashes)))
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """Where labels contradict each other, and are therefore left out."""
+        source, disputed = self.interpretation, np.zeros_like(self.coverage)
+        for layer in source.painted:
+            if isinstance(layer, ClassifiedPoints):
+                disputed |= layer.disputed
+        if len(source.painted) + bool(source.horizons) > 1:
+            for line in self.lines[:: -(-len(self.lines) // CHECKED_LINES)]:
+                samples = (~self._intersection(line).any(axis=0)).sum(axis=0)
+                painted = sum((layer.section(line) != NO_CLASS).sum(0) for layer in source.painted)
+                traces = disputed[line.slices]
+                is_wrong = (samples > MAX_DISAGREEMENT) | (2 * samples > painted)
+                traces |= is_wrong.reshape(traces.shape)
+        found = list(self._picks.warnings)
+        if disputed.any():
+            where = places(disputed, self._geometry)
+            found.append(f"labels contradict each other, so those samples are left out on {where}.")
+        return [f"{source.origin}: {warning}" for warning in found]
+
+    def _intersection(self, line: Line) -> np.ndarray:
+        shape = len(self.classes), len(self._geometry.samples), self.coverage[line.slices].size
+        allowed = np.ones(shape, bool)
+        for layer in self.interpretation.painted:
+            section = layer.section(line)
+            # The last column serves NO_CLASS.
+            sets = np.zeros((len(self.classes), len(layer.labels) + 1), bool)
+            sets[:, NO_CLASS] = True
+            for column, label in enumerate(layer.labels):
+                sets[self.legend.meaning(label), column] = True
+            if self._draws_only_bodies(layer) and line in layer.lines:
+                sets[sets[:, :NO_CLASS].any(axis=1), NO_CLASS] = False
+            allowed &= sets.take(section, axis=1)
+        if self.interpretation.horizons:
+            self._picks.restrict(allowed, line)
+        return allowed
+
+    def _draws_only_bodies(self, layer: Painted) -> bool:
+        """Whether blank means "not these bodies". Nothing else would say where they end."""
+        painted = {index for label in layer.labels for index in self.legend.meaning(label)}
+        is_drawn = layer.is_drawn and bool(self.interpretation.horizons)
+        return is_drawn and painted <= set(self.legend.bodies)
 
 
-def name_classes(values: np.ndarray, origin: object) -> dict[int, str]:
-    """Name the classes among the distinct `values` of a mask or a cube."""
-    values = values[values != NULL]
-    odd = values[(values != np.round(values)) | (np.abs(values) >= MAX_CLASS_VALUE)]
-    if len(odd):
-        raise InputError(
-            f"{origin}: holds {odd[0]:g}, which is no class. Labels are whole numbers below "
-            f"{MAX_CLASS_VALUE:,}, with {NULL} for unlabelled."
-        )
-    if len(values) > MAX_CLASSES:
-        raise InputError(
-            f"{origin}: holds over {MAX_CLASSES} different values, so it looks like amplitudes or "
-            "an attribute. Give labels with one whole number per class."
-        )
-    return {int(value): f"Class {int(value)}" for value in values}
-
-
-def interpreted_lines(coverage: np.ndarray, geometry: Geometry) -> list[Line]:
-    """The lines that hold the labelled traces of `coverage`, inlines first.
-
-    Labels that fill an area give every line through it. Otherwise the fullest line is taken
-    until no label is left, which finds the interpreted lines and not those that cross them.
-    """
-    inlines, crosslines = coverage.shape
-    lines = [Line("inline", position) for position in range(inlines)]
-    lines += [Line("crossline", position) for position in range(crosslines)]
-    lengths = np.repeat([crosslines, inlines], [inlines, crosslines])
-    counts = np.concatenate([coverage.sum(axis=1), coverage.sum(axis=0)])
-    if not geometry.is_3d:
-        return [lines[0] if inlines == 1 else lines[-1]] if coverage.any() else []
-    if _fills_an_area(coverage, geometry.present):
-        return [lines[index] for index in np.flatnonzero(counts)]
-
-    left, taken = coverage.copy(), []
-    while counts.any():
-        index = int(np.argmax(counts / lengths))
-        traces = left[lines[index].slices]
-        crossing = counts[inlines:] if index < inlines else counts[:inlines]
-        crossing -= traces.ravel()
-        counts[index], traces[:] = 0, False
-        taken.append(index)
-    return [lines[index] for index in sorted(taken)]
-
-
-def _fills_an_area(coverage: np.ndarray, present: np.ndarray) -> bool:
-    """Whether nearly every trace is labelled, or most labelled traces lie amid others."""
-    if coverage.sum() >= 0.9 * present.sum():
-        return True
-    gaps = np.pad(~coverage, 1, constant_values=True)
-    beside_gap = gaps[:-2, 1:-1] | gaps[2:, 1:-1] | gaps[1:-1, :-2] | gaps[1:-1, 2:]
-    return bool(3 * np.sum(coverage & beside_gap) < coverage.sum())
+def single_class(allowed: np.ndarray) -> np.ndarray:
+    """The int8 index of each (class, ...) set that has one member, and `NO_CLASS` for the rest."""
+    members = allowed.view(np.int8)
+    indices = np.einsum("c,c...->...", np.arange(len(allowed), dtype=np.int8), members)
+    return np.where(members.sum(axis=0, dtype=np.int8) == 1, indices, np.int8(NO_CLASS))

@@ -9,14 +9,13 @@ import pytest
 import segyio
 import torch
 
-from common.errors import InputError
+from common.classes import NO_CLASS
 from common.runs.folder import open_run
 from common.settings import Hardware, TrainerSettings
 from seisfacies import api
 from seisfacies.inference import predictor
 from seisfacies.inference.interpretation import interpret_block
 from seisfacies.io import writing
-from seisfacies.io.labels.base import UNLABELLED
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_labelled, open_seismic
 from seisfacies.settings import DataSettings, Inputs, ModelSettings
@@ -48,8 +47,8 @@ def test_horizons_read_back_to_the_predicted_facies(predicted, synthetic):
     facies = segyio.tools.cube(predicted / "facies.sgy")
     ((_, labels),) = open_labelled(synthetic / "survey.sgy", predicted / "horizons", ReadOptions())
     read = np.array([labels.section(line).T for line in labels.lines if line.direction == "inline"])
-    assert np.mean(read != UNLABELLED) > 0.9
-    known = read != UNLABELLED
+    assert np.mean(read != NO_CLASS) > 0.9
+    known = read != NO_CLASS
     np.testing.assert_array_equal(read[known], (facies - facies.min())[known])
 
 
@@ -161,5 +160,5 @@ def test_written_horizons_score_as_the_runs_own_classes(trained, predicted, tmp_
     assert api.test(run, data=Inputs(labels=predicted / "horizons"))["test"]["pa"] == pytest.approx(
         1, abs=1e-4
     )
-    with pytest.raises(InputError, match="Give the same set"):
-        api.test(run, data=Inputs(labels=next((predicted / "horizons").glob("*.xyz"))))
+    one = api.test(run, data=Inputs(labels=next((predicted / "horizons").glob("*.xyz"))))
+    assert one["test"]["pa"] == pytest.approx(1, abs=1e-4)

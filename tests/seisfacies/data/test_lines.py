@@ -12,6 +12,7 @@ SHAPE = (60, 50, 8)
 def lines(inlines, crosslines):
     labels = np.full(SHAPE, 255, np.uint8)
     labels[inlines] = labels[:, crosslines] = 7
+    labels[..., :2][labels[..., :2] == 7] = 6
     seismic = np.random.default_rng(0).normal(size=SHAPE)
     seismic[5, 3] = 0
     return lines_of(open_labelled(seismic, labels, ReadOptions()))
@@ -36,8 +37,8 @@ def test_no_training_trace_is_at_or_beside_a_validation_trace(inlines, crossline
 
 
 def test_labels_on_a_dead_trace_are_ignored():
-    _, classes = lines([5], [])[0].read([7])
-    assert np.flatnonzero((classes != 0).any(axis=0)).tolist() == [3]
+    _, classes = lines([5], [])[0].read([6, 7])
+    assert np.flatnonzero((classes < 0).any(axis=0)).tolist() == [3]
 
 
 def test_a_thin_volume_is_read_along_its_long_lines_only():

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-import numpy as np
 import pytest
 import yaml
 from hypothesis import given
@@ -8,21 +7,8 @@ from hypothesis import strategies as st
 
 from common.errors import InputError
 from seisfacies.graph.datamodule import GraphDataModule
-from seisfacies.graph.derivation import Successions
 from seisfacies.graph.knowledge import KnowledgeGraph, read_graph
 from seisfacies.graph.tensors import graph_tensors
-
-CLASSES = {10: "a", 20: "b", 30: "c"}
-
-
-def successions(*traces_and_counts):
-    return Successions(np.array([trace] * count).T for trace, count in traces_and_counts)
-
-
-def fitted(source, classes, found):
-    data = GraphDataModule(source)
-    data.fit(classes, found)
-    return data
 
 
 def write(tmp_path, *entities):
@@ -60,6 +46,8 @@ def test_a_graph_may_be_typed_loosely(tmp_path):
         ("b: {type: facies, relations: {made_of: snd}}", "'snd', which is no entity.*'sand'"),
         ("b: {type: facies, label: 1}", "both have label 1"),
         ("b: {type: facies, label: one}", "whole number"),
+        ("b: {type: facies, label: 2, top: x, base: y}", "only a `type: body`"),
+        ("b: {type: body, top: x}", "needs a `label`"),
         ("b: {label: 2}", "needs a `type`"),
         ("b: {type: facies, lable: 2}", "unknown key 'lable'"),
         ("b: {type: facies, relations: {yonger_than: sand}}", "as younger_than"),
@@ -95,44 +83,9 @@ def test_any_value_is_kept_or_refused(tmp_path_factory, key, value):
     assert KnowledgeGraph.from_plain(graph.to_plain(), "copy") == graph
 
 
-def test_every_label_needs_a_facies():
-    with pytest.raises(InputError, match="label: 10"):
-        fitted(Path("f3"), CLASSES, successions(([0, 1, 2], 1)))
-
-
-@pytest.mark.parametrize(("inverted", "tiers"), [(5, [[2], [0], [1]]), (6, [[0, 1, 2]])])
-def test_an_order_is_derived_where_95_percent_of_traces_obey_it(inverted, tiers):
-    found = successions(([2, 0, -1, 0, 1], 100 - inverted), ([2, 0, 1, 0, 1], inverted))
-    data = fitted(None, CLASSES, found)
-    assert data.tiers == tiers
-    touching = [(r.subject, r.object) for r in data.knowledge.relations if r.type == "touches"]
-    assert touching == [("a", "b"), ("a", "c")]
-
-
-def test_a_rare_body_inside_another_class_is_not_ordered_away():
-    found = successions(([0, 2], 96), ([0, 1, 0, 2], 4))
-    assert fitted(None, CLASSES, found).tiers == [[0, 1, 2]]
-
-
-def test_a_facies_with_no_age_leaves_the_others_in_order(tmp_path):
-    path = write(
-        tmp_path,
-        "NO: {type: facies, label: 010, relations: {younger_than: 1.10}}",
-        "1.10: {type: facies, label: 20}",
-        "Salt: {type: facies, label: 30}",
-    )
-    data = fitted(path, CLASSES, successions(([0, 2, 0, 1, 2], 1)))
-    assert (data.tiers, [*data.classes.values()]) == ([[0], [1]], ["NO", "1.10", "Salt"])
-
-
-def test_classes_that_never_meet_get_no_order():
-    found = successions(([0, 1], 10), ([0, 2], 10))
-    assert fitted(None, CLASSES, found).tiers == [[0], [1, 2]]
-
-
-def test_a_graphs_order_is_not_imposed_on_labels_that_break_it():
-    overhang = successions(([0, 1], 8), ([1, 0, 1], 2))
-    assert fitted(Path("f3"), {4: "", 5: ""}, overhang).tiers == [[0, 1]]
+def test_words_that_yaml_would_take_for_numbers_stay_names(tmp_path):
+    path = write(tmp_path, "NO: {type: facies, label: 010}", "1.10: {type: facies, label: 20}")
+    assert read_graph(path).facies == {10: "NO", 20: "1.10"}
 
 
 def test_a_graph_alone_is_one_batch_for_torch_geometric():

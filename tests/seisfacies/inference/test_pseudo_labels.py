@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 import torch
 
+from common.classes import NO_CLASS
 from common.runs.folder import open_run
 from common.settings import Hardware
 from seisfacies import api
@@ -12,7 +13,6 @@ from seisfacies.data.lines import lines_of
 from seisfacies.data.synthetic import write_synthetic_survey
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.pseudo_labels import self_labelled
-from seisfacies.io.labels.base import UNLABELLED
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_labelled
 from seisfacies.settings import Inputs
@@ -30,9 +30,9 @@ def test_own_labels_are_right_more_often_than_all_answers(trained, synthetic, mo
     }
     assert known.line not in pseudo_labelled
 
-    true, own = (item.labels.section(blind.line) for item in (blind, pseudo_labelled[blind.line]))
+    true, own = (item.read([*model.classes])[1] for item in (blind, pseudo_labelled[blind.line]))
     answers = predictor.section(blind.survey.section(blind.line), blind.survey.scale).classes.T
-    is_sure = own != UNLABELLED
+    is_sure = own != NO_CLASS
     assert np.mean(own[is_sure] == true[is_sure]) > np.mean(answers.numpy() == true)
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 
 from common.errors import InputError
 from seisfacies.io.arrays import AXES
-from seisfacies.io.labels.base import UNLABELLED
+from seisfacies.io.labels.painted.base import BLANK
 from seisfacies.io.survey import Line
 from seisfacies.io.writing import open_writer
 
@@ -22,13 +22,13 @@ CLASSES = {0: "Sand", 7: "Salt"}
 def predict(survey, folder, classes=CLASSES):
     """Write random answers in blocks, last first, each through a writer of its own."""
     random, shape = np.random.default_rng(0), survey.geometry.shape
-    facies = random.choice([*classes, UNLABELLED], shape).astype(np.int32)
+    facies = random.choice([*classes, BLANK], shape).astype(np.int32)
     confidence = random.random(shape, np.float32)
     open_writer(survey, folder, classes).create()
     for row, column in reversed(list(product(range(0, shape[0], 2), range(0, shape[1], 4)))):
         block = slice(row, row + 2), slice(column, column + 4)
         open_writer(survey, folder, classes).write(*block, facies[block], confidence[block])
-    return np.where(facies == UNLABELLED, 255, facies), confidence * (facies != UNLABELLED)
+    return facies, confidence * (facies != BLANK)
 
 
 @given(
@@ -58,11 +58,10 @@ def test_segy_keeps_the_sources_traces_and_headers(
             assert (b"7 = Salt" in file.text[0]) == (name == "facies")
     size = sum(path.stat().st_size for path in folder.iterdir())
     assert size == open_writer(survey, folder, CLASSES).bytes_needed
-    section = labels_of(source, folder / "facies.sgy", **crop).section(Line("inline", 1)).T
+    labels = labels_of(source, folder / "facies.sgy", **crop)
+    section = labels.section(Line("inline", 1)).T
     present = geometry.present[1]
-    assert_array_equal(
-        np.where(section == UNLABELLED, 255, section)[present], blocks[0][1, present]
-    )
+    assert_array_equal(np.array([*labels.classes, BLANK])[section][present], blocks[0][1, present])
 
 
 def test_headers_that_misstate_the_samples_are_corrected(write_segy, survey_of, tmp_path):

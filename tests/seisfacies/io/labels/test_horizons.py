@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from common.classes import NO_CLASS
 from common.errors import InputError
-from seisfacies.io.labels.base import UNLABELLED
 from seisfacies.io.survey import Line
 
 
 def trace(labels, column=0):
     section = labels.section(Line("inline", 0))
-    return "".join("." if value == UNLABELLED else str(value) for value in section[:, column])
+    return "".join("." if value == NO_CLASS else str(value) for value in section[:, column])
 
 
 @pytest.fixture
@@ -34,12 +34,6 @@ def test_horizons_are_ordered_where_they_overlap(picked):
 def test_an_unpicked_horizon_is_no_pinch_out(picked):
     labels = picked(a="10 20 104\n10 21 104", b="10 20 112", c="10 20 120\n10 21 120")
     assert [trace(labels, n) for n in range(3)] == ["01122333", "0....333", "........"]
-
-
-def test_crossing_picks_are_masked_and_counted(picked, caplog):
-    labels = picked(a="10 20 104\n10 21 104\n10 22 120", b="10 20 112\n10 21 112\n10 22 112")
-    assert trace(labels, 2) == "000..222"
-    assert "cross on 1 " in caplog.text
 
 
 def test_two_picks_on_one_trace_are_no_label(picked):

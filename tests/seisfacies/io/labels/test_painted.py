@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from PIL import Image, PngImagePlugin
 
+from common.classes import NO_CLASS
 from common.errors import InputError
-from seisfacies.io.labels.base import UNLABELLED
 from seisfacies.io.survey import Line
 
 INLINES, CROSSLINES = range(10, 22), range(20, 48, 2)
 CELLS = list(product(INLINES, CROSSLINES))
-TOPS = np.random.default_rng(0).integers(1, 4, (12, 14, 2)).cumsum(axis=2)
+TOPS = np.random.default_rng(0).integers(1, 3, (12, 14, 2)).cumsum(axis=2)
 TRUTH = (np.arange(8) >= TOPS[..., None]).sum(axis=2).astype(np.uint8)
 FIRST = Line("inline", 0)
 
@@ -45,7 +45,7 @@ def test_masks_cubes_and_horizons_agree(
         picks = np.column_stack([CELLS, 4 * TOPS[..., n].ravel() - 1])
         np.savetxt(horizons / f"{name}.txt", picks[picked.ravel()])
 
-    expected = np.where(picked[..., None], TRUTH.astype(int), UNLABELLED)
+    expected = np.where(picked[..., None], TRUTH.astype(int), NO_CLASS)
     lines = [Line("inline", row) for row in sorted(rows)]
     lines += [Line("crossline", column) for column in sorted(columns)]
     if crop:
@@ -82,8 +82,8 @@ def test_a_label_cube_is_aligned_by_numbers_and_times(segy, write_segy, labels_o
     values = [[xl, np.nan, -999.25, 30000] for _, xl in cells]
     labels = labels_of(segy, write_segy(cells, values, start=12, line_bytes=(9, 21)))
     assert list(labels.classes) == [46, 30000]
-    expected = np.full((8, 14), UNLABELLED)
-    expected[[3, 6], 13] = 46, 30000
+    expected = np.full((8, 14), NO_CLASS)
+    expected[[3, 6], 13] = 0, 1
     assert_array_equal(labels.section(Line("inline", 11)), expected)
 
 
@@ -110,6 +110,40 @@ def test_bad_label_cubes_are_refused(segy, labels_of, cube, cause):
         labels_of(segy, cube)
 
 
+def one_inline_among(filler):
+    cube = np.full(TRUTH.shape, filler, float)
+    cube[3] = TRUTH[3] + 1
+    return cube
+
+
+@pytest.mark.parametrize(
+    "null", [255, -1, -999, -999.25, -9999, -32768, 65535, np.nan, 1e30, -np.inf]
+)
+def test_a_null_is_no_class(segy, labels_of, null):
+    labels = labels_of(segy, one_inline_among(null))
+    assert (labels.lines, list(labels.classes)) == ([Line("inline", 3)], [1, 2, 3])
+
+
+@pytest.mark.parametrize("filler", [0, 99])
+def test_a_value_that_may_be_a_null_needs_the_users_word(segy, labels_of, filler):
+    cube = one_inline_among(filler)
+    with pytest.raises(InputError, match=f"--data.unlabelled {filler}.*--data.unlabelled 255"):
+        labels_of(segy, cube)
+    assert list(labels_of(segy, cube, unlabelled=filler).classes) == [1, 2, 3]
+    assert filler in labels_of(segy, cube, unlabelled=255).classes
+
+
+def test_a_background_around_a_body_is_a_class(segy, labels_of):
+    cube = np.zeros(TRUTH.shape)
+    cube[0:8, 0:10, 3:5] = 1
+    assert labels_of(segy, cube).legend.bodies == [1]
+
+
+def test_a_mask_may_have_its_own_blank(segy, labels_of, tmp_path):
+    Image.fromarray(TRUTH[0].T).save(tmp_path / "inline_10_mask.png")
+    assert_array_equal(labels_of(segy, tmp_path, unlabelled=0).section(FIRST), TRUTH[0].T - 1.0)
+
+
 def test_fingerprint_sees_one_changed_label(segy, labels_of):
     edited = TRUTH.copy()
     edited[7, 7, 7] = 0
@@ -124,7 +158,7 @@ def test_masks_beside_sections_in_any_png_mode(tmp_path, labels_of, mode):
     if mode == "P":
         image.putpalette([200, 10, 50] * 256)
     image.save(tmp_path / "剖面 1_mask.png")
-    assert labels_of(tmp_path, None).section(FIRST).tolist() == [[3, UNLABELLED], [0, 9]]
+    assert labels_of(tmp_path, None).section(FIRST).tolist() == [[1, NO_CLASS], [0, 2]]
 
 
 def test_a_mask_may_span_only_the_traces_of_its_line(write_segy, labels_of, tmp_path):

@@ -3,53 +3,68 @@
 import numpy as np
 
 from common.errors import InputError
-from seisfacies.io.cube import UNDEFINED, Cube, CubeSurvey
-from seisfacies.io.labels.base import NULL, UNLABELLED, Labels, interpreted_lines, name_classes
+from seisfacies.io.cube import Cube, CubeSurvey
+from seisfacies.io.labels.painted.base import BLANK, Codes, Painted
 from seisfacies.io.survey import ALL, Line, digest
 
 SCAN_SAMPLES = 4_000_000
-FLOAT_NULL = -999.25
 
 
-class CubeLabels(Labels):
+class LabelCube(Painted):
     """A label cube, aligned to a survey and scanned once for its classes and lines."""
 
-    def __init__(self, cube: Cube, survey: CubeSurvey) -> None:
-        self._cube = cube
-        self._geometry = survey.geometry
+    def __init__(self, cube: Cube, survey: CubeSurvey, codes: Codes) -> None:
+        super().__init__(survey.geometry)
+        self._cube, self._codes = cube, codes
         self._positions = _align(cube, survey)
-        self.coverage = np.zeros_like(survey.geometry.present)
-        self.classes, self.tops, digests = {}, {}, []
+        # The value of each trace that holds only one, and NaN on the others.
+        fills, digests = np.empty(self.coverage.shape, np.float32), []
         inlines, crosslines, samples = survey.geometry.shape
         step = max(1, SCAN_SAMPLES // (crosslines * samples))
         for start in range(0, inlines, step):
             block = self._read(slice(start, start + step), ALL)
-            self.coverage[start : start + step] = (block != NULL).any(axis=2)
+            low, high = block.min(axis=2), block.max(axis=2)
+            fills[start : start + step] = np.where(low == high, low, np.nan)
             # Labels come in long runs, so the places where they change say everything.
             flat = block.ravel()
             changes = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
-            self.classes = name_classes(np.union1d(flat[changes], list(self.classes)), cube.origin)
+            codes.add(np.unique(flat[changes]))
+            if (is_null := codes.is_null(flat[changes])).any():
+                has_class = np.repeat(~is_null, np.diff(changes, append=len(flat)))
+                self.coverage[start : start + step] = has_class.reshape(block.shape).any(axis=2)
+            else:
+                self.coverage[start : start + step] = True
             digests.append(digest(changes, flat[changes]))
-        self.lines = interpreted_lines(self.coverage, survey.geometry)
-        self.fingerprint = digest(np.array(digests))
+        self._refuse_a_filler(fills)
+        self.labels = list(codes.classes)
+        self.fingerprint = digest(np.array(digests), np.array(self.labels))
 
     def section(self, line: Line) -> np.ndarray:
-        section = self._read(*line.slices).reshape(-1, len(self._geometry.samples)).T
-        return np.where(section == NULL, UNLABELLED, section.astype(np.int32))
+        values = self._read(*line.slices).reshape(-1, len(self.geometry.samples)).T
+        return self._codes.indices(values)
+
+    def _refuse_a_filler(self, fills: np.ndarray) -> None:
+        """A value that fills the cube between a few interpreted lines may be meant as blank."""
+        for value in self._codes.classes:
+            others = self.coverage & (fills != value)
+            in_an_area = others[1:, 1:] & others[1:, :-1] & others[:-1, 1:] & others[:-1, :-1]
+            is_between_lines = self.geometry.is_3d and 4 * in_an_area.sum() < others.sum()
+            if is_between_lines and 2 * others.sum() < self.coverage.sum():
+                self._codes.require_word_on(value, f"fills all but {others.sum():,} traces")
 
     def _read(self, inlines: slice, crosslines: slice) -> np.ndarray:
-        """A float block on the survey's grid, with every kind of null as `NULL`."""
+        """A float block on the survey's grid, `BLANK` where the cube has no value."""
         wanted = [
             axis[cut] for axis, cut in zip(self._positions, (inlines, crosslines, ALL), strict=True)
         ]
-        block = np.full([len(positions) for positions in wanted], NULL, np.float32)
+        block = np.full([len(positions) for positions in wanted], BLANK, np.float32)
         shared = [np.flatnonzero(positions >= 0) for positions in wanted]
         if all(map(len, shared)):
             sources = [_as_slice(axis[places]) for axis, places in zip(wanted, shared, strict=True)]
             values = self._cube.values(*sources)
-            values[~(np.abs(values) < UNDEFINED) | (values == FLOAT_NULL)] = NULL
+            values[np.isnan(values)] = BLANK
             block[tuple(map(_as_slice, shared))] = values
-        block[~self._geometry.present[inlines, crosslines]] = NULL
+        block[~self.geometry.present[inlines, crosslines]] = BLANK
         return block
 
 

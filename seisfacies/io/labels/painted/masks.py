@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from common.classes import NO_CLASS
 from common.errors import InputError
 from seisfacies.io.cube import CubeSurvey
-from seisfacies.io.labels.base import NULL, UNLABELLED, Labels, interpreted_lines, name_classes
+from seisfacies.io.labels.painted.base import BLANK, Codes, Painted
 from seisfacies.io.survey import Direction, Geometry, Line, digest
 
 log = logging.getLogger(__name__)
@@ -21,49 +22,47 @@ LINE_NAME = re.compile(
 )
 
 
-class MaskLabels(Labels):
-    """Masks as (sample, trace), each already cut to the survey's window."""
+class Masks(Painted):
+    """Masks as (sample, trace) class values, each already cut to the survey's window."""
 
-    def __init__(self, masks: dict[Line, np.ndarray], geometry: Geometry, origin: Path) -> None:
-        self._masks = dict(sorted(masks.items()))
-        self._geometry = geometry
-        self.coverage = np.zeros_like(geometry.present)
-        values = [np.empty(0, int)]
-        for line, mask in self._masks.items():
+    def __init__(self, masks: dict[Line, np.ndarray], geometry: Geometry, codes: Codes) -> None:
+        super().__init__(geometry)
+        self._masks = {}
+        for line, mask in sorted(masks.items()):
+            mask[:, ~geometry.present[line.slices].ravel()] = BLANK
+            codes.add(np.flatnonzero(np.bincount(mask.ravel())))
+        self.labels = list(codes.classes)
+        for line, mask in sorted(masks.items()):
+            self._masks[line] = codes.indices(mask)
             traces = self.coverage[line.slices]
-            mask[:, ~geometry.present[line.slices].ravel()] = NULL
-            traces |= (mask != NULL).any(axis=0).reshape(traces.shape)
-            values.append(np.flatnonzero(np.bincount(mask.ravel())))
-        self.classes = name_classes(np.unique(np.concatenate(values)), origin)
-        self.lines = interpreted_lines(self.coverage, geometry)
-        self.tops = {}
-        self.fingerprint = digest(self.coverage, *self._masks.values())
+            traces |= (self._masks[line] != NO_CLASS).any(axis=0).reshape(traces.shape)
+        self.fingerprint = digest(self.coverage, np.array(self.labels), *self._masks.values())
 
     def section(self, line: Line) -> np.ndarray:
-        shape = len(self._geometry.samples), self.coverage[line.slices].size
-        section = np.full(shape, NULL, np.int32)
+        section = self._blank_section(line)
         for other, mask in self._masks.items():
             if other.direction != line.direction:
                 section[:, other.position] = mask[:, line.position]
         if line in self._masks:
-            np.copyto(section, self._masks[line], where=self._masks[line] != NULL)
-        section[section == NULL] = UNLABELLED
+            np.copyto(section, self._masks[line], where=self._masks[line] != NO_CLASS)
         return section
 
 
-def open_section_mask(path: Path, survey: CubeSurvey) -> Labels:
-    """The labels of a survey that is a single line."""
+def open_masks(paths: list[Path], survey: CubeSurvey, codes: Codes) -> Masks:
+    """The masks that are named by their lines, or the one mask of a survey that is one line."""
     whole = survey.cube.geometry
-    if whole.is_3d:
-        raise InputError(f"{path}: name each mask by its line, as in inline_328_mask.png.")
+    is_section = (
+        not whole.is_3d
+        and whole.unit is None
+        and paths[0].stem.casefold().startswith(survey.name.casefold())
+    )
+    if len(paths) > 1 or whole.is_3d or (LINE_NAME.fullmatch(paths[0].stem) and not is_section):
+        return Masks(_read_named(paths, survey, codes.origin), survey.geometry, codes)
     line = Line("inline" if len(whole.inlines) == 1 else "crossline", 0)
-    return MaskLabels({line: _read_fitted(path, line, survey)}, survey.geometry, path)
+    return Masks({line: _read_fitted(paths[0], line, survey)}, survey.geometry, codes)
 
 
-def open_line_masks(paths: list[Path], survey: CubeSurvey, origin: Path) -> Labels:
-    """The labels in masks that are named by their lines."""
-    if len(paths) == 1 and not LINE_NAME.fullmatch(paths[0].stem):
-        return open_section_mask(paths[0], survey)
+def _read_named(paths: list[Path], survey: CubeSurvey, origin: object) -> dict[Line, np.ndarray]:
     masks, strays = {}, []
     seen: dict[tuple[Direction, int], str] = {}
     for path in paths:
@@ -82,7 +81,7 @@ def open_line_masks(paths: list[Path], survey: CubeSurvey, origin: Path) -> Labe
         )
     if strays:
         log.warning("%s: left out, as the survey lacks them: %s.", origin, ", ".join(strays))
-    return MaskLabels(masks, survey.geometry, origin)
+    return masks
 
 
 def _named_line(path: Path) -> tuple[Direction, int]:
@@ -109,7 +108,7 @@ def _read_fitted(path: Path, line: Line, survey: CubeSurvey) -> np.ndarray:
     if mask.shape == window_shape:
         return mask
     if mask.shape != whole_shape:
-        stored, mask = mask, np.full(whole_shape, NULL, mask.dtype)
+        stored, mask = mask, np.full(whole_shape, BLANK, mask.dtype)
         mask[:, present] = stored
     return mask[samples, across].copy()
 
@@ -130,7 +129,7 @@ def _read_png(path: Path, shapes: list[tuple[int, int]]) -> np.ndarray:
         raise
     except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
         raise InputError(f"{path}: not a readable PNG ({error}).") from error
-    pixels[pixels[..., 3] == 0] = NULL
+    pixels[pixels[..., 3] == 0] = BLANK
     if np.ptp(pixels[..., :3], axis=2).any():
         raise InputError(f"{path}: is in colour. Save class values as a grey or a palette PNG.")
     return pixels[..., 0].copy()

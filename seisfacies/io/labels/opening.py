@@ -1,0 +1,167 @@
+"""From a user's files to labels: in classes derived from them, or in those of a trained run."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from common.classes import NO_CLASS
+from common.errors import InputError
+from common.io.outputs import file_name
+from common.wording import listed
+from seisfacies.graph.derivation import Evidence, complete_graph, derive_legend
+from seisfacies.graph.knowledge import KnowledgeGraph
+from seisfacies.graph.legend import Legend, name_classes
+from seisfacies.graph.ordering import Surface
+from seisfacies.graph.successions import Successions
+from seisfacies.graph.units import PaintedTraces
+from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.labels.base import Interpretation, Labels
+from seisfacies.io.labels.lenses import find_lenses
+from seisfacies.io.labels.painted.base import MAX_CLASSES, Codes, Painted
+from seisfacies.io.labels.painted.cube import LabelCube
+from seisfacies.io.labels.painted.masks import open_masks
+from seisfacies.io.labels.painted.points import ClassifiedPoints
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.sources import LabelSources
+from seisfacies.io.survey import Line, Survey
+
+Labelled = list[tuple[Survey, Labels]]
+
+NO_GRAPH = KnowledgeGraph([], [])
+MAX_STUDIED_LINES = 100
+
+log = logging.getLogger(__name__)
+
+
+def open_labels(sources: LabelSources, survey: CubeSurvey, options: ReadOptions) -> Interpretation:
+    """Put every kind of label in `sources` on the survey's window."""
+
+    def codes(origin: object) -> Codes:
+        return Codes(origin, options.unlabelled)
+
+    painted: list[Painted] = [LabelCube(cube, survey, codes(cube.origin)) for cube in sources.cubes]
+    if sources.masks:
+        painted.append(open_masks(sources.masks, survey, codes(sources.origin)))
+    painted += [ClassifiedPoints(each, survey, codes(each.path)) for each in sources.points]
+    horizons = {horizon.name: horizon for horizon in sources.horizons}
+    order = options.horizon_order or []
+    if horizons and (len(set(order)) < len(order) or set(order) - horizons.keys()):
+        raise InputError(
+            f"--data.horizon_order gives {listed(order)}, but {sources.origin} holds "
+            f"{listed([*horizons])}. Give each name once, as it is spelt there."
+        )
+    is_prediction = any(cube.is_prediction for cube in sources.cubes)
+    return Interpretation(
+        sources.origin, survey, painted, horizons, order, sources.account, is_prediction
+    )
+
+
+def derive(
+    interpretations: Sequence[Interpretation], graph: KnowledgeGraph = NO_GRAPH
+) -> tuple[Legend, KnowledgeGraph]:
+    """The legend of some labels, and `graph` with whatever the labels add to it."""
+    evidence = _evidence(interpretations, graph)
+    missing = [value for value in evidence.painted if value not in graph.facies]
+    if graph.entities and missing:
+        raise InputError(
+            f"--data.graph: no entity has `label: {missing[0]}`. The labels hold "
+            f"{listed([*evidence.painted.values()])}; give each a facies."
+        )
+    legend = derive_legend(evidence, graph)
+    if len(legend.classes) > MAX_CLASSES:
+        raise InputError(f"{evidence.origin}: gives over {MAX_CLASSES} classes. Give fewer.")
+    values = [*evidence.painted]
+    touching = [(values[a], values[b]) for a, b in evidence.successions.touching]
+    return legend, complete_graph(graph, legend, touching)
+
+
+def interpret(interpretations: Sequence[Interpretation], legend: Legend | None = None) -> Labelled:
+    """Labels in the classes of `legend`, and any others that are painted. Warns of their faults."""
+    legend = legend or derive(interpretations)[0]
+    legend = legend.including(label for each in interpretations for label in each.labels)
+    labelled: Labelled = [
+        (each.survey, Labels(_renamed(each, legend), legend)) for each in interpretations
+    ]
+    for _, labels in labelled:
+        for warning in labels.warnings:
+            log.warning("%s", warning)
+    return labelled
+
+
+def fits_into(interpretations: Sequence[Interpretation], legend: Legend) -> bool:
+    """Whether `legend` has every class and horizon of these labels, in any order that is given."""
+    order = [*legend.horizons.values()]
+    return all(
+        legend.including(each.labels) == legend
+        and list(each.order) == [name for name in order if name in each.order]
+        and set(map(file_name, each.horizons)) <= _horizon_names(legend).keys()
+        for each in interpretations
+    )
+
+
+def _evidence(interpretations: Sequence[Interpretation], graph: KnowledgeGraph) -> Evidence:
+    """Horizons are studied on the whole of their survey, so that every part of it agrees."""
+    labels = [label for each in interpretations for label in each.labels]
+    painted = Legend.unordered(name_classes(labels, graph.facies))
+    lines = [(each, line) for each in interpretations for p in each.painted for line in p.lines]
+    lines = lines[:: max(1, -(-len(lines) // MAX_STUDIED_LINES))]
+    sections = [(line, each.painted_section(line, painted)) for each, line in lines]
+    successions = Successions((section for _, section in sections), len(painted.classes))
+
+    first = interpretations[0]  # Only a lone survey has horizons.
+    positions = {name: horizon.positions for name, horizon in first.horizons.items()}
+    lenses = graph.lenses(positions)
+    stated = {*first.order, *(name for lens in lenses for name in lens)}
+    stated |= {name for name in positions if graph.class_beneath(name) is not None}
+    unstated = {name: each for name, each in positions.items() if name not in stated}
+    lenses += find_lenses(unstated, first.survey.cube.geometry)
+    horizons = {
+        name: Surface(each)
+        for name, each in positions.items()
+        if all(name not in lens for lens in lenses)
+    }
+    traces = _painted_traces(sections, first.survey) if horizons and sections else None
+    order = [name for name in first.order if name in horizons]
+    return Evidence(first.origin, painted.classes, successions, traces, horizons, lenses, order)
+
+
+def _painted_traces(sections: list[tuple[Line, np.ndarray]], survey: CubeSurvey) -> PaintedTraces:
+    grid = np.moveaxis(np.mgrid[survey.window[:2]], 0, -1)
+    cells = np.concatenate([grid[line.slices].reshape(-1, 2) for line, _ in sections])
+    indices = np.concatenate([section.T for _, section in sections])
+    is_painted = (indices != NO_CLASS).any(axis=1)
+    return PaintedTraces(cells[is_painted], indices[is_painted], survey.window[2].start)
+
+
+def _renamed(interpretation: Interpretation, legend: Legend) -> Interpretation:
+    """With its horizons under the legend's names.
+
+    Other names may be other picks of the same horizons, if there are as many and each shared
+    name is in its place.
+    """
+    known, horizons = _horizon_names(legend), interpretation.horizons
+    exact = {*known.values(), *legend.tops.values(), *legend.bases.values()}
+    names = {name: name if name in exact else known.get(file_name(name)) for name in horizons}
+    if None in names.values():
+        evidence = _evidence([replace(interpretation, painted=[])], NO_GRAPH)
+        given = [*derive_legend(evidence, NO_GRAPH).horizons.values()]
+        wanted = [*legend.horizons.values()]
+        pairs = dict(zip(given, wanted, strict=False))
+        if len(given) != len(wanted) or any(
+            names[name] != pairs.get(name, names[name] or "") and (names[name] or name not in pairs)
+            for name in names
+        ):
+            raise InputError(
+                f"{interpretation.origin}: the run's horizons are {listed(wanted) or 'none'}, and "
+                f"these are {listed([*horizons])}. Name them as the run does, or give masks."
+            )
+        names |= pairs
+    return replace(interpretation, horizons={str(names[n]): h for n, h in horizons.items()})
+
+
+def _horizon_names(legend: Legend) -> dict[str, str]:
+    """Each horizon of a legend, by the name that its file has."""
+    names = [*legend.horizons.values(), *(n for pair in legend.lenses.values() for n in pair)]
+    return {file_name(name): name for name in names}

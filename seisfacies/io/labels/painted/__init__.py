@@ -1,0 +1,1 @@
+"""Labels that give samples their class: masks, label cubes and classified points."""

@@ -1,0 +1,57 @@
+import numpy as np
+import pytest
+
+from seisfacies.data.history import Parent, find_news, label_hashes, undisturbed_lines
+from seisfacies.data.lines import labelled_traces, lines_of
+from seisfacies.data.splits import split_lines
+from seisfacies.io.labels.opening import NO_GRAPH
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.reading import open_labelled
+
+SEISMIC = np.random.default_rng(0).normal(size=(80, 100, 8))
+ALL = slice(None)
+
+
+def lines(*edits):
+    """Two labelled inlines, with the boundary moved or added at each (inline, crosslines)."""
+    labels = np.full(SEISMIC.shape, 255)
+    labels[[10, 60]] = np.arange(8) >= 3
+    for cells in edits:
+        labels[cells] = np.arange(8) >= 5
+    return lines_of(open_labelled(SEISMIC, labels, ReadOptions()))
+
+
+@pytest.fixture(scope="module")
+def parent():
+    old = lines()
+    return Parent(old[0].labels.legend, NO_GRAPH, set(), label_hashes(old))
+
+
+@pytest.mark.parametrize(
+    ("edits", "traces", "is_correction"),
+    [
+        ([], 0, False),
+        ([(10, slice(40, 50))], 10, True),
+        ([(35, slice(40, 50))], 10, True),
+        ([(35, ALL)], 100, False),
+        ([(10, ALL), (60, ALL)], 200, False),
+    ],
+    ids=["nothing", "moved picks", "a few more picks", "a new line", "all picked again"],
+)
+def test_a_run_knows_new_labels_trace_by_trace(parent, edits, traces, is_correction):
+    news = find_news(lines(*edits), parent)
+    assert (sum(i.traces.sum() for i in news.lines), news.is_correction) == (traces, is_correction)
+
+
+def test_only_new_labels_are_held_out(parent):
+    every = lines((35, ALL))
+    split = split_lines(every, find_news(every, parent).lines, True, 0)
+    assert [item.name for item in split.validation] == ["inline 35"]
+    assert not (labelled_traces(split.training) & labelled_traces(split.validation)).any()
+
+
+def test_lines_through_a_correction_are_not_held_still(parent):
+    still = undisturbed_lines(find_news(lines((10, slice(40, 50))), parent).lines)
+    names = {item.name for item in still}
+    assert {"inline 60", "crossline 70"} <= names
+    assert not names & {"inline 12", "crossline 45"}
