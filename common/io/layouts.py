@@ -127,3 +127,33 @@ def decimal_marks(columns: Iterable[Sequence[str]], delimiter: str) -> set[str]:
         f"the comma in {with_comma[0]} could mark decimals or thousands. "
         "Save the numbers with a decimal point and no thousands separator."
     )
+
+
+def decimals(cell: str) -> int:
+    return len(cell.replace(",", ".").partition(".")[2])
+
+
+def is_clipped(last: str, above: list[str], least: int = 10) -> bool:
+    """Whether a number lacks decimals that all those above it have, as where a file is cut off."""
+    places = [decimals(cell) for cell in above if NUMBER.fullmatch(cell) and "-999" not in cell]
+    is_number = bool(NUMBER.fullmatch(last)) and "-999" not in last
+    return is_number and len(places) >= least and decimals(last) < min(places) == max(places)
+
+
+def check_last_row(tail: str, delimiter: str) -> None:
+    """Refuse a text that has no last line end, and whose last row stops short of the others."""
+    *above, last = (split(line, delimiter) for line in tail.split("\n")[-20:])
+    above = above[1:]  # It may be a part of a line, or the header.
+    if (
+        len(above) < 10
+        or {len(row) for row in above} != {len(above[0]) or 1}
+        or "n" not in _kinds(last)
+    ):
+        return
+    is_like_a_row = last[0] == above[-1][0] or _kinds(last[:1]) == "n"  # And not a total.
+    is_short = len(last) < len(above[-1])
+    if is_like_a_row and (is_short or is_clipped(last[-1], [row[-1] for row in above])):
+        raise InputError(
+            f"it is cut off in its last row, '{' '.join(last)[:40]}'. Copy it again, or end that "
+            "row with a line break if it is whole."
+        )

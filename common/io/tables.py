@@ -187,6 +187,7 @@ def _read_cells(
     check_grid(text.count("\n"), widest, len(text))
     sample = (c for i, c in enumerate(zip_longest(*rows, fillvalue="")) if i not in names)
     marks = layouts.decimal_marks(sample, delimiter)
+    layouts.check_last_row(text[-10_000:], delimiter)
     body = _body(text, lines, layout, 0 in names)
     frame = _read_rows(body, widest, delimiter, marks == {","} != {delimiter}, names)
     while len(frame) and SUMMARY.fullmatch(str(frame.iloc[-1, 0]).strip(": ")):

@@ -20,7 +20,7 @@ ACCENT = r"[^\0-\x7f\xa0\u2013-\u2026]"  # Dashes and quotes stand beside anythi
 # Western words have their accents among plain letters. Other scripts, misread, have no plain ones.
 NONSENSE = re.compile(
     rf"(?!(.)\1\1)(?:{ACCENT}{{4}}|(?<![A-Za-z])(?<!{ACCENT}){ACCENT}{{2,3}}+(?![A-Za-z])"
-    r"|[ÂÃ][¡-¿]|[ƒ¤¦¨¬¶\xb8]\S)"
+    r"|[ÂÃ][¡-¿]|[ƒ¤¦¨¬¶\xb8]\S|[£¥¢§÷][^\W\d]|[^\W\d][¿¡][^\W\d])"
 )
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,9 @@ import pandas as pd
 
 from common.errors import InputError
 from common.io.downloads import Remote, download, unzip
+from lithogiat.io.curves.families import shipped_families
 from lithogiat.io.joining.matching import well_key
+from lithogiat.io.labels import check_no_input_is_the_label
 from lithogiat.io.reading import WellSet, read_wells
 from lithogiat.io.well import Well
 from lithogiat.settings import DataSettings
@@ -63,6 +65,8 @@ def read_dataset(data: DataSettings) -> tuple[WellSet, WellSet | None]:
         raise InputError("Name the logs with --data.wells: a file, or a folder of them.")
     else:
         training, test = read_wells(data.wells, data), None
+    named = [n for n in data.curves or [] if n in training.used and n not in shipped_families()]
+    check_no_input_is_the_label(training.wells, named)
     if data.test_wells is not None:
         options = replace(data, curves=training.used, mnemonics=training.mnemonics)
         test = read_wells(data.test_wells, options)

@@ -10,7 +10,8 @@ import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from lithogiat.io.depths import METRES, step_of
-from lithogiat.io.joining.matching import stated_uwi, well_key
+from lithogiat.io.formats.identifiers import stated_uwi
+from lithogiat.io.joining.matching import well_key
 from lithogiat.io.well import Well
 
 HASHES = 1024

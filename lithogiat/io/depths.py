@@ -69,7 +69,14 @@ def scaled(source: Source) -> Source:
             f"the depth step of {step:.2g} m is below the limit of {MIN_STEP} m. "
             "Check the depth's unit, or export the log at a coarser step."
         )
-    return replace(source, scale=-scale if farthest < 0 else scale)
+    scale = -scale if farthest < 0 else scale
+    if source.base is not None:
+        for row in np.flatnonzero((source.base - source.depth) * scale < 0):
+            raise InputError(
+                f"a bed runs from {source.depth[row]:g} up to {source.base[row]:g}. "
+                "Give each a top and a deeper base."
+            )
+    return replace(source, scale=scale)
 
 
 def depths_in(well: Well, reference: str) -> np.ndarray:

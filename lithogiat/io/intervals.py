@@ -13,6 +13,7 @@ from common.wording import listed
 from lithogiat.io.account import Account
 from lithogiat.io.depths import SAME_DEPTH, depths_in
 from lithogiat.io.formats import roles
+from lithogiat.io.formats.identifiers import well_identities
 from lithogiat.io.joining.matching import match_wells
 from lithogiat.io.labels import read_labels, remove_unlabelled, unify_classes
 from lithogiat.io.options import ReadOptions
@@ -95,7 +96,7 @@ def _sheet(path: Path, table: Table, options: ReadOptions, account: Account) -> 
     top, base, *shift = depths = [*filter(None, found)]
     called = (column for column in columns if roles.is_called(column, options.label or ""))
     label = next(called, None) if options.label else roles.find_named(columns, roles.LITHOLOGY)
-    keys = [*depths, label, roles.find_unit_column(columns)]
+    keys = [*depths, label, *roles.term_columns(columns)]
     others = [c.name for c in columns if c.name and c not in keys and not roles.is_identity(c)]
     if label is None:
         raise InputError(
@@ -106,7 +107,7 @@ def _sheet(path: Path, table: Table, options: ReadOptions, account: Account) -> 
     account.warnings += [f"{path.name}: {warning}" for warning in warnings]
     account.tell(f"Columns of {path.name} that are not used", others)
     (names, uwis), (units, references) = (
-        roles.well_identities(columns),
+        well_identities(columns),
         roles.row_units(table, depths),
     )
     tops, bases = parse_numbers(top.cells), parse_numbers(base.cells)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from common.errors import InputError
 from common.io.cells import categories, numbers
 from common.io.tables import Column
+from lithogiat.io.well import Well
 
 MAX_CLASSES = 100
 MAX_NAME = 200
@@ -21,6 +23,7 @@ NO_CLASS = re.compile(
     r"|no(data|label|value|core|sample|recovery|returns?)|not(cored|logged|described|recovered)"
     r"|coreloss|lostcore|tbd|null|none|未知|未取心"
 )
+NULL_CODES = {"-1", "-9", "-99"}
 
 Label = int | str
 
@@ -59,8 +62,9 @@ def remove_unlabelled(
     found = [pd.factorize(array) for array in labels]
     keys = {class_key(label) for _, distinct in found for label in distinct}
     nulls = {class_key(c) for c in categories(np.array(stated, object, ndmin=1)) if c is not None}
-    if stated is None and len(keys) > 2 and not any(-1 in legend for legend in legends):
-        nulls = {"-1"}
+    others = keys - NULL_CODES
+    if stated is None and len(others) > 1 and not any(key.startswith("-") for key in others):
+        nulls = NULL_CODES - {str(code) for legend in legends for code in legend}
     removed = set()
     for array, (index, distinct), legend in zip(labels, found, legends, strict=True):
         for code, label in enumerate(distinct):
@@ -103,3 +107,14 @@ def unify_classes(
     for array, (index, _), found in zip(labels, factorized, classes, strict=True):
         array[:] = np.array([*(spelling[class_key(c)] for c in found), None], dtype=object)[index]
     return {} if as_names else legend
+
+
+def check_no_input_is_the_label(wells: list[Well], names: Iterable[str]) -> None:
+    """Refuse an input that has one value for each class, as the label's codes or names would."""
+    labels = np.concatenate([well.labels for well in wells])
+    for name in names:
+        tables = (well.zones if name in well.zones else well.curves for well in wells)
+        values = np.concatenate([table[name].to_numpy(object) for table in tables])
+        pairs = pd.DataFrame({"label": labels, "value": values}).dropna().drop_duplicates()
+        if len(pairs) > 1 and (pairs.nunique() == len(pairs)).all():
+            raise InputError(f"{name} is the label in other words. Take it out of --data.curves.")

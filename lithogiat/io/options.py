@@ -13,8 +13,8 @@ class ReadOptions:
         label: The curve or column that holds the lithology, as codes or names. With
             --data.labels, that table's column.
         labels: A table of labelled intervals, with the columns well, top, base and lithology.
-        unlabelled: A code or name, or a list of them, that means "no label". By default -1, where
-            two other codes are in use.
+        unlabelled: A code or name, or a list of them, that means "no label". By default -1, -9
+            and -99, beside two or more other classes.
         tops: A table of formation tops: well, top and name.
         well_heads: A table of the wells' positions: well, X, Y and KB.
         curves: The inputs. By default, every recognised log family. Any other curve named here

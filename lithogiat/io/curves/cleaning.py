@@ -17,6 +17,7 @@ from lithogiat.io.options import ReadOptions
 from lithogiat.io.well import Log, Source
 
 MIN_CONSTANT = 10  # Values. Fewer can be equal by chance.
+MAX_ROCK_TYPES = 16
 ALSO_OF_CORE = ("density", "gamma", "bulkdensity", "resistivity")
 HOLE = "the hole"
 UNKNOWN = "no known log"
@@ -123,6 +124,10 @@ def _check_is_log(run: Run, column: Column, values: np.ndarray) -> None:
     is_given = ~np.isnan(values)
     if is_given.sum() >= MIN_CONSTANT and np.nanmin(values) == np.nanmax(values):
         raise UnusableCurve("it is constant")
+    if name_key(str(column)) == "rt" and is_given.sum() >= MIN_CONSTANT:
+        codes = 10 ** np.unique(values[is_given])
+        if codes[-1] < MAX_ROCK_TYPES and np.allclose(codes, codes.round()):
+            raise UnusableCurve("it holds small whole numbers, as rock types do")
     is_sparse = name_key(column.name) in ALSO_OF_CORE and 0 < is_given.mean() < 0.8
     if is_sparse and pd.notna(run.labels[is_given]).all():
         raise UnusableCurve(

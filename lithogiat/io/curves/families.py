@@ -15,10 +15,18 @@ from common.io.headings import name_key
 from common.io.tables import Column
 from common.io.text import read_yaml
 
-RUN_SUFFIX = re.compile(r"[\s_.:-]+((r|run)?[\s_]?\d|ed|edit|edited|cor|corr|raw)$", re.I)
+VERSION = re.compile(
+    r"[\s_.:-]+((r|run)?[\s_]?\d|ed|edit|edited|cor|corr|raw|mean|avg)$|^(mean|avg)[\s_]+", re.I
+)
+NO_FAMILY_UNITS = ("cps", "cpm", "counts", "ur/h", "mmho/m", "ms/m", "m/s", "ft/s")
 LOG10 = re.compile(r"log_?10", re.I)
 NO_UNIT = re.compile(r"none|unitless|unkn(own)?|n/?a|\?*|raw|edited|corrected|limestone|bulk")
-NO_LOG = re.compile(r"\b(mud|filtrate|core|plug|grain|matrix) (\w+ )?(resist|dens|gamma|por)", re.I)
+NOT_ROCK = "mud|filtrate|fluid|core|plug|grain|matrix"
+NO_LOG = re.compile(  # A neutron on a limestone matrix is a log.
+    rf"\b(?<!stone )({NOT_ROCK}) ?(cake |bulk )?(resist|dens|gamma|por)"
+    rf"|y of (the )?({NOT_ROCK})|^mud weight",
+    re.IGNORECASE,
+)
 
 Range = tuple[float, float]
 
@@ -72,6 +80,8 @@ class Family:
         notes = []
         if unit != column.unit and len(self.unstated) > 1:
             notes.append(f"{column.name} has no unit; its values are read as {unit}.")
+        elif factor == 0.01 and given.max() < 1:
+            notes.append(f"{column.name} is in {unit} as it states, though it stays below 1.")
         elif factor != 1:
             notes.append(f"{column.name} is converted from {unit} to {self.unstated[0]}.")
         if count or text:
@@ -167,7 +177,7 @@ class Families:
         cuts = re.finditer(r"[\s._,/]+", name := column.name)  # As in `DT_us/ft`.
         for mnemonic, unit in [(name, ""), *((name[: c.start()], name[c.end() :]) for c in cuts)]:
             plain = LOG10.sub("", mnemonic)
-            for spelling, penalty in (mnemonic, 0), (plain, 0.25), (RUN_SUFFIX.sub("", plain), 0.5):
+            for spelling, penalty in (mnemonic, 0), (plain, 0.25), (VERSION.sub("", plain), 0.5):
                 family, rank = self._index.get(name_key(spelling), (None, 0))
                 if family and (not unit or unit_key(unit) in family.units):
                     return family, rank + penalty, column.unit or unit
@@ -177,3 +187,18 @@ class Families:
         """Return the name of the family that a mnemonic belongs to."""
         match = self.match(Column(name))
         return match[0].name if match else None
+
+
+@cache
+def _shipped() -> Families:
+    return Families({})
+
+
+def is_known_log(column: Column) -> bool:
+    return _shipped().match(column) is not None
+
+
+def is_unit(text: str) -> bool:
+    """Whether some text is plainly the unit of a log."""
+    key = unit_key(text)
+    return key in NO_FAMILY_UNITS or any(key in f.units for f in shipped_families().values())

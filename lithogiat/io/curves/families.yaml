@@ -7,12 +7,13 @@
 #   logarithmic  whether the input is the value's log10
 GR:
   mnemonics: [GR, GRC, GR_EDTC, ECGR, HGR, GRD, GRS, GRR, GRGC, GRDE, GR1, GR2, GAM, GAMMA, GAMN,
-              GAMMA_RAY, GR_ARC, SGR, HSGR]
+              GAMMA_RAY, GR_ARC, SGR, HSGR, 自然伽马, 自然伽玛]
   units: {1: [gAPI, API, API-GR, GR-API, APIU, UAPI, AAPI, oAPI]}
   possible: [0, 2000]
   unstated: [gAPI]
 DT:
-  mnemonics: [DT, DTC, DTCO, AC, DTP, DT4P, DTL, DTLN, DTLF, DT24, DT35, DTCOMP, SONIC]
+  mnemonics: [DT, DTC, DTCO, AC, DTP, DT4P, DTL, DTLN, DTLF, DT24, DT35, DTCOMP, SONIC,
+              声波时差]
   units: &slowness
     1: [us/ft, us/f, usec/ft, usec/f, uspf, usft, microsec/ft, mics/ft, мкс/фут]
     0.3048: [us/m, usec/m, uspm, usm, microsec/m, мкс/м]
@@ -27,7 +28,7 @@ DTS:
   usual: [72, 700]
 NPHI:
   mnemonics: [NPHI, TNPH, NPOR, CNL, CNC, CNCF, CN, NEU, PHIN, NPHI_LS, NPLS, NPRL, CNLS, CNPOR,
-              HNPO, HTNP, APLC, TNPL, SNP, NEUTRON, NEUTRON_POROSITY]
+              HNPO, HTNP, APLC, TNPL, SNP, NEUTRON, NEUTRON_POROSITY, 补偿中子]
   units: &porosity
     1: [v/v, m3/m3, ft3/ft3, cfcf, frac, fraction, dec, decp, decimal, vol/vol, cf/cf, cm3/cm3,
         ratio, fract, д.ед]
@@ -36,7 +37,7 @@ NPHI:
   unstated: [v/v, "%"]
 RHOB:
   mnemonics: [RHOB, RHOZ, DEN, ZDEN, ZDNC, DENS, DENB, RHOM, RHO8, ROBB, BDCM, DENSITY,
-              BULK_DENSITY]
+              BULK_DENSITY, 补偿密度, 密度]
   units:
     1: [g/cm3, g/cc, g/c3, gm/cc, gr/cc, gcc, g/cm, t/m3, gr/cm3, gm/cm3, gcm3, g/ml, gm/c, sg, г/см3]
     0.001: [kg/m3, k/m3, kgm3, k/m, kg/m]
@@ -49,7 +50,8 @@ PE:
   unstated: [b/e]
 RDEP:
   mnemonics: [RDEP, RT, RD, RESD, RDEEP, ILD, LLD, RILD, RLLD, IDPH, HLLD, HDRS, RLA5, AT90, AF90,
-              AHT90, AO90, RT90, M2R9, M2RX, DDLL, P40H, RES, RESISTIVITY, DEEP_RESISTIVITY]
+              AHT90, AO90, RT90, M2R9, M2RX, DDLL, P40H, RES, RESISTIVITY, DEEP_RESISTIVITY,
+              深侧向]
   <<: &resistivity
     units: {1: [ohm.m, ohm/m, ohm, ohms, ohmm2/m, omm, ohm.meter, ohm.metre, ом.м]}
     possible: [0.001, 1000000]
@@ -61,18 +63,18 @@ RMED:
   <<: *resistivity
 RSHA:
   mnemonics: [RSHA, RESS, RS, RSHAL, LLS, RLLS, HLLS, SFLU, SFL, SFLA, LL8, RLL3, RLA1, AT10, AF10,
-              AHT10, AO10, RT10, M2R1, DSLL, SN, P16H, SHALLOW_RESISTIVITY]
+              AHT10, AO10, RT10, M2R1, DSLL, SN, P16H, SHALLOW_RESISTIVITY, 浅侧向]
   <<: *resistivity
 RXO:
   mnemonics: [RXO, RX0, RXOZ, RXO8, MSFL, MCFL, MLL, RMLL, RMIC]
   <<: *resistivity
 SP:
-  mnemonics: [SP, SPC, SPR, SPONTANEOUS_POTENTIAL]
+  mnemonics: [SP, SPC, SPR, SPONTANEOUS_POTENTIAL, 自然电位]
   units: {1: [mV, millivolts, мВ], 1000: [V]}
   possible: [-900, 900]
   unstated: [mV]
 CALI:
-  mnemonics: [CALI, CAL, HCAL, CALS, CALX, CAL1, CAL2, CLDC, CALIPER]
+  mnemonics: [CALI, CAL, HCAL, CALS, CALX, CAL1, CAL2, CLDC, CALIPER, 井径]
   units: {1: [in, inch, inches, ins], 0.3937007874: [cm], 0.03937007874: [mm], 39.37007874: [m]}
   possible: [1.5, 40]
   unstated: [in, mm]

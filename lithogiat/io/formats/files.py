@@ -11,7 +11,7 @@ from common.errors import InputError
 from common.io import workbooks
 from common.io.headings import name_key
 from common.io.tables import Column, frame_table, naming, parse_table, read_sheets
-from lithogiat.io.curves.families import Families
+from lithogiat.io.curves.families import is_known_log
 from lithogiat.io.formats import roles
 from lithogiat.io.formats.dlis import dlis_logs
 from lithogiat.io.formats.las import las_log
@@ -119,10 +119,10 @@ def _parts(path: Path, name: str, options: ReadOptions) -> list[File]:
 def _is_about_wells(text: str) -> bool:
     """Whether a table with no depth names wells and no logs, as tops and well heads do."""
     columns = parse_table(text, lambda columns: any(map(roles.is_identity, columns))).columns
-    return bool(columns) and not any(map(Families({}).match, columns))
+    return bool(columns) and not any(map(is_known_log, columns))
 
 
 def _is_result(columns: list[Column]) -> bool:
     """Whether `predict` wrote these. Read back beside the logs, they would pass for labels."""
     names = {name_key(column.name) for column in columns}
-    return any(result <= names for result in RESULTS) and not any(map(Families({}).match, columns))
+    return any(result <= names for result in RESULTS) and not any(map(is_known_log, columns))

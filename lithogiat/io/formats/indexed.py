@@ -8,9 +8,10 @@ import numpy as np
 from common.errors import InputError
 from common.io.headings import METRES, parse_heading
 from common.io.tables import Column
-from lithogiat.io.curves.families import Families
+from lithogiat.io.curves.families import is_known_log
 from lithogiat.io.depths import is_time, read_depths, scaled, unit_and_reference
 from lithogiat.io.formats import roles
+from lithogiat.io.formats.identifiers import stated_name, stated_uwi, wellbore_name
 from lithogiat.io.formats.tables import NO_DEPTH
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.well import HeaderItem, Log, Source
@@ -34,8 +35,11 @@ def indexed_log(
         path, values[rows], unit or options.depth_unit or "", 1, rows, header, reference
     )
     items = {item.mnemonic.upper(): item.value for item in reversed(header)}
-    name = roles.wellbore_name(items.get("WELL", ""), items.get("WELLBORE") or items.get("WBN", ""))
-    log = Log(name, items.get("UWI") or items.get("API", ""), scaled(source), [])
+    well = stated_name(items.get("WELL", ""))
+    bore = items.get("WELLBORE") or items.get("WBN", "")
+    name = wellbore_name(well if well.strip("0xX") else "", bore)
+    uwi = stated_uwi(items.get("UWI", "")) or stated_uwi(items.get("API", ""))
+    log = Log(name, uwi, scaled(source), [])
     log.columns = [curve for curve in curves if curve.cells is not depth.cells]
     log.constants = [
         Column(item.mnemonic, item.unit, np.array([item.value], object))
@@ -64,7 +68,7 @@ def _depth_curve(curves: list[Column], chosen: str | None) -> Column:
     if roles.depth_columns([index], roles.DEPTH) and index.heading.reference in ("", "MD"):
         return index
     found = roles.find_depth(curves, roles.DEPTH)
-    is_length = index.heading.unit in METRES and not Families({}).match(index)
+    is_length = index.heading.unit in METRES and not is_known_log(index)
     if is_length and (found is None or found.heading.reference not in ("", "MD")):
         return index
     if found is None:

@@ -16,6 +16,7 @@ from common.errors import InputError
 from common.io.cells import parse_number, parse_numbers, tidy
 from common.io.headings import METRES, name_key, parse_heading
 from common.io.tables import Column
+from lithogiat.io.curves.families import is_unit, unit_key
 from lithogiat.io.formats.indexed import indexed_log
 from lithogiat.io.formats.las_data import content_lines, is_short_of, read_data
 from lithogiat.io.options import ReadOptions
@@ -52,7 +53,7 @@ def las_log(path: Path, text: str, options: ReadOptions) -> Log:
     cells = read_data(data, len(curves), version, stop)
     for column in cells[1:]:
         column[(parse_numbers(column) if column.dtype == object else column) == null] = np.nan
-    units = [_index_unit(curves[0], header), *(curve.unit for curve in curves[1:])]
+    units = [_index_unit(curves[0], header), *map(_curve_unit, curves[1:])]
     columns = [
         Column(curve.mnemonic, unit, column, curve.description)
         for curve, unit, column in zip(curves, units, cells, strict=True)
@@ -60,6 +61,7 @@ def las_log(path: Path, text: str, options: ReadOptions) -> Log:
     identity = [item for item in header if item.mnemonic.upper() not in RANGE_ITEMS]
     log = indexed_log(path, columns, identity, parameters, options)
     log.legends = {curve.mnemonic: _legend(curve, parameters) for curve in curves}
+    _check_range(well, parse_numbers(cells[0][:1]))
     if is_short_of(stop, depth := parse_numbers(cells[0][-2:])):
         log.notes.append(f"{path.name} ends at {depth[-1]:g}, but its STOP is {stop:g}.")
     return log
@@ -157,6 +159,22 @@ def _well_items(section: str, is_version_1: bool) -> list[HeaderItem]:
                 unit, value = "", f"{unit.strip('_')} {value}".strip()
         items.append(HeaderItem(mnemonic, unit, value, description))
     return items
+
+
+def _curve_unit(curve: HeaderItem) -> str:
+    """A unit is often typed after a space, or in brackets in the description."""
+    elsewhere = [curve.value, *re.findall(r"[(\[]([^(\[\])]*)[)\]]", curve.description)]
+    return curve.unit if unit_key(curve.unit) else next(filter(is_unit, elsewhere), curve.unit)
+
+
+def _check_range(well: dict[str, str], depth: np.ndarray) -> None:
+    """Refuse a header in metres over data in feet, or the other way round."""
+    start = parse_number(well.get("STRT"))
+    if start > 10 and np.isclose([depth[0] / start], [METRES["ft"], 1 / METRES["ft"]], 0.002).any():
+        raise InputError(
+            f"STRT is {start:g} but the data begin at {depth[0]:g}, so one is in feet and one in "
+            "metres. Correct STRT, STOP and their unit."
+        )
 
 
 def _index_unit(index: HeaderItem, header: list[HeaderItem]) -> str:

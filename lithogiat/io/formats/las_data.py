@@ -9,6 +9,7 @@ import numpy as np
 
 from common.errors import InputError
 from common.io.cells import parse_numbers, tidy
+from common.io.layouts import decimals, is_clipped
 from common.io.tables import check_grid
 
 LAST_ROWS = 20
@@ -27,6 +28,7 @@ def read_data(section: str, width: int, version: dict[str, str], stop: float) ->
     is_wrapped = version.get("WRAP", "").upper() == "YES"
     check_grid(1 if is_wrapped else len(lines), width)
     delimiter = {"COMMA": ",", "TAB": "\t"}.get(version.get("DLM", "").upper())
+    delimiter = delimiter if delimiter and delimiter in "".join(lines[:2]) else None
     if len(lines[0].split()) != width or ", " in lines[0] or "; " in lines[0]:
         delimiter = next((d for d in ";," if lines[0].count(d) == width - 1 > 0), delimiter)
     cells = _cells(lines, width, delimiter, is_wrapped)
@@ -48,6 +50,12 @@ def _cells(
     rows = [_tokens(line, delimiter, width) for line in lines]
     if delimiter == "\t" and not is_wrapped:  # Empty cells at a line's end were stripped.
         rows = [row + [""] * (width - len(row)) for row in rows]
+    if not is_wrapped and len(rows) > 1 and len(rows[0]) == 1 < min(width, len(rows[1]) + 1):
+        raise InputError("its rows are wrapped, but its header does not say so. Set WRAP to YES.")
+    if not is_wrapped and len(rows) > 1 and {len(row) for row in rows} == {len(rows[0])} != {width}:
+        raise InputError(
+            f"~Curve lists {width} curves, but every row has {len(rows[0])} values. Correct ~Curve."
+        )
     return list(np.array(list(_records(rows, width, is_wrapped)), dtype=object).T)
 
 
@@ -58,14 +66,11 @@ def is_short_of(stop: float, depth: np.ndarray) -> bool:
 
 def _may_be_cut(last: str, others: list[str], is_short: bool, lacks_line_end: bool) -> bool:
     """Whether a file may end within its last number, so that 173 would be read as 1."""
-    own = len(last.partition(".")[2])
-    decimals = [len(each.partition(".")[2]) for each in others if not each.startswith("-999")]
-    if last.startswith("-999") or not decimals:
-        return False
-    is_clipped = own < min(decimals) == max(decimals)
-    if is_short:
-        return is_clipped or (lacks_line_end and not own >= max(decimals) > 0)
-    return is_clipped and lacks_line_end and len(others) >= LAST_ROWS // 2
+    if not is_short:
+        return lacks_line_end and is_clipped(last, others)
+    most = max(map(decimals, others), default=0)
+    is_whole = last.startswith("-999") or decimals(last) >= most > 0
+    return is_clipped(last, others, least=1) or (lacks_line_end and not is_whole)
 
 
 def _cut_off(depth: str) -> InputError:

@@ -10,6 +10,7 @@ from common.errors import InputError
 from common.io.cells import parse_numbers, texts
 from common.io.headings import METRES, name_key, parse_heading
 from common.io.tables import Column, Table
+from lithogiat.io.curves.families import is_known_log
 from lithogiat.io.depths import is_time, unit_and_reference
 
 # Patterns of `Heading.stem`, which has no unit or reference. That of `MD (m)` is empty.
@@ -19,15 +20,17 @@ BASE = r"(depth)?(base|bottom|bot|btm|to|end|stop)(depth)?|底深|底界深度|�
 SHIFT = r"(depth|core|coretolog)?shift"
 # Names, as `name_key` folds them, the preferred one first.
 WELL = "well wellname wellid wellno 井名 井号 скважина"
-WELLBORE = "wellbore wellborename wellboreid borehole boreholename boreholeid holeid bhid sidetrack"
+WELLBORE = (
+    "wellbore wellborename wellboreid borehole boreholename boreholeid holeid bhid sidetrack "
+    "sidetrackno branch lateral"
+)
 UWI = "uwi api apinumber apino uniquewellid"
 RUN = "run runno runnumber pass"
 LITHOLOGY = "lithology lith litho facies lithofacies rocktype rock class label 岩性 литология"
 UNIT = "depthunit depthunits depthuom unit units uom"
+REFERENCE = "depthreference depthref depthtype reference ref datum"
 
-ROUNDED = re.compile(r"\d([.,]\d*)?[Ee]\+\d+|\d{2,}0{8}")  # A spreadsheet's 4.2999E+13.
-MAIN_BORE = re.compile(r"0*|oh|main|original|-+|n/?a", re.IGNORECASE)
-UNIT_IN_TITLE = re.compile(r"\bdepths?(?: are| is| units?)?(?: in |: ?)([a-z]+(?: tvd\w*)?)", re.I)
+IN_TITLE = re.compile(r"\bdepths?(?: are| is| units?)?(?: in|:)? ([a-z][a-z ]*)", re.IGNORECASE)
 SAME_ROW = 0.06  # Metres. Two columns of one depth may be rounded differently.
 
 
@@ -51,9 +54,15 @@ def depth_columns(columns: Sequence[Column], role: str) -> list[Column]:
     return [
         column
         for column in columns
-        if re.fullmatch(role, column.heading.stem)
+        if re.fullmatch(role, _without_log(column.heading.stem))
         and (column.heading.stem or column.heading.reference in ("MD", "TVD", "TVDSS"))
     ]
+
+
+def _without_log(stem: str) -> str:
+    """`Depth_RHOB` is a depth too: that of one log, in a table of several side by side."""
+    rest = re.sub("^depth?|depth?$", "", stem)
+    return "depth" if rest != stem and is_known_log(Column(rest)) else stem
 
 
 def has_intervals(columns: Sequence[Column]) -> bool:
@@ -80,7 +89,10 @@ def find_depth(columns: Sequence[Column], role: str, chosen: str | None = None) 
             raise InputError(f"it has {best} twice. Save each table as a file or sheet of its own.")
         if differ:
             remedy = "Name one with --data.depth_column" if role == DEPTH else "Delete one"
-            raise InputError(f"{best} and {rival} differ, and either could be meant. {remedy}.")
+            raise InputError(
+                f"{best} and {rival} differ, and either could be meant. {remedy} or, if these are "
+                "two tables, save each on its own."
+            )
     return best
 
 
@@ -90,55 +102,31 @@ def _vertical(column: Column) -> int:
 
 def row_units(table: Table, depths: list[Column]) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's depth unit and reference: from the headings, a column, or the title."""
-    column = find_unit_column(table.columns)
-    cells = np.full(len(depths[0].cells), "", object)
-    if column:
-        cells = texts(column.cells, fill_down=True)
-    title = UNIT_IN_TITLE.search(table.preamble)
-    if title and parse_heading("", title[1]).unit and not unit_and_reference(depths)[0]:
-        cells[cells == ""] = title[1]
-    index, distinct = pd.factorize(cells) if column else (np.zeros(len(cells), int), cells[:1])
-    stated = [unit_and_reference([*depths, Column("the depth", cell)]) for cell in distinct]
-    units, references = np.array(stated, object).T
+    headings = [column.heading for column in depths]
+    title = parse_heading("", "".join(IN_TITLE.findall(table.preamble)[:1]))
+    unit = "" if any(each.unit for each in headings) or title.unknown else title.unit
+    reference = "" if any(each.reference for each in headings) or title.unknown else title.reference
+    index, stated = np.zeros(len(depths[0].cells), int), [f"{unit} {reference}"]
+    if columns := term_columns(table.columns):
+        cells = [texts(column.cells, fill_down=True) + " " for column in columns]
+        index, stated = pd.factorize(np.sum(cells, axis=0) + stated[0])
+    terms = [unit_and_reference([*depths, Column("the depth", each.strip())]) for each in stated]
+    units, references = np.array(terms, object).T
     return units[index], references[index]
 
 
-def find_unit_column(columns: Sequence[Column]) -> Column | None:
+def term_columns(columns: Sequence[Column]) -> list[Column]:
+    """Return the columns that give each row's depth unit or reference."""
+    unit, reference = find_named(columns, UNIT), find_named(columns, REFERENCE)
+    found = [unit] if unit and _holds_units(unit) else []
+    if reference and re.match(r"(?i)(md|tvd\w*|twt)\b", str(reference.cells[0])):
+        found.append(reference)
+    return found
+
+
+def _holds_units(column: Column) -> bool:
     """A column called only Unit may hold rock units instead, and those may be lettered F or M."""
-    column = find_named(columns, UNIT)
-    if column is None or name_key(column.name).startswith("depth"):
-        return column
     cells = set(texts(column.cells)) - {""}
     headings = (parse_heading("", cell) for cell in cells)
     are_units = all(heading.unit in METRES and not heading.unknown for heading in headings)
-    return column if are_units and cells.isdisjoint("FfM") else None
-
-
-def well_identities(columns: Sequence[Column]) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's well and UWI, as text. Each wellbore of a well has its own name.
-
-    A blank repeats the row above, as under a merged cell.
-    """
-    blank = np.full(len(columns[0].cells), "", object)
-    found = [find_named(columns, names) for names in (WELL, WELLBORE, UWI)]
-    wells, bores, uwis = (texts(column.cells) if column else blank for column in found)
-    wells = _filled(wells, False)
-    is_new_well = np.append(True, wells[1:] != wells[:-1])
-    bores, uwis = _filled(bores, is_new_well), _filled(uwis, is_new_well)
-    if found[1]:
-        pairs = list(zip(wells, bores, strict=True))
-        names = {pair: wellbore_name(*pair) for pair in set(pairs)}
-        wells = np.array([names[pair] for pair in pairs], object)
-    return wells, uwis
-
-
-def _filled(cells: np.ndarray, is_new_well: np.ndarray | bool) -> np.ndarray:
-    """Fill blanks from above, but never from another well."""
-    given = np.where((cells != "") | is_new_well, np.arange(len(cells)), 0)
-    return cells[np.maximum.accumulate(given)]
-
-
-def wellbore_name(well: str, bore: str) -> str:
-    if well and MAIN_BORE.fullmatch(bore):
-        return well
-    return bore if name_key(bore).startswith(name_key(well)) else f"{well} {bore}"
+    return name_key(column.name).startswith("depth") or (are_units and cells.isdisjoint("FfM"))

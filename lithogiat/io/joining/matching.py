@@ -9,14 +9,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from common.io.cells import NULL_TEXT, tidy
+from common.io.cells import tidy
 from lithogiat.io.curves.cleaning import Run
-from lithogiat.io.formats.roles import ROUNDED
+from lithogiat.io.formats.identifiers import stated_uwi
 from lithogiat.io.joining.merging import fit_together
 from lithogiat.io.well import Well
 
-NO_NAME = re.compile(r"unknown|unk|tb[acd]|well|well name|[0x\s-]+|-999\S*", re.IGNORECASE)
-NO_UWI = re.compile(r"[\D0]*|[\D9]*9{5}[\D9]*|-999\S*|0?123456\d*")
 RUN_WORDS = re.compile(r" (run|pass|suite|trip) \d+$| (main|repeat)( pass| section)?$")
 OTHER_BORE = re.compile(r".{1,3}|\d+|side\w*|bypass|lateral|redrill|pilot|deep\w*|hor\w*|bis")
 MAX_SPELLINGS = 20  # A UWI with more names identifies nothing.
@@ -31,11 +29,6 @@ def well_key(name: str) -> str:
     parts = re.findall(r"\d+|[^\d\s_/\\.,#-]+", text)
     is_api_number = len("".join(parts)) >= 10 and "".join(parts).isdigit()
     return ("" if is_api_number else " ").join(parts)
-
-
-def stated_uwi(uwi: str) -> str:
-    """Return a UWI, unless it is a placeholder such as TBD or 000000, or has been rounded."""
-    return "" if NO_UWI.fullmatch(uwi) or ROUNDED.fullmatch(uwi) else uwi
 
 
 def names_agree(one: str, other: str) -> bool:
@@ -70,13 +63,8 @@ def _settle_names(runs: list[Run]) -> None:
     for run in runs:
         folders[well_key(run.source.path.stem)].add(run.source.path.parent)
     for run in runs:
-        # In a table's column, even X or 0 is a well's name.
-        is_blank = NULL_TEXT.fullmatch(run.name) or NO_NAME.fullmatch(run.name)
-        name = "" if is_blank and run.source.header is not None else run.name
-        is_table = run.source.header is None
-        name = name or (run.uwi if is_table or stated_uwi(run.uwi) else "")
-        run.uwi, run.is_named = stated_uwi(run.uwi), bool(name)
-        run.name = name or _name_from_path(run.source.path, folders)
+        run.is_named = bool(run.name or run.uwi)
+        run.name = run.name or run.uwi or _name_from_path(run.source.path, folders)
 
 
 def _name_from_path(path: Path, folders: dict[str, set[Path]]) -> str:

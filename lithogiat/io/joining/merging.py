@@ -174,20 +174,10 @@ def _along(run: Run, reference: str, surveys: list[_Samples]) -> Run:
 
 
 def fit_together(one: list[Run], other: list[Run]) -> bool:
-    """Whether runs under two spellings of a name bear out that they are of one well.
-
-    They do if their logs agree, if they hold different logs, or if one's rows go on with the
-    other's in the same table.
-    """
+    """Whether runs under two spellings of a name hold different logs, or logs that agree."""
     pairs = [(a, b) for a, b in product(one, other) if a.curves.keys() & b.curves.keys()]
-    samples = [(_Samples(a), _Samples(b)) for a, b in pairs]
-    verdicts = {_logs_agree(*pair) for pair in samples}
-    continues = any(
-        a.run.source.path == b.run.source.path
-        and SAME_DEPTH < a.distance(b.depth).min() <= 1.5 * max(a.step, b.step)
-        for a, b in samples
-    )
-    return False not in verdicts and (True in verdicts or continues or not pairs)
+    verdicts = {_logs_agree(_Samples(a), _Samples(b)) for a, b in pairs}
+    return not pairs or verdicts - {None} == {True}
 
 
 def _logs_agree(one: _Samples, other: _Samples) -> bool | None:

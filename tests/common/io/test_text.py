@@ -26,6 +26,7 @@ def test_a_lone_accent_among_numbers_survives(tmp_path, encoding):
         ("Песчаник", "cp1251"),
         ("砂岩、頁岩", "shift_jis"),
         ("사암", "cp949"),
+        ("Łężkowice", "cp1250"),
     ],
 )
 def test_another_code_page_is_refused_until_it_is_named(tmp_path, name, encoding):

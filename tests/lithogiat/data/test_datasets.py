@@ -103,3 +103,9 @@ def test_the_force_split_is_the_official_one(samples):
     split = pd.read_csv(samples / "force" / "official_split.csv").groupby("split")["well"].agg(set)
     assert split["hidden"] == set(datasets.FORCE_HIDDEN.split(", "))
     assert split["open"] == set(datasets.FORCE_OPEN.split(", "))
+
+
+def test_the_label_in_other_codes_is_no_input(logs):
+    table = logs().assign(code=lambda table: table["rock"].map({"sand": 1, "shale": 2}))
+    with pytest.raises(InputError, match="code is the label in other words"):
+        datasets.read_dataset(DataSettings(wells=table, label="rock", curves=["GR", "code"]))

@@ -97,6 +97,18 @@ def test_other_references_are_never_joined_to_measured_depth(labels, depths, cau
         labels(f"well,{depths},lithology\na,101,103,7\n")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "All depths are TVDSS\n" + HEADER + "a,101,103,7\n",
+        "well,top (m),base (m),reference,rock\na,101,103,TVDSS,7\n",
+    ],
+)
+def test_a_reference_in_the_title_or_a_column_counts(labels, text):
+    with pytest.raises(InputError, match="its depths are TVDSS"):
+        labels(text)
+
+
 @pytest.mark.parametrize("interval", ["70.5,71.5", "-70.5,-71.5"])
 @pytest.mark.parametrize(("curve", "sign"), [("TVDSS.M", 1), ("Z_LOC.", -1)])
 def test_intervals_below_sea_level_follow_the_logs_curve(las, write, read, interval, curve, sign):

@@ -21,3 +21,8 @@ def test_a_density_at_just_the_labelled_depths_needs_the_users_word(write, read)
     write("a.csv", "Depth,GR,Density,Rock\n1,50,,\n2,30,2.65,Sand\n3,20,2.71,Lime\n4,60,,\n")
     assert read(label="Rock").used == ["GR"]
     assert read(label="Rock", curves=["GR", "Density"]).used == ["GR", "RHOB"]
+
+
+def test_rock_types_are_no_resistivity(write, read):
+    write("a.csv", "Depth,GR,RT\n" + "".join(f"{i},{50 + i},{1 + i % 3}\n" for i in range(12)))
+    assert read().used == ["GR"]

@@ -223,3 +223,26 @@ def test_the_depth_is_the_curve_that_says_so(las, read, curves, row):
 def test_a_log_in_vertical_depth_is_known_as_such(las, read):
     [well] = read(las("DEPT.M : 1 True vertical depth|GR.API", [[1, 40]])).wells
     assert well.reference == "TVD"
+
+
+@pytest.mark.parametrize(
+    ("rows", "top", "cause"),
+    [
+        ([[1], [40, 3], [2], [50, 3]], "", "Set WRAP to YES"),
+        ([[1, 40], [2, 50]], "", "lists 3 curves, but every row has 2"),
+        ([[4921.26, 40, 3]], "STRT.M 1500 :\n", "one is in feet and one in metres"),
+    ],
+)
+def test_a_header_that_contradicts_its_data(las, read, rows, top, cause):
+    with pytest.raises(InputError, match=cause):
+        read(las("DEPT.M GR.API PE.", rows, top=top))
+
+
+@pytest.mark.parametrize("curve", ["NPHI. %", "NPHI. : Neutron porosity (pu)"])
+def test_a_unit_out_of_its_place_still_stands(las, read, curve):
+    assert read(las(f"DEPT.M|{curve}", [[1, 0.5]])).wells[0].curves["NPHI"][0] == 0.005
+
+
+def test_the_api_number_stands_in_for_a_placeholder_uwi(las, read):
+    path = las("DEPT.M GR.API", [[1, 5]], uwi="TBD", top="API. 4250120130 :\n")
+    assert read(path).wells[0].uwi == "4250120130"

@@ -50,6 +50,7 @@ def test_a_depth_under_an_unknown_heading_can_be_named(write, read):
         ("Depth,GR\n1 m,2\n2 m,3\n", "such as '1 m'"),
         ("Depth (m),GR,Depth (m),RHOB\n1500,40,1700,2.2\n", r"Depth \(m\) twice"),
         ("Depth,GR,Depth,GR\n1500,40,1500,90\n", "Depth twice"),
+        ("Depth,GR,Depth_RHOB,RHOB\n1500,40,1700,2.2\n", "if these are two tables"),
         ("Top,Base,GR\n5,4,40\n", "from 5 up to 4"),
         ("Site,Depth,GR\nA,1,5\nA,2,5\nA,3,5\nB,1,6\nB,2,6\n", "Name that column Well"),
     ],
@@ -105,13 +106,15 @@ def rows(prefix, logs):
     return "".join(f"{prefix}{depth},{gr}\n" for depth, gr in logs)
 
 
-@pytest.mark.parametrize("api", ["4.2999E+13", "42999000000000"])
+@pytest.mark.parametrize("api", ["4.2999E+13", "42999000000000", "TBD"])
+@pytest.mark.parametrize("top", [1500, 1800])
 @pytest.mark.parametrize("names", [("", ""), ("Wren 1", "Teal 2")])
-def test_rounded_api_numbers_join_no_wells(write, read, gamma, api, names):
-    body = "".join(rows(f"{name},{api},", gamma(seed)) for seed, name in enumerate(names))
+def test_rounded_api_numbers_join_no_wells(write, read, gamma, api, top, names):
+    logs = gamma(0), gamma(1, top)
+    body = "".join(rows(f"{name},{api},", log) for name, log in zip(names, logs, strict=True))
     write("logs.csv", "Well,API,Depth (m),GR\n" + body)
     found = sorted(well.curves["GR"][0] for well in read().wells)
-    assert found == sorted(gamma(seed)[0][1] for seed in (0, 1))
+    assert found == sorted(log[0][1] for log in logs)
 
 
 @pytest.mark.parametrize("bores", [("Wren-1", "Wren-1 ST2"), ("OH", "ST2"), ("", "ST2")])
@@ -125,7 +128,9 @@ def test_each_wellbore_is_a_log(write, read, gamma, bores):
 def test_depths_that_are_logged_twice_are_not_averaged(write, read, gamma):
     body = rows("A,1,", gamma(0)) + rows("A,2,", gamma(1, count=50))
     write("logs.csv", "Well,Leg,Depth (m),GR\n" + body)
-    with pytest.raises(InputError, match=r"depths of A start again at 1500.*Wellbore.*Run"):
+    with pytest.raises(
+        InputError, match=r"depths of A start again where Leg changes.*Wellbore.*Run"
+    ):
         read()
     write("logs.csv", "Well,Wellbore,Depth (m),GR\n" + body)
     assert [well.name for well in read().wells] == ["A 1", "A 2"]
@@ -140,3 +145,14 @@ def test_one_row_a_bed(write, read, header):
     assert_allclose(well.beds / 0.3048, [[100, 110], [110, 140]])
     assert_allclose(well.depth / 0.3048, [105, 125])
     assert (well.curves["GR"].tolist(), well.labels.tolist()) == ([30, 90], ["Sand", "Shale"])
+
+
+def test_the_top_and_base_of_a_formation_make_no_beds(write, read, gamma):
+    write("a.csv", "Top,Base,TVD (m),GR\n" + rows("1400,1700,", gamma()))
+    [well] = read().wells
+    assert (len(well.depth), well.reference, well.beds) == (200, "TVD", None)
+
+
+def test_a_second_column_of_names_tells_namesakes_apart(write, read):
+    write("a.csv", "Well Name,Well ID,Depth,GR\nWren,7,1,5\nWren,8,2,6\nTeal,9,1,7\n")
+    assert [well.name for well in read().wells] == ["Teal", "Wren 7", "Wren 8"]
