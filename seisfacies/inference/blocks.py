@@ -1,14 +1,13 @@
 """Blocks of a survey, and the network's coarse logits over them."""
 
-from collections.abc import Iterator
 from itertools import pairwise, product
-from typing import IO, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from seisfacies.io.survey import Geometry, Line
+from seisfacies.io.survey import Direction, Geometry, Line
 from seisfacies.networks.sizes import at_traces, resized
 
 
@@ -82,46 +81,50 @@ class Coarse(NamedTuple):
     samples: int
 
     def at(self, traces: range) -> Tensor:
-        relative = range(traces.start - self.traces.start, traces.stop - self.traces.start)
-        return at_traces(self.logits, 2, relative, len(self.traces) / self.logits.shape[2])
+        cell = len(self.traces) / self.logits.shape[2]
+        return at_traces(self.logits, 2, _relative(traces, self.traces), cell)
 
 
-class Passes:
-    """Both passes over a block. The crossline pass is in memory, and the inline pass in `file`."""
+class SparsePass(NamedTuple):
+    """A pass over every few lines. The last of its "classes" is a weight that the rest carry.
 
-    def __init__(
-        self,
-        inline_pass: Iterator[tuple[Block, Coarse | None]],
-        across: Coarse | None,
-        file: IO[bytes],
-        device: torch.device,
-    ) -> None:
-        self._across, self._file, self._device = across, file, device
-        self.parts: dict[Block, tuple[int, range, int] | None] = {}
-        for part, along in inline_pass:
-            self.parts[part] = along and (file.tell(), along.traces, along.samples)
-            if along:
-                np.save(file, along.logits.half().cpu().numpy())
+    Attributes:
+        lines: The span of the survey's lines, cut into equal groups, whose middles it has read.
+    """
 
-    def fused(self, wanted: Block) -> Iterator[tuple[Block, Logits]]:
-        for stored, place in self.parts.items():
-            if (part := stored.overlap(wanted)) is None:
-                continue
-            (rows, columns), along, across = part.slices_in(stored), None, self._across
-            if place:
-                self._file.seek(place[0])
-                logits = torch.from_numpy(np.load(self._file)[:, rows])
-                along = Coarse(logits.to(self._device), *place[1:])
-            across = across and across._replace(logits=across.logits[:, columns])
-            yield part, fused(part, along, across)
+    coarse: Coarse
+    lines: range
+
+    def at(self, lines: range, traces: range) -> Tensor:
+        """(class, line, trace, cell) values, interpolated along the lines and between them."""
+        logits, step = self.coarse.logits, len(self.lines) / self.coarse.logits.shape[1]
+        if len(lines) < len(traces):  # The shorter side first leaves less to interpolate.
+            logits = at_traces(logits, 1, _relative(lines, self.lines), step)
+            return self.coarse._replace(logits=logits).at(traces)
+        return at_traces(self.coarse.at(traces), 1, _relative(lines, self.lines), step)
+
+
+def weighted_mean(passes: dict[Direction, SparsePass], part: Block) -> Logits:
+    """The mean of the passes, in which a dead line counts for little."""
+    found = [
+        each.at(*part) if direction == "inline" else each.at(*part[::-1]).transpose(1, 2)
+        for direction, each in passes.items()
+    ]
+    total = found[0].add_(found[1]) if len(found) > 1 else found[0]
+    return Logits(total[:-1] / total[-1], next(iter(passes.values())).coarse.samples)
 
 
 def fused(part: Block, along: Coarse | None, across: Coarse | None) -> Logits:
+    """The mean of passes over every line."""
     if across is None:
         assert along
         return Logits(along.at(part.crosslines), along.samples)
     values = across.at(part.inlines).transpose(1, 2)
     return Logits(along.at(part.crosslines).lerp_(values, 0.5) if along else values, across.samples)
+
+
+def _relative(positions: range, outer: range) -> range:
+    return range(positions.start - outer.start, positions.stop - outer.start)
 
 
 def trimmed(coarse: Coarse, traces: range) -> Coarse:

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 
 from common.classes import NO_CLASS
-from seisfacies.inference.blocks import Block, Logits
+from seisfacies.inference.blocks import Block, Logits, weighted_mean
 from seisfacies.inference.decoding import boundaries, class_top, classes_between
 from seisfacies.inference.predictor import Predictor, confidence_of, missing_in
 from seisfacies.inference.surfaces.names import NamedHorizon, horizons_of
@@ -72,21 +72,24 @@ def interpret_block(
             yield part, _interpreted(model, logits.fine(missing_in(survey.read(*part.slices))))
         return
     block, area = (each.grown(predictor.margin, survey.geometry) for each in (block, wanted))
-    with predictor.passes(survey, block, area) as passes:
-        guesses = torch.empty(len(model.ties.styles), *map(len, area))
-        is_seen = torch.empty(guesses.shape, dtype=torch.bool)
-        for part, logits in passes.fused(area):
-            at = np.s_[:, *part.slices_in(area)]
-            guesses[at], is_seen[at] = _guesses(model, logits, survey.read(*part.slices))
-        known = _picks_in(picks, survey, area.slices, guesses)
+    passes, parts = (
+        predictor.sparse_passes(survey, block, area),
+        predictor.parts(survey, area, block),
+    )
+    guesses = torch.empty(len(model.ties.styles), *map(len, area))
+    is_seen = torch.empty(guesses.shape, dtype=torch.bool)
+    for part in parts:
+        at, logits = np.s_[:, *part.slices_in(area)], weighted_mean(passes, part)
+        guesses[at], is_seen[at] = _guesses(model, logits, survey.read(*part.slices))
 
-        def amplitudes() -> Iterator[Tensor]:
-            return (normalised(survey.read(*part.slices), survey.scale) for part in passes.parts)
+    def amplitudes() -> Iterator[Tensor]:
+        return (normalised(survey.read(*part.slices), survey.scale) for part in parts)
 
-        surfaces = fit_surfaces(amplitudes, guesses, is_seen, known, model.ties.styles)
-        for part, logits in passes.fused(wanted):
-            fine = logits.fine(missing_in(survey.read(*part.slices)))
-            yield part, _interpreted(model, fine, surfaces.at(*part.slices_in(area)))
+    known = _picks_in(picks, survey, area.slices, guesses)
+    surfaces = fit_surfaces(amplitudes, guesses, is_seen, known, model.ties.styles)
+    for part in predictor.parts(survey, wanted, block):
+        fine = weighted_mean(passes, part).fine(missing_in(survey.read(*part.slices)))
+        yield part, _interpreted(model, fine, surfaces.at(*part.slices_in(area)))
 
 
 def interpret_line(

@@ -1,15 +1,13 @@
 """Logits and classes for a line, or for a whole survey with both directions fused.
 
-A survey is cut into blocks that do not depend on one another. For each, the crossline pass is
-kept at the network's coarse resolution, and the inline pass is then added a few lines at a time.
-Memory thus depends on the block, not on the survey.
+A survey is cut into blocks that do not depend on one another, and a block's passes are kept at the
+network's coarse resolution. Memory thus depends on the block, not on the survey.
 """
 
 import math
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from tempfile import SpooledTemporaryFile
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +18,7 @@ from common.classes import NO_CLASS
 from common.settings import Hardware
 from common.training.hardware import autocast
 from seisfacies.data.lines import directions_of
-from seisfacies.inference.blocks import Block, Coarse, Logits, Passes, fused, trimmed
+from seisfacies.inference.blocks import Block, Coarse, Logits, SparsePass, fused, trimmed
 from seisfacies.inference.decoding import decode
 from seisfacies.io.amplitudes import muted
 from seisfacies.io.survey import Direction, Survey
@@ -33,7 +31,8 @@ MAX_BLOCK_TRACES = 2048
 SOLVER_BYTES, HORIZON_BYTES = 120, 30
 # Traces to fit them on beyond those that are wanted, so that the edge does not show.
 SURFACE_MARGIN = 96
-SPOOL_BYTES = 64 * 2**20
+MAX_LINE_STEP = 5
+DEAD_WEIGHT = 0.01
 # Cells of the network's deepest level to read beyond a block, so that its edge does not show.
 HALO_CELLS = 4
 BATCH_SAMPLES = {"cpu": 2**20, "cuda": 2**23}
@@ -85,26 +84,47 @@ class Predictor:
 
     def blocks(self, survey: Survey) -> list[Block]:
         """Blocks that tile `survey`. They are the same on any machine, and so are the answers."""
-        bytes_per_trace = (
-            2 * len(self.model.classes) * survey.geometry.shape[2] / self._coarseness()
-        )
-        traces = BLOCK_BYTES / bytes_per_trace
+        classes, cells = len(self.model.classes), survey.geometry.shape[2] / math.prod(self._cell)
+        bytes_per_trace = 2 * classes * cells
         if ties := self.model.ties:
-            traces = min(traces, BLOCK_BYTES / (SOLVER_BYTES + HORIZON_BYTES * len(ties.styles)))
-        return Block.of(survey.geometry).cut(min(MAX_BLOCK_TRACES, math.isqrt(int(traces))))
+            bytes_per_trace = 4 * (classes + 1) * cells / self.line_step(survey)
+            bytes_per_trace += SOLVER_BYTES + HORIZON_BYTES * len(ties.styles)
+        side = min(MAX_BLOCK_TRACES, math.isqrt(int(BLOCK_BYTES / bytes_per_trace)))
+        return Block.of(survey.geometry).cut(side)
 
     def fuse(self, survey: Survey, block: Block, wanted: Block) -> Iterator[tuple[Block, Logits]]:
         """The mean of both passes over the `wanted` part of `block`, a few inlines at a time."""
-        across = self._crossline_pass(survey, block, wanted)
-        for part, along in self._inline_pass(survey, block, wanted):
+        directions, along, across = directions_of(survey), None, None
+        if "crossline" in directions:
+            across = self._pass(survey, "crossline", wanted.crosslines, block, wanted, False)
+        for part in self.parts(survey, wanted, block):
+            if "inline" in directions:
+                along = self._lines(survey, "inline", part.inlines, block.crosslines)
             yield part, fused(part, along, across)
 
-    @contextmanager
-    def passes(self, survey: Survey, block: Block, wanted: Block) -> Iterator[Passes]:
-        """As `fuse`, but to be read more than once."""
-        with SpooledTemporaryFile(SPOOL_BYTES) as file:
-            across = self._crossline_pass(survey, block, wanted)
-            yield Passes(self._inline_pass(survey, block, wanted), across, file, self.device)
+    def sparse_passes(
+        self, survey: Survey, block: Block, wanted: Block
+    ) -> dict[Direction, SparsePass]:
+        """Both passes over the `wanted` part of `block`, on every `line_step`-th line."""
+        passes, step = {}, self.line_step(survey)
+        for direction in directions_of(survey):
+            axis = int(direction == "crossline")
+            every = range(step // 2, survey.geometry.shape[axis], step)
+            first = max(0, wanted[axis].start // step - 1)
+            lines = every[first : wanted[axis].stop // step + 2]
+            coarse = self._pass(survey, direction, lines, block, wanted, True)
+            passes[direction] = SparsePass(coarse, range(first * step, (first + len(lines)) * step))
+        return passes
+
+    def line_step(self, survey: Survey) -> int:
+        """Where surfaces give the detail, lines need be no closer than the logits along them."""
+        is_sparse = self.model.ties and len(directions_of(survey)) == 2
+        return min(MAX_LINE_STEP, self._cell[1] // 2 | 1) if is_sparse else 1
+
+    def parts(self, survey: Survey, wanted: Block, block: Block) -> list[Block]:
+        """`wanted` in pieces of a few inlines."""
+        batches = self._batches(survey, wanted.inlines, block.crosslines)
+        return [Block(inlines, wanted.crosslines) for inlines in batches]
 
     def count_lines(self, survey: Survey, wanted: Block) -> int:
         """How many lines the network reads for the `wanted` part of a block."""
@@ -124,34 +144,39 @@ class Predictor:
             * self.count_lines(s, part)
             / self.count_lines(s, Block.of(s.geometry))
             * len(directions_of(s))
+            / self.line_step(s) ** 0.5  # Only the network's share of the time falls.
             for s, part in parts
         )
 
-    def _inline_pass(
-        self, survey: Survey, block: Block, wanted: Block
-    ) -> Iterator[tuple[Block, Coarse | None]]:
-        for inlines in self._batches(survey, wanted.inlines, block.crosslines):
-            along = None
-            if "inline" in directions_of(survey):
-                along = self._lines(survey, "inline", inlines, block.crosslines)
-            yield Block(inlines, wanted.crosslines), along
-
-    def _crossline_pass(self, survey: Survey, block: Block, wanted: Block) -> Coarse | None:
-        if "crossline" not in directions_of(survey):
-            return None
-        kept = None
-        for lines in self._batches(survey, wanted.crosslines, block.inlines):
-            coarse = trimmed(self._lines(survey, "crossline", lines, block.inlines), wanted.inlines)
+    def _pass(
+        self,
+        survey: Survey,
+        direction: Direction,
+        lines: range,
+        block: Block,
+        wanted: Block,
+        is_weighted: bool,
+    ) -> Coarse:
+        """The logits of `lines` over the `wanted` traces, in half precision."""
+        axis, kept, done = int(direction == "inline"), None, 0
+        for batch in self._batches(survey, lines, block[axis]):
+            coarse = self._lines(survey, direction, batch, block[axis], is_weighted)
+            coarse = trimmed(coarse, wanted[axis])
             if kept is None:
                 classes, _, *size = coarse.logits.shape
-                kept = coarse.logits.new_empty(
-                    classes, len(wanted.crosslines), *size, dtype=torch.half
-                )
-            kept.narrow(1, lines.start - wanted.crosslines.start, len(lines)).copy_(coarse.logits)
+                kept = coarse.logits.new_empty(classes, len(lines), *size, dtype=torch.half)
+            kept[:, done : (done := done + len(batch))] = coarse.logits
         assert kept is not None
         return coarse._replace(logits=kept)
 
-    def _lines(self, survey: Survey, direction: Direction, lines: range, traces: range) -> Coarse:
+    def _lines(
+        self,
+        survey: Survey,
+        direction: Direction,
+        lines: range,
+        traces: range,
+        is_weighted: bool = False,
+    ) -> Coarse:
         """Run the network on `lines`, over `traces` and their halo."""
         multiple = self.segmenter.trace_multiple
         # Starting on the whole line's pooling grid makes a tile agree with its neighbours.
@@ -163,12 +188,14 @@ class Predictor:
             amplitudes = survey.read(_slice(lines), span)
         else:
             amplitudes = survey.read(span, _slice(lines)).transpose(1, 0, 2)
-        self.on_lines(len(lines))
-        return self._run_network(amplitudes, survey.scale, span.start)
+        self.on_lines(len(lines) * lines.step)
+        return self._run_network(amplitudes, survey.scale, span.start, is_weighted)
 
     @torch.no_grad()
-    def _run_network(self, amplitudes: np.ndarray, scale: float, first_trace: int) -> Coarse:
-        """`amplitudes` are (line, trace, sample)."""
+    def _run_network(
+        self, amplitudes: np.ndarray, scale: float, first_trace: int, is_weighted: bool = False
+    ) -> Coarse:
+        """`amplitudes` are (line, trace, sample). The weight is each cell's share of live data."""
         sections = normalised(amplitudes, scale).to(self.device).transpose(1, 2)
         if size := self.model.resize:
             inputs, (samples, traces) = resized(sections[:, None], (size, size)), sections.shape[1:]
@@ -180,7 +207,11 @@ class Predictor:
             if self.flip_averaging:
                 mirrored = self.network(inputs.flip(3), *self.embeddings)
                 logits = logits.lerp_(mirrored.flip(3).float(), 0.5)
-        logits = logits.permute(1, 0, 3, 2).contiguous().div_(self.model.temperature)
+        logits = logits / self.model.temperature
+        if is_weighted:
+            live = resized((inputs != 0).float(), (logits.shape[2], logits.shape[3])) + DEAD_WEIGHT
+            logits = torch.cat([logits * live, live], dim=1)
+        logits = logits.permute(1, 0, 3, 2).contiguous()
         return Coarse(logits, range(first_trace, first_trace + traces), samples)
 
     def _batches(self, survey: Survey, lines: range, traces: range) -> Iterator[range]:
@@ -190,11 +221,13 @@ class Predictor:
         )
         return (lines[start : start + size] for start in range(0, len(lines), size))
 
+    @cached_property
     @torch.no_grad()
-    def _coarseness(self) -> float:
-        """How many samples one logit stands for."""
+    def _cell(self) -> tuple[int, int]:
+        """How many samples and traces one logit stands for."""
         inputs = self.segmenter.padded(torch.zeros(1, 1, 64, 64, device=self.device))
-        return inputs.numel() / self.network(inputs, *self.embeddings)[0, 0].numel()
+        samples, traces = self.network(inputs, *self.embeddings).shape[2:]
+        return round(inputs.shape[2] / samples), round(inputs.shape[3] / traces)
 
 
 def missing_in(traces: np.ndarray) -> np.ndarray:
@@ -207,4 +240,4 @@ def confidence_of(logits: Tensor, classes: Tensor, missing: Tensor) -> Tensor:
 
 
 def _slice(positions: range) -> slice:
-    return slice(positions.start, positions.stop)
+    return slice(positions.start, positions.stop, positions.step)
