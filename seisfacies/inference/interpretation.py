@@ -15,7 +15,7 @@ from common.classes import NO_CLASS
 from seisfacies.inference.blocks import Block, Logits, weighted_mean
 from seisfacies.inference.decoding import boundaries, class_top, classes_between
 from seisfacies.inference.predictor import Predictor, confidence_of, missing_in
-from seisfacies.inference.surfaces.names import NamedHorizon, horizons_of
+from seisfacies.inference.surfaces.names import NamedHorizon, boundary_names, horizons_of
 from seisfacies.inference.surfaces.stacking import Surfaces, as_decoded, fit_surfaces
 from seisfacies.io.horizons.ties import SurveyPicks
 from seisfacies.io.survey import Line, Survey
@@ -24,6 +24,9 @@ from seisfacies.trained import FaciesModel
 
 # A point's confidence is the chance that the horizon lies within this many samples of it.
 CONFIDENCE_REACH = 2
+# A horizon that holds a phase is right if the network is within this many strides of the event.
+PHASE_REACH = 3
+CERTAIN = 1e4  # A logit that a pick adds.
 # A boundary this near the edge of the data is taken to lie beyond it.
 EDGE_SAMPLES = 2
 
@@ -34,7 +37,7 @@ class Interpreted(NamedTuple):
     Attributes:
         classes: (..., sample) class indices, NO_CLASS where there is no data.
         confidence: (..., sample), the probability of that class.
-        boundaries: (boundary, ...) positions between the tiers; NaN outside the data.
+        boundaries: (boundary, ...) positions of its `boundary_names`; NaN outside the data.
         horizons: (horizon, ...) positions of `horizons_of` the model; NaN where there is no point.
         horizon_confidence: (horizon, ...), 1 at a pick.
         is_picked: (horizon, ...), true at a pick.
@@ -69,27 +72,26 @@ def interpret_block(
     model = predictor.model
     if not model.ties:
         for part, logits in predictor.fuse(survey, block, wanted):
-            yield part, _interpreted(model, logits.fine(missing_in(survey.read(*part.slices))))
+            yield part, _interpreted(model, logits, survey.read(*part.slices))
         return
     block, area = (each.grown(predictor.margin, survey.geometry) for each in (block, wanted))
-    passes, parts = (
-        predictor.sparse_passes(survey, block, area),
-        predictor.parts(survey, area, block),
-    )
+    passes = predictor.sparse_passes(survey, block, area)
+    parts = predictor.parts(survey, area, block)
     guesses = torch.empty(len(model.ties.styles), *map(len, area))
     is_seen = torch.empty(guesses.shape, dtype=torch.bool)
     for part in parts:
-        at, logits = np.s_[:, *part.slices_in(area)], weighted_mean(passes, part)
-        guesses[at], is_seen[at] = _guesses(model, logits, survey.read(*part.slices))
+        at, logits = part.slices_in(area), weighted_mean(passes, part)
+        guesses[:, *at], is_seen[:, *at] = _guesses(model, logits, survey.read(*part.slices))
 
     def amplitudes() -> Iterator[Tensor]:
         return (normalised(survey.read(*part.slices), survey.scale) for part in parts)
 
-    known = _picks_in(picks, survey, area.slices, guesses)
-    surfaces = fit_surfaces(amplitudes, guesses, is_seen, known, model.ties.styles)
+    known = _picks_in(model, picks, survey, area.slices)
+    surfaces = fit_surfaces(amplitudes, guesses, is_seen, known[: len(guesses)], model.ties.styles)
     for part in predictor.parts(survey, wanted, block):
-        fine = weighted_mean(passes, part).fine(missing_in(survey.read(*part.slices)))
-        yield part, _interpreted(model, fine, surfaces.at(*part.slices_in(area)))
+        at, logits = part.slices_in(area), weighted_mean(passes, part)
+        traces = survey.read(*part.slices)
+        yield part, _interpreted(model, logits, traces, surfaces.at(*at), known[:, *at])
 
 
 def interpret_line(
@@ -97,19 +99,20 @@ def interpret_line(
 ) -> Interpreted:
     """One line alone, as if it were a 2D survey. The results have one inline."""
     model, traces = predictor.model, survey.section(line).T[None]
-    logits, surfaces = predictor.lines(traces, survey.scale), None
-    if model.ties:
-        guesses, is_seen = _guesses(model, logits, traces)
-        known = _picks_in(picks, survey, line.slices, guesses)
-        amplitudes = [normalised(traces, survey.scale)]
-        surfaces = fit_surfaces(lambda: amplitudes, guesses, is_seen, known, model.ties.styles)
-    return _interpreted(model, logits.fine(missing_in(traces)), surfaces)
+    logits = predictor.lines(traces, survey.scale)
+    if not model.ties:
+        return _interpreted(model, logits, traces)
+    guesses, is_seen = _guesses(model, logits, traces)
+    known = _picks_in(model, picks, survey, line.slices).view(-1, *guesses.shape[1:])
+    amplitudes, styles = [normalised(traces, survey.scale)], model.ties.styles
+    surfaces = fit_surfaces(lambda: amplitudes, guesses, is_seen, known[: len(guesses)], styles)
+    return _interpreted(model, logits, traces, surfaces, known)
 
 
 def boundaries_on(predictor: Predictor, survey: Survey, lines: Iterable[Line]) -> np.ndarray:
     """(boundary, inline, crossline) positions on some lines, each interpreted alone."""
     model, picks = predictor.model, predictor.model.picks_on(survey)
-    maps = torch.full((len(model.tiers) - 1, *survey.geometry.shape[:2]), torch.nan)
+    maps = torch.full((len(boundary_names(model)), *survey.geometry.shape[:2]), torch.nan)
     for line in dict.fromkeys(lines):
         on_line = maps[:, *line.slices]
         on_line.copy_(interpret_line(predictor, survey, line, picks).boundaries.view_as(on_line))
@@ -117,11 +120,13 @@ def boundaries_on(predictor: Predictor, survey: Survey, lines: Iterable[Line]) -
 
 
 def _picks_in(
-    picks: SurveyPicks | None, survey: Survey, slices: tuple[slice, slice], like: Tensor
+    model: FaciesModel, picks: SurveyPicks | None, survey: Survey, slices: tuple[slice, slice]
 ) -> Tensor:
-    if picks is None:
-        return torch.full_like(like, torch.nan)
-    return torch.from_numpy(picks.positions(survey.geometry, *slices)).view_as(like)
+    if picks:
+        return torch.from_numpy(picks.positions(survey.geometry, *slices))
+    return torch.full(
+        (len(boundary_names(model)), *survey.geometry.present[slices].shape), torch.nan
+    )
 
 
 def _guesses(model: FaciesModel, logits: Logits, traces: np.ndarray) -> tuple[Tensor, Tensor]:
@@ -134,53 +139,90 @@ def _guesses(model: FaciesModel, logits: Logits, traces: np.ndarray) -> tuple[Te
     if missing.any():
         values = values.masked_fill(missing[..., centres].to(values.device), 0)
     guesses = (boundaries(values, model.tiers).cpu() + 0.5) * cell - 0.5
+    # What lies at the very edge of the record is put beyond it, so that it leaves no sliver.
+    last = missing.shape[-1] - 1
+    guesses = guesses.where(guesses > EDGE_SAMPLES - 1, -1)
+    guesses = guesses.where(guesses <= last + 1 - EDGE_SAMPLES, last + 1)
     return guesses, _is_live(missing, guesses, EDGE_SAMPLES)
 
 
 def _interpreted(
-    model: FaciesModel, fine: tuple[Tensor, Tensor], surfaces: Surfaces | None = None
+    model: FaciesModel,
+    coarse: Logits,
+    traces: np.ndarray,
+    surfaces: Surfaces | None = None,
+    picks: Tensor | None = None,
 ) -> Interpreted:
-    logits, missing = fine
+    logits, missing = coarse.fine(missing_in(traces))
     surfaces = surfaces or as_decoded(boundaries(logits, model.tiers))
-    positions, exists, is_picked = (each.to(logits.device) for each in surfaces)
-    classes = classes_between(logits, positions, model.tiers)
+    positions, exists = (each.to(logits.device) for each in surfaces)
+    if picks is None:
+        picks = torch.full((len(boundary_names(model)), *missing.shape[:-1]), torch.nan)
+    picks = picks.to(logits.device)
+    is_picked, lenses = picks.isfinite(), picks[len(positions) :]
+    classes = classes_between(_with_lenses(model, logits, lenses), positions, model.tiers)
     confidence = confidence_of(logits, classes, missing)
     classes.masked_fill_(missing, NO_CLASS)
-    positions = positions.where(_is_live(missing, positions, 1), torch.nan)
     if model.bodies:  # A horizon does not run through salt or a channel.
         is_outside = ~torch.isin(classes, classes.new_tensor(model.bodies))
-        exists = exists & (is_picked | ~_is_live(is_outside, positions.nan_to_num(), 1))
+        exists = exists & (is_picked[: len(exists)] | ~_is_live(is_outside, positions, 1))
 
+    positions = torch.cat([positions, lenses])
+    positions = positions.where(_is_live(missing, positions.nan_to_num(-1, -1), 1), torch.nan)
     named = horizons_of(model)
     horizons = logits.new_empty(len(named), *classes.shape[:-1])
     chances, picked = torch.empty_like(horizons), torch.zeros_like(horizons, dtype=torch.bool)
     for row, horizon in enumerate(named):
-        if (k := horizon.boundary) is not None:
+        if (k := horizon.boundary) is None:
+            horizons[row] = _from_facies(logits, classes, horizon)
+        elif horizon.is_fitted:
             horizons[row], picked[row] = positions[k].where(exists[k], torch.nan), is_picked[k]
-        elif horizon.is_base:
-            upturned = class_top(logits.flip(-1), classes.flip(-1), horizon.members[0])
-            horizons[row] = classes.shape[-1] - 1 - upturned
         else:
-            horizons[row] = class_top(logits, classes, horizon.members[0])
-        chances[row] = _chance(logits, horizons[row], horizon).masked_fill(picked[row], 1)
+            positions[k] = positions[k].where(is_picked[k], _from_facies(logits, classes, horizon))
+            horizons[row], picked[row] = positions[k], is_picked[k]
+        chances[row] = _chance(model, logits, horizons[row], horizon).masked_fill(picked[row], 1)
     results = classes, confidence, positions, horizons, chances, picked
     return Interpreted(*(each.cpu() for each in results))
 
 
+def _with_lenses(model: FaciesModel, logits: Tensor, lenses: Tensor) -> Tensor:
+    """Logits that put each body between its picked top and base, and nowhere if it is absent."""
+    if lenses.isnan().all():
+        return logits
+    logits, samples = logits.clone(), torch.arange(logits.shape[-1], device=logits.device)
+    for index, (top, base) in zip(model.bodies, lenses[..., None].split(2), strict=True):
+        is_inside = (samples >= top.fmin(base - 1)) & (samples < base.fmax(top + 1))
+        is_outside = (samples < top) | (samples >= base) | base.isinf()
+        logits[index] += CERTAIN * (is_inside.float() - 2 * is_outside)
+    return logits
+
+
+def _from_facies(logits: Tensor, classes: Tensor, horizon: NamedHorizon) -> Tensor:
+    """The shallowest top of a class, or its deepest base."""
+    if not horizon.is_base:
+        return class_top(logits, classes, horizon.members[0])
+    return classes.shape[-1] - 1 - class_top(logits.flip(-1), classes.flip(-1), horizon.members[0])
+
+
 def _is_live(missing: Tensor, positions: Tensor, reach: int) -> Tensor:
     """Whether there is data `reach` samples above, and as many below, each of the `positions`."""
-    sides = positions.ceil().long()[..., None] + torch.tensor([-reach, reach - 1]).to(
-        missing.device
-    )
+    sides = (positions.ceil()[..., None] + positions.new_tensor([-reach, reach - 1])).long()
     inside = sides.clamp(0, missing.shape[-1] - 1)
     is_missing = missing.expand(len(sides), *missing.shape).gather(-1, inside)
     return ((sides == inside) & ~is_missing).all(-1)
 
 
-def _chance(logits: Tensor, positions: Tensor, horizon: NamedHorizon) -> Tensor:
+def _chance(model: FaciesModel, logits: Tensor, positions: Tensor, horizon: NamedHorizon) -> Tensor:
     """How much likelier the classes beneath a top become, from above each point to below it."""
-    reach = positions.new_tensor([-CONFIDENCE_REACH, CONFIDENCE_REACH])
-    at = (positions.nan_to_num()[..., None] + reach).clamp(0, logits.shape[-1] - 1)
+    reach = CONFIDENCE_REACH
+    if (
+        model.ties
+        and horizon.is_fitted
+        and (style := model.ties.styles[horizon.boundary or 0]).phase
+    ):
+        reach = PHASE_REACH * style.stride
+    at = positions.nan_to_num()[..., None] + positions.new_tensor([-reach, reach])
+    at = at.clamp(0, logits.shape[-1] - 1)
     above, below = (each.long().expand(len(logits), *at.shape) for each in (at.floor(), at.ceil()))
     near = logits.gather(-1, above).lerp(logits.gather(-1, below), at.frac())
     gain = near.softmax(0)[horizon.members].sum(0).diff(dim=-1)[..., 0]

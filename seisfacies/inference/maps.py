@@ -11,7 +11,7 @@ from seisfacies.data.lines import directions_of, trace_hashes_of
 from seisfacies.inference.blocks import Block
 from seisfacies.inference.interpretation import Interpreted
 from seisfacies.inference.results import Picture
-from seisfacies.inference.surfaces.names import horizons_of
+from seisfacies.inference.surfaces.names import boundary_names, horizons_of
 from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.labels.lines import interpreted_lines
 from seisfacies.io.survey import Line, Survey
@@ -35,7 +35,7 @@ class Maps:
         self.names = [horizon.name for horizon in horizons_of(model)]
         self.surfaces = [
             torch.zeros(count, inlines, crosslines)
-            for count in (len(model.tiers) - 1, *[len(self.names)] * 3)
+            for count in (len(boundary_names(model)), *[len(self.names)] * 3)
         ]
         self.counts = torch.zeros(len(model.classes), inlines, crosslines)
         self.confidence = torch.zeros(inlines, crosslines)

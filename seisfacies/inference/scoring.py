@@ -35,6 +35,7 @@ from seisfacies.inference.interpretation import interpret_block
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.pseudo_labels import caveat
 from seisfacies.inference.results import Picture, ScoredLines
+from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.picks import picks_of
 from seisfacies.inference.surfaces.scores import HorizonErrors, show_horizons
 from seisfacies.io.labels.opening import interpret
@@ -90,6 +91,8 @@ def score_tests(
     seen = [item.name for item in sample if item.is_among(predictor.model.trace_hashes)]
     caveats = f"; NOT BLIND, as the run has trained on {listed(seen, 3)}" if seen else ""
     caveats += caveat(predictor.model, (survey for survey, _ in everything))
+    if any(labels.predicted.any() for _, labels in everything):
+        caveats += OWN_OUTPUT
     is_cube = all(len(directions_of(survey)) == 2 for survey, _ in everything)
     method = "both directions fused" if is_cube else "each line predicted alone"
     scores = _score_as_written(predictor, sets, processes, method + caveats)
@@ -178,10 +181,10 @@ def _score_survey(
 ) -> Tensor:
     """Score these lines in this process's `share` of the blocks. Returns their boundaries."""
     model, picks = predictor.model, predictor.model.picks_on(survey)
-    boundaries = torch.zeros(len(model.tiers) - 1, *survey.geometry.shape[:2])
+    boundaries = torch.zeros(len(boundary_names(model)), *survey.geometry.shape[:2])
     read = lru_cache(64)(lambda item: torch.from_numpy(item.read_sets([*metrics.classes])[1]).mT)
     for block in _progress(predictor.blocks(survey)[share], "score cube", predictor):
-        if not any(item.labels.coverage[block.slices].any() for item in items[:1]):
+        if not items or not items[0].labels.coverage[block.slices].any():
             continue
         for part, found in interpret_block(predictor, survey, block, block, picks):
             boundaries[:, *part.slices] = found.boundaries

@@ -58,10 +58,10 @@ def _start(title: str, model: FaciesModel) -> Report:
         if is_ordered
         else "No age order is imposed."
     )
-    if model.ties:
+    if model.ties and model.ties.styles:
         report.table(
             {"horizon": name, "picked on": style.phase or "no one phase"}
-            for name, style in zip(boundary_names(model), model.ties.styles, strict=True)
+            for name, style in zip(boundary_names(model), model.ties.styles, strict=False)
         )
     return report
 

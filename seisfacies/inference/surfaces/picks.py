@@ -13,6 +13,7 @@ from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.styles import find_style
 from seisfacies.io.horizons.ties import Style, SurveyPicks, Ties, read_traces
+from seisfacies.io.labels.painted.base import MAX_CLASSES
 from seisfacies.io.survey import Survey
 from seisfacies.networks.sizes import normalised
 from seisfacies.trained import FaciesModel
@@ -25,26 +26,24 @@ PickMaps = dict[Survey, np.ndarray]
 
 
 def picks_of(model: FaciesModel, lines: Sequence[LabelledLine]) -> PickMaps:
-    """The picks on the tops of the model's tiers. Where two painted units touch is a pick too."""
-    values, found = [*model.classes], {}
+    """The picks of the model's `boundary_names`. Where two painted units touch is a pick too."""
+    found: PickMaps = {}
     done: dict[Survey, np.ndarray] = {}
     for item in lines:
         if item.survey not in found:
-            grid = item.survey.geometry.shape[:2]
-            found[item.survey] = np.full((len(model.tiers) - 1, *grid), np.nan, np.float32)
-            done[item.survey] = np.zeros(grid, bool)
-        maps, is_done = found[item.survey], _on(done[item.survey], item)
+            found[item.survey] = _unpicked(model, item.survey)
+            done[item.survey] = np.zeros_like(item.survey.geometry.present)
+        is_done = _on(done[item.survey], item)
         if (wanted := item.traces & ~is_done).any():
             is_done |= wanted
-            picks = _contacts(item.read(values)[1], model.tiers)
-            _on(maps, item)[:, wanted] = picks[:, wanted]
+            _on(found[item.survey], item)[:, wanted] = _picks_along(model, item)[:, wanted]
     return found
 
 
 def tie(predictor: Predictor, lines: list[LabelledLine], parent: FaciesModel | None) -> PickMaps:
     """Give the predictor's model its `ties` to the picks on `lines`, and return those picks."""
     model = predictor.model
-    if len(model.tiers) < 2:
+    if not boundary_names(model):
         return {}
     maps = picks_of(model, lines)
     for survey, picks in maps.items():
@@ -58,12 +57,29 @@ def tie(predictor: Predictor, lines: list[LabelledLine], parent: FaciesModel | N
 
 def picks_of_parent(survey: Survey, model: FaciesModel, parent: FaciesModel) -> np.ndarray:
     """The parent's picks on `survey`, for each of the model's horizons that has its name."""
-    maps = np.full((len(model.tiers) - 1, *survey.geometry.shape[:2]), np.nan, np.float32)
+    maps = _unpicked(model, survey)
     if kept := parent.picks_on(survey):
         by_name = dict(zip(boundary_names(parent), kept.positions(survey.geometry), strict=True))
         for k, name in enumerate(boundary_names(model)):
             maps[k] = by_name.get(name, np.nan)
     return maps
+
+
+def _unpicked(model: FaciesModel, survey: Survey) -> np.ndarray:
+    return np.full((len(boundary_names(model)), *survey.geometry.shape[:2]), np.nan, np.float32)
+
+
+def _picks_along(model: FaciesModel, item: LabelledLine) -> np.ndarray:
+    """(horizon, trace) picks. What a run has written, and the user has not edited, is none."""
+    names, values = boundary_names(model), [*model.classes]
+    picks = np.full((len(names), len(item.traces)), np.nan, np.float32)
+    picks[: len(model.tiers) - 1] = _contacts(item.read(values)[1], model.tiers)
+    picks[:, _on(item.labels.predicted, item)] = np.nan
+    for row, name in zip(picks, names, strict=True):
+        if name in item.labels.picks:
+            own = _on(item.labels.picks[name], item)
+            np.copyto(row, own, where=~np.isnan(own))
+    return picks
 
 
 def _inherit(picks: np.ndarray, earlier: np.ndarray) -> None:
@@ -89,7 +105,7 @@ def _contacts(classes: np.ndarray, tiers: Tiers) -> np.ndarray:
     A horizon is picked where its tier begins right under a younger one. It is absent where an
     older tier begins there instead, or where the trace ends above it.
     """
-    ages = np.full(max(map(max, tiers)) + int(classes.max()) + 3, NO_CLASS, np.int8)
+    ages = np.full(MAX_CLASSES + 1, NO_CLASS, np.int8)  # The last serves NO_CLASS itself.
     for age, tier in enumerate(tiers):
         ages[list(tier)] = age
     ages, traces = ages[classes], np.arange(classes.shape[1])
@@ -125,6 +141,6 @@ def _erodes(predictor: Predictor, lines: list[LabelledLine], maps: PickMaps) -> 
     for item in lines:
         logits = predictor.section(item.survey.section(item.line), item.survey.scale).logits
         guesses = boundaries(logits, predictor.model.tiers).cpu().numpy()
-        is_picked = np.isfinite(_on(maps[item.survey], item)).astype(int)
+        is_picked = np.isfinite(_on(maps[item.survey], item)[: len(votes)]).astype(int)
         votes[:-1] += np.sum((is_picked[:-1] - is_picked[1:]) * (guesses[:-1] == guesses[1:]), 1)
     return votes > 0

@@ -28,12 +28,10 @@ class Surfaces(NamedTuple):
     Attributes:
         positions: Defined on every trace. A horizon that has ended lies on the one that goes on.
         exists: False where it has ended, or lies outside the data.
-        is_picked: Where the position is a pick's.
     """
 
     positions: Tensor
     exists: Tensor
-    is_picked: Tensor
 
     def at(self, inlines: slice, crosslines: slice) -> "Surfaces":
         return Surfaces(*(each[:, inlines, crosslines] for each in self))
@@ -43,7 +41,7 @@ def as_decoded(guesses: Tensor) -> Surfaces:
     """The network's own boundaries. Where two meet, the unit between them has no top."""
     exists = torch.ones_like(guesses, dtype=torch.bool)
     exists[:-1] = guesses[:-1] < guesses[1:]
-    return Surfaces(guesses, exists, torch.zeros_like(exists))
+    return Surfaces(guesses, exists)
 
 
 def fit_surfaces(
@@ -62,6 +60,8 @@ def fit_surfaces(
         picks: NaN where there is none, and infinite where the horizon is said to be absent.
         styles: How each horizon was picked.
     """
+    if not styles:
+        return as_decoded(guesses)
     is_picked = picks.isfinite()
     meets = _meetings(guesses, picks, styles)
     targets = torch.stack([tied(*pair) for pair in zip(guesses, picks, strict=True)])
@@ -74,7 +74,7 @@ def fit_surfaces(
         fitted = fit_surface(slab, targets[k] / stride, is_seen[k], picks[k] / stride, style)
         positions[k] = (fitted * stride).where(is_seen[k], guesses[k])
     positions, has_ended = _in_order(positions, meets, picks, styles)
-    return Surfaces(positions, is_picked | (is_seen & ~has_ended & ~picks.isinf()), is_picked)
+    return Surfaces(positions, is_picked | (is_seen & ~has_ended & ~picks.isinf()))
 
 
 def _slabs(amplitudes: Amplitudes, centres: Tensor, styles: Sequence[Style]) -> Iterator[Slab]:

@@ -106,7 +106,7 @@ class Labels:
     Attributes:
         coverage: (inline, crossline), true where a trace has a label.
         lines: The lines to train and score on. Between them they hold every label.
-        picks: The user's own picks on the top of each unit, by its value, as (inline, crossline)
+        picks: The user's own picks of each horizon, by the legend's name, as (inline, crossline)
             fractional samples: NaN where there is none, and infinite where the horizon is absent.
     """
 

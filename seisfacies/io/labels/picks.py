@@ -31,7 +31,7 @@ class Picks:
         geometry: The window.
 
     Attributes:
-        own: The user's picks on the top of each unit, by value: NaN where there is none, and
+        own: The user's picks of each horizon, by name: NaN where there is none, and
             infinite where the horizon is absent.
         implied: The traces where a picked line shows a body or a horizon to have ended.
         warnings: What was taken out, and where.
@@ -44,11 +44,6 @@ class Picks:
         ages = {name: age for age, name in enumerate(legend.horizons.values(), 1)}
         tops = {age: horizons[name] for name, age in ages.items() if name in horizons}
         self._uncross([*tops.values()])
-        self.own = {
-            value: _own_picks(horizons[name])
-            for value, name in legend.horizons.items()
-            if name in horizons
-        }
         self._absent = [
             (legend.tiers[_missing_tier(age, tops)], horizon.absent)
             for age, horizon in tops.items()
@@ -64,6 +59,7 @@ class Picks:
         for index, names in legend.lenses.items():
             if horizons.keys() & names:
                 self._add_lens(index, *(horizons.get(name, unpicked) for name in names))
+        self.own = {name: _own_picks(horizon) for name, horizon in horizons.items()}
 
     def restrict(self, allowed: np.ndarray, line: Line) -> None:
         """Take from a line's (class, sample, trace) sets the classes that the picks rule out."""

@@ -45,7 +45,7 @@ def test_a_pick_allows_younger_units_above_and_older_ones_below(label):
     assert labels.classes == {0: "Above a", 1: "a to b", 2: "b to c", 3: "Below c"}
     traces = [sets(labels, *cell) for cell in [(10, 0), (20, 30), (30, 5), (20, 31)]]
     assert traces == ["0:0 10:123", "0:01 30:23", "0:012 45:3", "0:0123"]
-    assert labels.picks[2][20, 30] == 29.5
+    assert labels.picks["b"][20, 30] == 29.5
 
 
 def test_picks_may_lie_along_any_traverse(label):
@@ -108,7 +108,7 @@ def test_a_mistie_is_reported_where_lines_meet(label, depth, warnings):
     labels = label({"a": [(10, ALL, 20), (ALL, 50, depth)]})
     found = [w for w in labels.warnings if "5 samples" in w and "inline 10 at crossline 50" in w]
     assert len(found) == len(labels.warnings) == warnings
-    assert np.isfinite(labels.picks[1]).sum() == 139 - warnings
+    assert np.isfinite(labels.picks["a"]).sum() == 139 - warnings
 
 
 @pytest.mark.parametrize(
@@ -117,7 +117,7 @@ def test_a_mistie_is_reported_where_lines_meet(label, depth, warnings):
 def test_an_absent_horizon_removes_the_unit_that_thins_out(label, end, expected):
     middle = [(10, TRACES[:50], np.linspace(25, end, 50)), (10, TRACES[50:], ABSENT)]
     labels = label({"a": [(10, ALL, 10)], "b": middle, "c": [(10, ALL, 40)]})
-    assert (sets(labels, 10, 70), labels.picks[2][10, 70]) == (expected, ABSENT)
+    assert (sets(labels, 10, 70), labels.picks["b"][10, 70]) == (expected, ABSENT)
 
 
 def test_a_horizon_that_dips_off_the_record_stays_off_it(label):
