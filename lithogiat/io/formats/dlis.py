@@ -11,6 +11,7 @@ from common.io.cells import tidy
 from common.io.tables import MAX_BYTES, Column
 from common.io.text import decode
 from lithogiat.io.formats.indexed import indexed_log
+from lithogiat.io.formats.roles import DEPTH, depth_columns
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.well import HeaderItem, Log
 
@@ -30,12 +31,12 @@ def dlis_logs(path: Path, options: ReadOptions) -> list[Log]:
             dlis.load(str(path)) as files,
         ):
             frames = [(file, frame) for file in files for frame in file.frames]
-            others = [str(frame.name) for _, frame in frames if frame.index_type not in REFERENCES]
-            found = (_log(path, *f, options) for f in frames if f[1].index_type in REFERENCES)
+            others = [str(frame.name) for _, frame in frames if not _has_depth(frame)]
+            found = (_log(path, *f, options) for f in frames if _has_depth(f[1]))
             logs = [*filter(None, found)]
     except InputError:
         raise
-    except (RuntimeError, ValueError, EOFError, TypeError) as error:
+    except (RuntimeError, ValueError, EOFError, TypeError, AttributeError, LookupError) as error:
         cause = tidy(str(error)).removeprefix("Problem: ").partition(" Where: ")[0][:100]
         raise InputError(f"not DLIS, or damaged or cut off ({cause}). Copy it again.") from error
     if not logs and not others:
@@ -46,12 +47,19 @@ def dlis_logs(path: Path, options: ReadOptions) -> list[Log]:
     return logs
 
 
+def _has_depth(frame: Any) -> bool:
+    """Some programs state no type of index, and put a channel of depths first."""
+    first = [Column(str(channel.name)) for channel in frame.channels[:1]]
+    is_untyped = frame.index_type is None and bool(depth_columns(first, DEPTH))
+    return is_untyped or frame.index_type in REFERENCES
+
+
 def _log(path: Path, file: Any, frame: Any, options: ReadOptions) -> Log | None:
     def text(value: str | bytes | None) -> str:
         """dlisio hands over as bytes what is not UTF-8."""
-        return tidy(
-            decode(value, path, options.encoding) if isinstance(value, bytes) else value or ""
-        )
+        if isinstance(value, bytes):
+            value = decode(value, path, options.encoding)
+        return tidy(value or "")
 
     rows = frame.curves(strict=False)
     if not len(rows):
@@ -62,10 +70,9 @@ def _log(path: Path, file: Any, frame: Any, options: ReadOptions) -> Log | None:
         cells = rows[field].astype(float) if is_curve else np.broadcast_to(np.nan, len(rows))
         description = text(channel.long_name if isinstance(channel.long_name, str) else "")
         curves.append(Column(text(channel.name), text(channel.units), cells, description))
-    index = curves[0]
     # As written, not as a 32-bit float gives it: 1500.1, not 1500.0999756.
     depth = rows[rows.dtype.names[1]].astype(str).astype(float)
-    curves[0] = Column("DEPTH", f"{index.unit} {REFERENCES[frame.index_type]}".strip(), depth)
+    curves[0] = Column(REFERENCES.get(frame.index_type, curves[0].name), curves[0].unit, depth)
     header = [
         HeaderItem(mnemonic, "", text(getattr(origin, name)), "")
         for origin in file.origins[:1]

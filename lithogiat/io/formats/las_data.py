@@ -61,7 +61,9 @@ def _cells(
 
 def is_short_of(stop: float, depth: np.ndarray) -> bool:
     """Whether depths end more than a step before the header's STOP."""
-    return len(depth) > 1 and (stop - depth[-1]) / (depth[-1] - depth[-2] or np.inf) > 1.5
+    if len(depth) < 2 or not np.isfinite(depth[-2:]).all():
+        return False
+    return (stop - depth[-1]) / (depth[-1] - depth[-2] or np.inf) > 1.5
 
 
 def _may_be_cut(last: str, others: list[str], is_short: bool, lacks_line_end: bool) -> bool:

@@ -43,6 +43,11 @@ def test_frames_at_two_steps_make_one_well(dlis, read):
     assert "The frame F2 is left out" in wells.account.warnings[0]
 
 
+def test_a_frame_with_no_type_of_index_is_read_by_its_first_channel(dlis, read):
+    [well] = read(dlis((None, {("DEPT", "m"): 1500.1 + np.arange(21), ("GR", "gAPI"): GR}))).wells
+    assert well.depth[0] == 1500.1
+
+
 def test_a_log_against_time_is_refused(dlis, read):
     with pytest.raises(InputError, match="none of its frames is indexed by depth"):
         read(dlis(("NON-STANDARD", {("TIME", "ms"): np.arange(21), ("GR", "gAPI"): GR})))
