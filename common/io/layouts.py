@@ -133,16 +133,18 @@ def decimals(cell: str) -> int:
     return len(cell.replace(",", ".").partition(".")[2])
 
 
-def is_clipped(last: str, above: list[str], least: int = 10) -> bool:
-    """Whether a number lacks decimals that all those above it have, as where a file is cut off."""
-    places = [decimals(cell) for cell in above if NUMBER.fullmatch(cell) and "-999" not in cell]
+def is_clipped(last: str, above: list[str]) -> bool:
+    """Whether a number lacks decimals that those above it are padded to, as if it were cut off."""
+    above = [cell for cell in above if NUMBER.fullmatch(cell) and "-999" not in cell]
+    places = set(map(decimals, above))
+    is_padded = len(places) == 1 and any(cell.endswith("0") for cell in above)
     is_number = bool(NUMBER.fullmatch(last)) and "-999" not in last
-    return is_number and len(places) >= least and decimals(last) < min(places) == max(places)
+    return is_number and is_padded and decimals(last) < min(places)
 
 
 def check_last_row(tail: str, delimiter: str) -> None:
     """Refuse a text that has no last line end, and whose last row stops short of the others."""
-    *above, last = (split(line, delimiter) for line in tail.split("\n")[-20:])
+    *above, last = (split(line, delimiter) for line in tail.split("\n")[-50:])
     above = above[1:]  # It may be a part of a line, or the header.
     if (
         len(above) < 10

@@ -12,7 +12,8 @@ from common.io.cells import parse_numbers, tidy
 from common.io.layouts import decimals, is_clipped
 from common.io.tables import check_grid
 
-LAST_ROWS = 20
+LAST_ROWS = 50
+FEW_ROWS = 10  # So few may have been typed.
 
 
 def content_lines(section: str) -> list[str]:
@@ -69,10 +70,10 @@ def is_short_of(stop: float, depth: np.ndarray) -> bool:
 def _may_be_cut(last: str, others: list[str], is_short: bool, lacks_line_end: bool) -> bool:
     """Whether a file may end within its last number, so that 173 would be read as 1."""
     if not is_short:
-        return lacks_line_end and is_clipped(last, others)
+        return lacks_line_end and len(others) >= FEW_ROWS and is_clipped(last, others)
     most = max(map(decimals, others), default=0)
     is_whole = last.startswith("-999") or decimals(last) >= most > 0
-    return is_clipped(last, others, least=1) or (lacks_line_end and not is_whole)
+    return is_clipped(last, others) or (lacks_line_end and not is_whole)
 
 
 def _cut_off(depth: str) -> InputError:

@@ -105,11 +105,16 @@ def test_ambiguous_tables_name_the_cause(read, text, cause):
 
 @pytest.mark.parametrize("end", ["20", "20,5,1", "20,5,173."])
 def test_a_table_that_is_cut_off(read, end):
-    text = "Depth,PE,GR\n" + "".join(f"{depth},5,173.5\n" for depth in range(20))
+    text = "Depth,PE,GR\n" + "".join(f"{depth},5,173.{depth % 10}\n" for depth in range(20))
     with pytest.raises(InputError, match="cut off in its last row"):
         read(text + end)
     assert len(read(text + end + "\n").columns[0].cells) == 21
     assert len(read(text.rstrip()).columns[0].cells) == 20
+
+
+def test_a_last_number_with_fewer_decimals_is_whole_where_none_is_padded(read):
+    text = "Depth,RHOB\n" + "".join(f"{depth},2.2{1 + depth % 9}\n" for depth in range(20))
+    assert read(text + "20,2.3").columns[1].cells[-1] == 2.3
 
 
 def test_a_sparse_workbook_that_implies_a_giant_grid(tmp_path):

@@ -164,7 +164,7 @@ STOP = "STOP.M 1520 :\n"
 )
 def test_a_file_that_is_cut_off(las, write, read, end, top):
     text = las(
-        "DEPT.M GR.API", [[1500 + i, f"{150 + i}.5"] for i in range(12)], top=top
+        "DEPT.M GR.API", [[1500 + i, f"{150 + i}.{5 * (i % 2)}"] for i in range(12)], top=top
     ).read_text()
     write("a.las", f"{text}1512 {end}")
     with pytest.raises(InputError, match=r"a\.las: it is cut off in the row at 1512"):
