@@ -61,7 +61,8 @@ class SegyCube(Cube):
             if not options.trace_weights:
                 self._check_weights(stored, powers[numbers])
             self.weights = 2.0 ** (WEIGHT_SIGNS[options.trace_weights or "standard"] * powers)
-        samples, unit = find_axis(header, headers[grid.traces[grid.live]], stored.shape[1], options)
+        live = headers if grid.live.sum() == count else headers[grid.traces[grid.live]]
+        samples, unit = find_axis(header, live, stored.shape[1], options)
         present = grid.traces >= 0
         self.geometry = Geometry(grid.inlines, grid.crosslines, samples, unit, present, grid.xy)
 
