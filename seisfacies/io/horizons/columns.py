@@ -1,11 +1,13 @@
 """Which column of a table of picks holds what."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from common.errors import InputError
-from common.io.cells import NULL_TEXT, parse_numbers
+from common.io.cells import NULL_TEXT, parse_numbers, texts
 from common.io.headings import METRES, MILLISECONDS, name_key
 from common.io.tables import Column
 
@@ -19,16 +21,18 @@ ROLES = {
     "x": r"(?:cdp|utm|world|map)?x(?:coord\w*|pos|utm|坐标)?|east(?:ing)?",
     "y": r"(?:cdp|utm|world|map)?y(?:coord\w*|pos|utm|坐标)?|north(?:ing)?",
     "name": r"(?:horizon|surface|marker|event|formation)(?:name)?|name|层位(?:名称?)?",
-    "class": r"(?:class|(?:litho|seismic)?facies|lith(?:o|ology)?|category)(?:name|code|id)?|岩性",
+    "class": r"(?:class|\w*facies|lith(?:o|ology)?|rock|category|岩性)(?:name|code|id|type)?",
     "label": r"label",
     "well": r"well(?:name|id)?|uwi",
-    "fault": r"(?:fault|stick|faultstick|polygon)(?:name|id|index)?",
+    "fault": r"(?:fault|stick|faultstick|poly(?:gon)?)(?:name|id|index)?",
+    "unit": r"(?:z|vertical)?(?:units?|domain)",
     "predicted": r"predicted",
     "picked": r"picked",
     "attribute": rf"\w*(?:{ATTRIBUTE})\w*|amp|confidence|dip|azimuth|error|kb|datum",
-    "z": r"z(?:value)?|depth|pick|时间|深度",
+    "z": r"z(?:value)?|t|depth|pick|时间|深度",
 }
 HORIZON_TITLE = r"top|base|hor|h\d"
+REMARK_TITLE = r"comment|note|remark|interp|author|user|by$|date|qual|status|source|survey|type"
 TITLE_THEM = "Title them Inline, Crossline and Z, or X, Y and Z, and a column of names Horizon."
 
 Roles = dict[str, Column]
@@ -72,8 +76,9 @@ def find_roles(columns: list[Column], wanted: str) -> Roles:
     roles = {name: column for column in reversed(columns) if (name := role(column))}
     if not roles:
         return _untitled_roles(columns)
-    if "fault" in roles:
-        raise NotPicks(f"its column {roles['fault']} shows faults or polygons, not horizons.")
+    for column in columns:
+        if role(column) == "fault" or set(map(str, column.cells[:100])) in ({"Fault"}, {"fault"}):
+            raise NotPicks(f"its column {column} shows faults or polygons, not horizons.")
     others = [column for column in columns if not role(column)]
     if others and not others[0].name and not _is_numeric(others[0]):
         roles.setdefault("name", others[0])  # OpendTect gives its names no title.
@@ -85,11 +90,38 @@ def find_roles(columns: list[Column], wanted: str) -> Roles:
                 f"cannot tell where its picks lie from {_titles(columns)}. {TITLE_THEM}"
             )
         roles |= dict(zip(("inline", "crossline", "x", "y"), others[:2] * 2, strict=True))
-    if "label" in roles and not set(roles) & {"name", "class"}:
-        if "line" not in roles:  # Exports of 2D lines call the horizon a label.
-            raise InputError(f"its column {roles['label']} is unclear. Title it Horizon or Class.")
-        roles["name"] = roles["label"]
+    if "label" in roles and "line" in roles:  # Exports of 2D lines call the horizon a label.
+        roles.setdefault("name", roles["label"])
+    if "unit" in roles and (unit := _unit_in(roles["unit"])):
+        roles["z"] = replace(roles["z"], unit=f"{roles['z'].unit} {unit}".strip())
+    else:
+        roles.pop("unit", None)
+    if not set(roles) & {"name", "class"}:
+        _refuse_unexplained_names(columns, roles)
     return roles
+
+
+def _unit_in(column: Column) -> str | None:
+    """The unit or domain that a column gives every row. A `Unit` may be a rock unit, such as F."""
+    words = {word.lower() for word in texts(pd.unique(column.cells))} - {""}
+    if words <= {"f"} or not all(word == "depth" or domain(Column("", word)) for word in words):
+        return None
+    if len(words) > 1:
+        raise InputError(f"its column {column} mixes {' and '.join(sorted(words))}. Use one unit.")
+    return words.pop().replace("depth", "TVDSS")
+
+
+def _refuse_unexplained_names(columns: list[Column], roles: Roles) -> None:
+    """Words that change from row to row may part horizons or classes."""
+    for column in columns:
+        is_unknown = column not in roles.values() and not re.match(
+            REMARK_TITLE, name_key(column.name)
+        )
+        varies = is_unknown and _holds_names(column) and len(set(texts(column.cells)) - {""}) > 1
+        if varies or role(column) == "label":
+            raise InputError(
+                f"its column {str(column) or 'of words'} is unclear. Title it Horizon, Class or Comment."
+            )
 
 
 def _find_z(columns: list[Column], others: list[Column], wanted: str) -> Column:
@@ -99,6 +131,11 @@ def _find_z(columns: list[Column], others: list[Column], wanted: str) -> Column:
     usable = [column for column in stated if column not in along_well]
     if along_well and wanted == "time":  # Beside these, a bare Z is a depth too.
         usable = [column for column in usable if domain(column) == "time"]
+    if along_well and not usable and "well" not in map(role, columns):
+        raise InputError(
+            f"its {along_well[0]} is a depth below a rig floor. If it is below the datum of a "
+            "depth survey, title it Depth. Otherwise export it in the survey's domain."
+        )
     if along_well and not usable:
         raise NotPicks(
             f"its {along_well[0]} is a depth in a well, and no time-depth table ties that to the "
@@ -122,22 +159,24 @@ def _find_z(columns: list[Column], others: list[Column], wanted: str) -> Column:
 def _untitled_roles(columns: list[Column]) -> Roles:
     """One or two pairs that place the pick, then Z and any attributes. A name may lead or end."""
     names = [column for column in columns if _holds_names(column)]
-    if names and names[0] is not columns[0] and columns.index(names[0]) < 3:
-        names = []  # It stands for a number, and will be refused as mistyped.
+    places = [columns.index(column) for column in names]
+    if places and 0 < places[0] < 3:
+        names, places = [], []  # It stands for a number, and will be refused as mistyped.
     filled = [column for column in columns if column not in names]
     if len(filled) < 3:
         raise NotPicks("holds no picks. A row needs inline, crossline and Z, or X, Y and Z.")
     rows = np.column_stack([parse_numbers(column.cells) for column in filled[:4]])
     rows = rows[np.isfinite(rows).all(axis=1)]
     are_large = (np.median(np.abs(rows), axis=0) > MAX_Z).tolist() if len(rows) else []
-    if len(names) > 1 or are_large == [False, True, True, False]:  # As after a shot point.
+    has_shotpoints = are_large == [False, True, True, False]
+    if has_shotpoints or places not in ([], [0], [0, 1], [len(columns) - 1]):
         raise InputError(f"cannot tell its {len(columns)} columns apart. {TITLE_THEM}")
     if len(filled) < 5 or not _are_two_places(rows):
         filled = filled[:2] + filled
     elif _unlike_lines(rows[:, :2]) > _unlike_lines(rows[:, 2:]):
         filled = filled[2:4] + filled[:2] + filled[4:]
     roles = dict(zip(("inline", "crossline", "x", "y", "z"), filled, strict=False))
-    return roles | ({"name": names[0]} if names else {})
+    return roles | dict(zip(("name", "line"), names, strict=False))
 
 
 def _is_numeric(column: Column) -> bool:

@@ -31,13 +31,19 @@ EXTENSION = re.compile(
 )
 HEAD = 20_000  # The characters that tell a format.
 OTHER_KINDS = {
-    "fault sticks": r"^ *INLINE-\s+\d+\s+\d|^[#!].*fault ?sticks?\b|^PROFILE.*fault\w*\.ifdf",
-    "polygons": r"^\s*(999(\.0*)?\s+){2}999(\.0*)?\s*$|^[#!].*\bpolygons?\b|^@.*,\s*(FALT|VERT)",
+    "fault sticks": r"^ *[IX]N?LINE-\s*\d+\s+\d|^[#!].*fault ?sticks?\b|^PROFILE.*fault\w*\.ifdf",
+    "polygons": r"^\s*(999(\.0*)?\s+){2}999(\.0*)?\s*$|^[#!]\W*(\w+ )?polygons?\b|^@.*,\s*(FALT|VERT)",
+    "attribute values": rf"^[#!].*\b(attribute|property)\W+(\w+ )?({ATTRIBUTE})",
     "a well log": r"^~V",
 }
 OTHER_GRIDS = {"CPS-3": r"^FSASCI", "Esri": r"^ncols\s", "GOCAD": r"^GOCAD\s", "Surfer": r"^DSAA"}
 FAULT_NAME = re.compile(r"(?:fault|polygon)s?[\W_]*(?:sticks?|\d+|\w)?", re.IGNORECASE)
 MAP_NAME = re.compile(rf"(?:.*[\W_])?(?:{ATTRIBUTE})(?:[\W_]map)?", re.IGNORECASE)
+STATED_UNIT = (
+    r"\b(unit in (?:depth|time)|(?:z|vertical)[ _]?units?"
+    r"|(?:z|depths?|tvdss|twt|times?)(?: values)?(?: is| are)?(?: in\b| ?[(\[]))\W*(\w+)"
+)
+STATED_DOMAIN = r"domain\W+(time|depth)|(time|depth)[ -]domain|\btvdss\b"
 CHARISMA = re.compile(r"^[ \t]*INLINE\s*[:-]?\s*-?\d+\s*XLINE", re.MULTILINE | re.IGNORECASE)
 CHARISMA_WORD = re.compile(r"[IX](?:NLINE|LINE)(?: *:|-)?")
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
@@ -89,11 +95,11 @@ def read_file(path: Path, wanted: str, encoding: str | None = None) -> Iterator[
 def _read_text(text: str, name: str, wanted: str) -> Picks:
     title = re.search(r"^# Horizon: (.*)\n", text[:HEAD], re.MULTILINE)
     text = text.replace(title[0], "\n", 1) if title else text
+    _refuse_other_kinds(text[:HEAD])
     if grid := read_grid(text):
         preamble, columns = " ".join(re.findall(r"(?m)^[!@].*", text[:HEAD])), []
         roles = {"z": Column("", cells=grid.values.ravel())}
     else:
-        _refuse_other_kinds(text[:HEAD])
         table = _read_table(text)
         preamble, columns = table.preamble, table.columns
         roles = find_roles(columns, wanted)
@@ -130,7 +136,8 @@ def _read_table(text: str) -> Table:
         return _read_iesx(text)
     if first := CHARISMA.search(text[:HEAD]):
         rows = CHARISMA_WORD.sub(" ", text[first.start() :].upper())
-        table = parse_table(f"Inline Crossline X Y Z\n{rows}", is_header)
+        more = " Attribute" * (len(rows.partition("\n")[0].split()) - 5)
+        table = parse_table(f"Inline Crossline X Y Z{more}\n{rows}", is_header)
         return replace(table, preamble=text[: first.start()])
     table = parse_table(text, is_header, is_text, untitled=True)
     if any(column.name for column in table.columns):
@@ -183,10 +190,10 @@ def _check_cells(roles: Roles) -> None:
 def _unit(z: Column, preamble: str, wanted: str) -> str | None:
     if z.heading.unknown and not z.heading.unit:
         raise InputError(f"the unit of {z} is not known. Write ms, s, m or ft.")
-    stated = re.findall(
-        r"(unit in (?:depth|time)|\b(?:z|vertical)[ _]?units?)\W+(\w+)", preamble.lower()
-    )
+    stated = re.findall(STATED_UNIT, preamble.lower())
     stated.sort(key=lambda found: wanted not in found[0])
     in_comments = [Column("", word) for _, word in stated if parse_heading("", word).unit]
     fitting = [column for column in (z, *in_comments) if domain(z) in (None, domain(column))]
-    return next((column.heading.unit for column in fitting if column.heading.unit), domain(z))
+    in_words = re.search(STATED_DOMAIN, preamble.lower())
+    known = domain(z) or (in_words and (in_words[1] or in_words[2] or "depth"))
+    return next((column.heading.unit for column in fitting if column.heading.unit), known)

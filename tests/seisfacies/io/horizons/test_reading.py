@@ -51,7 +51,7 @@ def test_picks_that_disagree_are_left_out_by_place(read, picks_of):
 
 
 def test_two_horizons_under_one_name_are_refused(read):
-    rows = [f"10,{xl},{z},{name}\n" for xl in range(20, 26) for z, name in ((80, "a"), (99, "b"))]
+    rows = [f"10,{xl},{z},{name}\n" for xl in range(20, 26) for z, name in ((80, 1), (99, 2))]
     with pytest.raises(InputError, match="title their column of names Horizon"):
         read("IL,XL,Z,Reflektor\n" + "".join(rows))
 
