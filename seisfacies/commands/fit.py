@@ -43,10 +43,10 @@ from seisfacies.inference.scoring import (
 from seisfacies.inference.surfaces.changes import Changes, find_changes
 from seisfacies.inference.surfaces.picks import tie
 from seisfacies.inference.surfaces.scores import score_horizons, show_horizons
-from seisfacies.io.reading import open_seismic
+from seisfacies.io.reading import account_of, open_seismic
 from seisfacies.module import FaciesModule
 from seisfacies.reports.figures import grey_section, section_figure
-from seisfacies.reports.pages import scores_report
+from seisfacies.reports.pages import add_account, scores_report
 from seisfacies.settings import (
     ARCHITECTURE,
     DEFAULT_STEPS,
@@ -63,6 +63,7 @@ BLIND_SHARE = 0.4
 SELF_TRAINING_SHARE = 0.6
 CORRECTION_STEPS = 200
 VALIDATIONS = 4
+MAX_LOGGED_FILES = 12
 MAX_HASHED_LINES = 2000
 
 log = logging.getLogger(__name__)
@@ -81,6 +82,8 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
     seed = config.seed_everything
     data = SeismicDataModule(config.data, seed, known)
     data.setup()
+    for line in account_of(data.labelled, MAX_LOGGED_FILES):
+        log.info("%s", line)
     torch.manual_seed(seed)
     module = FaciesModule.for_data(data, config.model)
     model = module.trained
@@ -220,6 +223,8 @@ def _outcome(
     report = scores_report(
         f"Seismic facies: {training.draft.folder.resolve().name}", model, results, changes
     )
+    tested_on = [f"Test: {line}" for each in data.tests.values() for line in account_of(each)]
+    add_account(report, account_of(data.labelled) + tested_on)
     saved = model.to_plain() | {"survey_signature": signature_of(data.settings.seismic)}
     saved["changes"] = changes.rows if changes else []
     return Outcome(model.weights(), saved, results.scores, report, examples)

@@ -13,7 +13,7 @@ from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels.base import Labels
 from seisfacies.io.labels.lines import interpreted_lines
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import has_masks, open_labelled, open_seismic
+from seisfacies.io.reading import account_of, has_masks, open_labelled, open_seismic
 from seisfacies.io.segy.cube import SegyCube
 from seisfacies.io.survey import Survey, span
 
@@ -41,6 +41,8 @@ def inspect_survey(
     facts = _layout(survey) if len(pairs) == 1 else _sections([survey for survey, _ in pairs])
     facts["Amplitudes"] = _amplitudes([survey for survey, _ in pairs])
     if labelled := [(survey, found) for survey, found in pairs if found]:
+        if account := account_of(labelled):
+            facts["Files"] = "\n".join(account)
         facts |= _coverage(labelled) | {"Classes": _class_shares(labelled)}
     if figure:
         _draw(survey, pairs[0][1], figure)
@@ -57,6 +59,8 @@ def _layout(survey: Survey) -> dict[str, str]:
         places = cube.grid.line_bytes
         numbers = f"line numbers at bytes {places[0]}/{places[1]}" if places else "no line numbers"
         facts["Format"] = f"SEG-Y, {cube.format.name} samples, {order}-endian, {numbers}"
+        if cube.weights is not None and (cube.weights != 1).any():
+            facts["Format"] += f", trace weights of {span(cube.weights)}"
     facts["Inlines"] = _axis(geometry.inlines, "")
     facts["Crosslines"] = _axis(geometry.crosslines, "")
     facts[VERTICAL[geometry.unit]] = _axis(
@@ -90,8 +94,10 @@ def _amplitudes(surveys: list[Survey]) -> str:
     probes = [survey.probe for survey in probed]
     traces, limits = sum(map(len, probes)), [(np.nanmin(p), np.nanmax(p)) for p in probes]
     scale = np.median([survey.scale for survey in probed])
+    zero = np.median([survey.levels.zero for survey in probed])
+    offset = f" about an offset of {zero:.4g}" if zero else ""
     return (
-        f"{np.min(limits):.6g} to {np.max(limits):.6g}, clipped RMS {scale:.4g}, "
+        f"{np.min(limits):.6g} to {np.max(limits):.6g}, clipped RMS {scale:.4g}{offset}, "
         f"in {traces:,} live traces"
     )
 

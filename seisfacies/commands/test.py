@@ -18,8 +18,8 @@ from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.scoring import score_tests
 from seisfacies.io.labels.opening import interpret
-from seisfacies.io.reading import open_interpretations
-from seisfacies.reports.pages import scores_report
+from seisfacies.io.reading import account_of, open_interpretations
+from seisfacies.reports.pages import add_account, scores_report
 from seisfacies.settings import DataSettings, Inputs, LoadSettings
 from seisfacies.trained import FaciesModel
 
@@ -38,7 +38,9 @@ def test(
         predictor.compile()
     results = score_tests(predictor, tests, processes)
     if out and hardware.is_main_process:
-        publish(scores_report(f"Scores of {run.name}", model, results), out, metrics=results.scores)
+        report = scores_report(f"Scores of {run.name}", model, results)
+        add_account(report, [line for labelled in tests.values() for line in account_of(labelled)])
+        publish(report, out, metrics=results.scores)
     return results.scores
 
 

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -30,6 +31,7 @@ NOT_LABELS = re.compile(
     r"sh[px]|dbf)",
     re.IGNORECASE,
 )
+LABEL_CUBE = re.compile(r"label|facies|class", re.IGNORECASE)
 MASK = re.compile(r"(?:line|il|xl)[ _-]?-?\d+$", re.IGNORECASE)
 
 
@@ -52,7 +54,7 @@ def open_interpretations(
 
     Args:
         source: As for `open_seismic`.
-        labels: A label cube, a folder of masks, or a horizon file or folder. None stands for
+        labels: A label cube, or a file or folder of masks, horizons and points. None stands for
             `NAME_mask.png` beside each section.
         options: How to read both.
     """
@@ -77,6 +79,15 @@ def open_interpretations(
             f"{origin}: no sample is labelled within the survey ({surveys[0].geometry.extent})."
         )
     return opened
+
+
+def account_of(labelled: Labelled, most: int | None = None) -> list[str]:
+    """What became of each file of labels. Of over `most` lines, those that leave out come first."""
+    lines = [line for _, labels in labelled for line in labels.account]
+    if most is None or len(lines) <= most:
+        return lines
+    lines.sort(key=lambda line: ": left out" not in line)
+    return [*lines[:most], f"The report has {len(lines) - most} more lines."]
 
 
 def has_masks(source: Path | np.ndarray) -> bool:
@@ -114,32 +125,44 @@ def _open_cube(path: Path, options: ReadOptions, npz_key: str) -> Cube:
 def _sources(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions) -> LabelSources:
     """Everything in a file or folder of labels, with an account of what is left out."""
     if isinstance(labels, np.ndarray):
-        cube = ArrayCube(labels, options.axes, "The label array")
+        cube: Cube = ArrayCube(labels, options.axes, "The label array")
         return LabelSources(cube.origin, cubes=[cube])
     paths = _files(labels)
-    if labels.is_file() and labels.suffix.lower() in CUBES + TIFFS:
-        return LabelSources(labels, cubes=[_open_label_cube(labels, survey, options)])
+    cubes = [path for path in paths if _is_label_cube(path, labels, survey)]
     pictures = [path for path in paths if path.suffix.lower() == ".png"]
-    masks = [path for path in pictures if path.stem.lower().endswith("mask")]
     texts = [path for path in paths if path == labels or not _why_left_out(path)]
-    texts = [path for path in texts if path not in pictures]
+    texts = [path for path in texts if path not in cubes + pictures]
     sources = read_picks(texts, survey.cube.geometry, options, labels)
-    has_picks = sources.horizons or sources.points
-    sources.masks = masks or [path for path in pictures if not has_picks or MASK.search(path.stem)]
+    for path in cubes:
+        sources.cubes.append(cube := _open_label_cube(path, survey, options))
+        sources.account.append(f"{path.name}: a label cube, {cube.geometry.extent}.")
+    has_others = sources.horizons or sources.points or cubes
+    masks = [path for path in pictures if path.stem.lower().endswith("mask")]
+    sources.masks = masks or [path for path in pictures if not has_others or MASK.search(path.stem)]
     if sources.masks:
         sources.account.append(f"{_names(sources.masks)}: {counted(len(sources.masks), 'mask')}.")
-    sources.account += _left_out(labels, {*texts, *sources.masks})
-    if not has_picks and not sources.masks:
+    if labels.is_dir():
+        unused = {*labels.iterdir()} - {*texts, *cubes, *sources.masks}
+        sources.account += _left_out(unused, _why_left_out)
+    if not has_others and not sources.masks:
         raise InputError(f"{labels}: holds no labels. {' '.join(sources.account[:2])}")
     return sources
 
 
-def _left_out(folder: Path, used: set[Path]) -> list[str]:
-    """A line for each reason that something in `folder` is not used."""
+def _is_label_cube(path: Path, labels: Path, survey: CubeSurvey) -> bool:
+    """A folder may hold the survey and its attributes too, so there the name must say so."""
+    if path == labels:
+        return path.suffix.lower() in CUBES + TIFFS
+    is_named = path.suffix.lower() in CUBES and LABEL_CUBE.search(path.stem)
+    return bool(is_named) and path.resolve() != Path(survey.cube.origin).resolve()
+
+
+def _left_out(paths: set[Path], why: Callable[[Path], str | None]) -> list[str]:
+    """A line for each reason that some of `paths` are not used."""
     by_reason = defaultdict(list)
-    for path in sorted(folder.iterdir()) if folder.is_dir() else []:
-        if path not in used and path.name[0] != ".":
-            by_reason[_why_left_out(path) or "it is no section or mask."].append(path)
+    for path in sorted(paths):
+        if path.name[0] != ".":
+            by_reason[why(path)].append(path)
     return [f"{_names(paths)}: left out: {reason}" for reason, paths in by_reason.items()]
 
 
@@ -149,7 +172,7 @@ def _why_left_out(path: Path) -> str | None:
     if path.is_dir():
         return "a folder inside the folder is not read."
     if suffix in CUBES + TIFFS:
-        return "for a label cube, name the file itself."
+        return "a label cube in a folder has 'labels' or 'facies' in its name."
     if suffix == ".png":
         return "a mask is named by its line, as in inline_328_mask.png."
     return "no labels come in such a file." if NOT_LABELS.fullmatch(path.name) else None
@@ -160,12 +183,21 @@ def _names(paths: list[Path]) -> str:
 
 
 def _open_label_cube(path: Path, survey: CubeSurvey, options: ReadOptions) -> Cube:
-    """The survey's options describe its own file, which another program may have written."""
-    options = replace(options, sample_format=None, vertical_unit=survey.geometry.unit)
-    if options.inline_byte or options.crossline_byte:
-        with suppress(InputError):
-            return _open_cube(path, options, "labels")
-    return _open_cube(path, replace(options, inline_byte=None, crossline_byte=None), "labels")
+    """The options describe the survey's file. Another program may have written this one."""
+    plain = ReadOptions(vertical_unit=survey.geometry.unit, axes=options.axes)
+    alike = replace(options, sample_format=None, vertical_unit=survey.geometry.unit)
+    with suppress(InputError):
+        cube = _open_cube(path, alike, "labels")
+        if options.first_sample is None or cube.geometry.shape[2] == survey.cube.geometry.shape[2]:
+            return cube
+    try:
+        return _open_cube(path, plain, "labels")
+    except InputError as error:
+        if "--data.sample_format" not in str(error):
+            raise
+        raise InputError(
+            f"{error}\nThat option is for surveys: export the labels again."
+        ) from error
 
 
 def _pair_with_masks(
@@ -184,6 +216,11 @@ def _pair_with_masks(
         raise InputError(f"{folder}: holds no masks. Add one such as {bare[0]}_mask.png.")
     if bare:
         log.warning("%s: left out, as they have no NAME_mask.png: %s.", folder, ", ".join(bare))
+    masks = [mask for _, sources in pairs for mask in sources.masks]
+    others = [path for path in folder.iterdir() if path.suffix.lower() not in TIFFS]
+    account = pairs[0][1].account
+    account.append(f"{_names(masks)}: {counted(len(masks), 'mask')}.")
+    account += _left_out(set(others) - set(masks), lambda _: "it is no section's NAME_mask.png.")
     return pairs
 
 

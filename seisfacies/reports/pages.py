@@ -30,6 +30,14 @@ def scores_report(
     return report
 
 
+def add_account(report: Report, lines: Sequence[str]) -> None:
+    """What became of each file of labels."""
+    if lines:
+        report.heading("Files")
+    for line in lines:
+        report.text(line)
+
+
 def prediction_report(title: str, run: Run, surveys: Sequence[Maps]) -> Report:
     model = surveys[0].model
     report = _start(title, model)

@@ -119,9 +119,8 @@ def _refuse_unexplained_names(columns: list[Column], roles: Roles) -> None:
         )
         varies = is_unknown and _holds_names(column) and len(set(texts(column.cells)) - {""}) > 1
         if varies or role(column) == "label":
-            raise InputError(
-                f"its column {str(column) or 'of words'} is unclear. Title it Horizon, Class or Comment."
-            )
+            title = str(column) or "of words"
+            raise InputError(f"its column {title} is unclear. Title it Horizon, Class or Comment.")
 
 
 def _find_z(columns: list[Column], others: list[Column], wanted: str) -> Column:
@@ -133,8 +132,8 @@ def _find_z(columns: list[Column], others: list[Column], wanted: str) -> Column:
         usable = [column for column in usable if domain(column) == "time"]
     if along_well and not usable and "well" not in map(role, columns):
         raise InputError(
-            f"its {along_well[0]} is a depth below a rig floor. If it is below the datum of a "
-            "depth survey, title it Depth. Otherwise export it in the survey's domain."
+            f"its {along_well[0]} is a depth below a rig floor. Export it in the survey's domain "
+            "or, if it is below a depth survey's datum, title it Depth."
         )
     if along_well and not usable:
         raise NotPicks(

@@ -32,7 +32,8 @@ EXTENSION = re.compile(
 HEAD = 20_000  # The characters that tell a format.
 OTHER_KINDS = {
     "fault sticks": r"^ *[IX]N?LINE-\s*\d+\s+\d|^[#!].*fault ?sticks?\b|^PROFILE.*fault\w*\.ifdf",
-    "polygons": r"^\s*(999(\.0*)?\s+){2}999(\.0*)?\s*$|^[#!]\W*(\w+ )?polygons?\b|^@.*,\s*(FALT|VERT)",
+    "polygons": r"^\s*(999(\.0*)?\s+){2}999(\.0*)?\s*$|^[#!]\W*(\w+ )?polygons?\b"
+    r"|^@.*,\s*(FALT|VERT)",
     "attribute values": rf"^[#!].*\b(attribute|property)\W+(\w+ )?({ATTRIBUTE})",
     "a well log": r"^~V",
 }

@@ -1,5 +1,6 @@
 """From the text files of an interpretation to horizons and classified points on a survey."""
 
+import logging
 from collections import Counter, defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -15,12 +16,15 @@ from common.wording import counted, listed
 from seisfacies.io.horizons.columns import NotPicks
 from seisfacies.io.horizons.files import Picks, read_file
 from seisfacies.io.horizons.placing import Placer
+from seisfacies.io.labels.lines import places
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.sources import Horizon, LabelSources, Points
 from seisfacies.io.survey import Geometry, span
 
 MAX_HORIZONS = 99
 SAME = 0.02  # In samples. Saving a file again rounds Z by less, and an edit moves it by more.
+
+log = logging.getLogger(__name__)
 
 
 class Placed(NamedTuple):
@@ -170,8 +174,8 @@ class _Reader:
         left_out["with no class"] = np.sum(inside & ~keep)
         if not keep.any():
             raise InputError(f"no point with a class lies in the survey ({self.geometry.extent}).")
-        places = np.unravel_index(cells[keep], self.geometry.present.shape)
-        found = np.column_stack([*places, np.rint(positions[keep]).astype(int)])
+        traces = np.unravel_index(cells[keep], self.geometry.present.shape)
+        found = np.column_stack([*traces, np.rint(positions[keep]).astype(int)])
         self.sources.points.append(Points(path, found, classes[keep].astype(str)))
         return counted(len(found), "classified point")
 
@@ -218,12 +222,10 @@ def _merged(name: str, files: list[Placed], geometry: Geometry, account: list[st
         "left out, as their picks disagree": disagree.sum(),
     }
     if told := [f"{counted(count, 'trace')} {fact}" for fact, count in facts.items() if count]:
-        if disagree.any():
-            row, column = np.unravel_index(disagree.argmax(), geometry.present.shape)
-            told.append(
-                f"first at inline {geometry.inlines[row]}, crossline {geometry.crosslines[column]}"
-            )
         account.append(f"'{name}': {', '.join(told)}.")
+    if disagree.any():
+        where = places(disagree.reshape(geometry.present.shape), geometry)
+        log.warning("'%s' has picks that disagree, which are left out, on %s.", name, where)
     return Horizon(
         name, *(each.reshape(geometry.present.shape) for each in (positions, absent, predicted))
     )

@@ -5,7 +5,6 @@ with NumPy, as segyio makes one call per trace and one pass over the file per he
 """
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -43,7 +42,7 @@ class SegyCube(Cube):
         if self.is_prediction:  # The options may be those of the survey that it was made from.
             stated = re.search(LINE_BYTES.format(r"(\d+)", r"(\d+)"), header.text[2])
             inline, crossline = map(int, stated.groups()) if stated else (None, None)
-            options = replace(options, inline_byte=inline, crossline_byte=crossline)
+            options = ReadOptions(inline_byte=inline, crossline_byte=crossline)
         self.traces, count, self.format = find_traces(header, options.sample_format)
         numbers, stored = some_samples(self.traces, count)
         # Classes need not be spread as amplitudes are, but their floats can still be told apart.

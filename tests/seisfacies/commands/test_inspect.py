@@ -16,6 +16,7 @@ def test_a_survey_and_its_labels_are_described(synthetic):
     assert "ieee samples, big-endian, line numbers at bytes 189/193" in text
     assert "0 to 252 ms, 64 in steps of 4 ms" in text
     assert "204 traces (8.0%)" in text
+    assert "_mask.png: 4 masks." in text
     assert "inlines 112, 128" in text
 
 
@@ -44,3 +45,7 @@ def test_a_figure_replaces_nothing(tmp_path):
     (tmp_path / "map.png").touch()
     with pytest.raises(InputError, match="new file name"):
         inspect_survey(np.eye(3), None, ReadOptions(), tmp_path / "map.png")
+
+
+def test_a_runs_report_keeps_the_account_of_its_files(trained):
+    assert "Test: crossline_319_mask.png" in (trained / "report.html").read_text("utf-8")

@@ -44,10 +44,10 @@ def test_absent_is_not_the_same_as_unpicked(read, texts):
     assert np.isnan(horizon.positions[0, 1])
 
 
-def test_picks_that_disagree_are_left_out_by_place(read, picks_of):
+def test_picks_that_disagree_are_left_out_by_place(read, picks_of, caplog):
     sources = read({"a.txt": "10 20 80\n10 21 80", "a.csv": "10,20,82\n10,21,99"})
     assert picks_of(sources) == {"a": {(10, 20): 81}}
-    assert "disagree, first at inline 10, crossline 21" in sources.account[-1]
+    assert "1 trace: inline 10 at crossline 21" in caplog.text
 
 
 def test_two_horizons_under_one_name_are_refused(read):
