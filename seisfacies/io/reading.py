@@ -82,12 +82,12 @@ def open_interpretations(
 
 
 def account_of(labelled: Labelled, most: int | None = None) -> list[str]:
-    """What became of each file of labels. Of over `most` lines, those that leave out come first."""
+    """What became of each file of labels. Of over `most` lines, the surprises come first."""
     lines = [line for _, labels in labelled for line in labels.account]
     if most is None or len(lines) <= most:
         return lines
-    lines.sort(key=lambda line: ": left out" not in line)
-    return [*lines[:most], f"The report has {len(lines) - most} more lines."]
+    lines.sort(key=lambda line: not re.search(r"left out|edited|absent", line))
+    return [*lines[:most], f"The report has {counted(len(lines) - most, 'more line')}."]
 
 
 def has_masks(source: Path | np.ndarray) -> bool:

@@ -109,7 +109,7 @@ def _read_text(text: str, name: str, wanted: str) -> Picks:
     if FAULT_NAME.fullmatch(named) or (MAP_NAME.fullmatch(named) and not roles["z"].name):
         raise NotPicks(f"'{named}' is the name of a fault or a map. If it is a horizon, rename it.")
     unused = [
-        str(column) or f"column {place}"
+        str(column) or f"number {place}"
         for place, column in enumerate(columns, 1)
         if column not in roles.values() or role(column) in ("attribute", "shotpoint", "well")
     ]

@@ -94,7 +94,11 @@ class _Reader:
             left_out: Counter[str] = Counter()
             used = self._add_grid(picks) if picks.grid else self._add_rows(path, picks, left_out)
             reasons = [f"{count:,} {reason}" for reason, count in left_out.items() if count]
-            rest = ", ".join([*reasons, *([listed(picks.unused, 5)] if picks.unused else [])])
+            if picks.unused:
+                reasons.append(
+                    f"{counted(len(picks.unused), 'column')} ({listed(picks.unused, 5)})"
+                )
+            rest = ", ".join(reasons)
             self.sources.account.append(
                 f"{path.name}: {used}.{f' Left out: {rest}.' if rest else ''}"
             )
@@ -197,7 +201,8 @@ def _merged(name: str, files: list[Placed], geometry: Geometry, account: list[st
     was_picked, is_given = np.zeros((2, geometry.present.size), bool)
     for file in files:
         if file.returned is not None:
-            returned[file.cells], was_picked[file.cells] = file.returned, file.picked
+            np.fmin.at(returned, file.cells, file.returned)  # A row that is added has none.
+            was_picked[file.cells[file.picked]] = True
     for cells, positions, *_ in files:
         is_given[cells] = True
         is_new = ~(np.abs(positions - returned[cells]) < SAME)

@@ -20,9 +20,15 @@ UNITS = {"ms": r"ms|msecs?|milliseconds?", "m": r"m|met(?:er|re)s?", "ft": r"ft|
 UNIT = rf"({'|'.join(UNITS.values())})\b"
 STATED_UNIT = rf"(?:\b(?:vertical|z)[ _-]?(?:axis )?units?|first sample (?:depth|time))\W+{UNIT}"
 STATED_STEP = rf"(?:sampl\w* ?(?:int\w*|rate|step)|(?:depth|z) (?:step|int\w*))\W+([\d.]+) ?{UNIT}"
-DOMAIN = r"\b{0}[ -]domain|domain\W+{0}|\b{0} min:|first sample {0}|(?:converted|stretched) to {0}"
+DOMAIN = (
+    r"\b{0}[ -]domain|(?:domain|\b(?:z|vertical)[ -]axis)\W+{0}|\b{0} min:|first sample {0}"
+    r"|(?:converted|stretched) to {0}"
+)
 # These are said of data in either domain. A mere "depth" is the water's or the streamer's.
-MAYBE_DEPTH = r"psdm|\brtm\b|tvdss|depth[ -](?:migrat|conver|volume|cube|stack|imag)|max\w* depth"
+MAYBE_DEPTH = (
+    r"psdm|\brtm\b|tvdss|depth[ -](?:migrat|conver|volume|cube|stack|imag)|(?:max\w*|\bin) depth"
+    r"|(?:sampl\w* \w+|(?:record|trace) length)[\W\d]+(?:m|ft|met(?:er|re)s|feet)\b"
+)
 GIVE_UNIT = "Give --data.vertical_unit ms, m or ft."
 
 
@@ -61,6 +67,7 @@ def _stored_interval(header: FileHeader, traces: np.ndarray) -> float:
 
 def _find_unit(header: FileHeader, stored_interval: float) -> Unit:
     text = " ".join(" ".join(header.text).lower().split())
+    text = re.sub(r"time ?(/|or) ?depth|depth ?(/|or) ?time", "", text)  # A form's question.
     words = re.findall(STATED_UNIT, text)[:1]
     domains = {name for name in ("time", "depth") if re.search(DOMAIN.format(name), text)}
     if words:

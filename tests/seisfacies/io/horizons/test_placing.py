@@ -56,6 +56,13 @@ def test_picks_at_and_above_the_datum_are_no_nulls(read, geometry_of):
     assert horizon.positions[0, :4].tolist() == [12, 11, 10, 9]
 
 
+def test_an_unclear_sign_is_asked_for(read, geometry_of):
+    geometry = geometry_of(start=-400)
+    with pytest.raises(InputError, match="'# Z is negative down'"):
+        read("10 20 -80", geometry)
+    assert read("# Z is negative down\n10 20 -80", geometry).horizons[0].positions[0, 0] == 120
+
+
 def test_a_trace_takes_the_nearest_pick_in_its_bin(read, picks_of):
     assert picks_of(read("600503 6000248 110\n600510 6000255 125")) == {"top": {(10, 20): 110}}
 

@@ -35,6 +35,12 @@ def test_an_edit_to_either_twin_is_a_pick(read, edited):
     assert sources.account[-1] == "'Top A/B': 1 trace as predicted, 2 traces edited."
 
 
+def test_a_row_added_to_a_returned_horizon_is_a_pick(read, picks_of):
+    texts = returned()
+    texts["Top A_B.xyz"] += "600525.5 6000250.5 120 -999.25 -999.25 -999.25\n"
+    assert picks_of(read(texts)) == {"Top A/B": {(10, 20): 80, (10, 21): 120, (10, 22): 88}}
+
+
 @pytest.mark.parametrize(
     "texts", ["10 20 80\n10 21 Absent\n", returned(charisma=(80, "absent", 88))], ids=type
 )
@@ -68,7 +74,7 @@ def test_every_row_and_column_is_accounted_for(read):
     [line] = read("IL,XL,TWT,Amplitude,By\n10,20,80,5,me\n10,21,,5,me\n99,20,80,5,me\n").account
     assert line == (
         "top.txt: 1 pick of 'top', by line numbers, Z in ms. Left out: 1 with no Z, 1 off the "
-        "survey, Amplitude, By."
+        "survey, 2 columns (Amplitude, By)."
     )
 
 

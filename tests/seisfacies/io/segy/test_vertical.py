@@ -15,6 +15,7 @@ from common.errors import InputError
         ("First sample depth (ft): 0", 1, 5, "ft"),
         ("PSDM STACK, DEPTH DOMAIN\nRECORDED AT SAMPLE RATE 2 MS", 1, 5000, "m"),
         ("SAMPLE INTERVAL: 5.0 FEET", 0, 5000, "ft"),
+        ("DOMAIN (TIME/DEPTH): DEPTH", 1, 5000, "m"),
         ("Z unit = metres", 0, 5000, "m"),
     ],
 )
@@ -25,7 +26,12 @@ def test_the_stated_unit_is_used(write_segy, survey_of, text, system, interval, 
 
 @pytest.mark.parametrize(
     ("text", "system"),
-    [("KIRCHHOFF PSDM", 1), ("DEPTH DOMAIN", 0), ("DEPTH DOMAIN\nSAMPLE INTERVAL 4 MS", 1)],
+    [
+        ("KIRCHHOFF PSDM", 1),
+        ("SAMPLE INTERVAL (M): 4", 1),
+        ("DEPTH DOMAIN", 0),
+        ("DEPTH DOMAIN\nSAMPLE INTERVAL 4 MS", 1),
+    ],
 )
 def test_an_unclear_domain_is_asked_for(write_segy, survey_of, text, system):
     path = write_segy(text=text, binary={3255: system})
