@@ -155,10 +155,9 @@ def predict(
     """
     from lithogiat.commands.predict import predict
 
-    loaded = _load(open_run(run, PACKAGE), model)
-    predict(
-        loaded, as_path(wells), data or ReadOptions(), as_launched(trainer or Hardware()), Path(out)
-    )
+    opened, options = open_run(run, PACKAGE), data or ReadOptions()
+    hardware = as_launched(trainer or Hardware())
+    predict(opened.name, _load(opened, model), as_path(wells), options, hardware, Path(out))
     return Path(out)
 
 

@@ -68,8 +68,10 @@ class LithologyModule(Classifier):
         classes = data.classes, data.label_names
         description = describe(data.preprocessing, *classes, data.settings.window)
         description["mnemonics"] = data.found.mnemonics
+        description["unlabelled_minerals"] = data.unlabelled_minerals
         module = cls(plain(settings), description, len(data.labelled_rows), settings.network)
         module.trained.novelty = data.novelty
+        module.trained.preprocessing.geology = data.preprocessing.geology
         for member in module.ensemble.members:
             if isinstance(member, GIAT):
                 member.filters.copy_(data.filters)
@@ -95,7 +97,7 @@ class LithologyModule(Classifier):
 
     def predict_step(self, well: Well, index: int) -> pd.DataFrame:
         """The well's rows of the table that `lithogiat predict` writes."""
-        return prediction_table([self._predict(well)], self.trained.classes)
+        return prediction_table([self._predict(well)], self.trained.legend)
 
     def configure_optimizers(self) -> Any:
         rate = self.settings.learning_rate
@@ -115,10 +117,10 @@ class LithologyModule(Classifier):
         return [stopping] if self.settings.early_stopping else []
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["novelty"] = self.trained.novelty_tensors()
+        checkpoint["references"] = self.trained.references()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        self.trained.take_novelty(dict(checkpoint["novelty"]))
+        self.trained.take_references(dict(checkpoint["references"]))
 
     def _predict(self, well: Well) -> Prediction:
         return Predictor(self.trained, self.device, self.hardware).predict(well)

@@ -27,7 +27,14 @@ class Inputs(ReadOptions):
 
     def __post_init__(self) -> None:
         require_choices("data", self)
-        for name in vars(self).keys() & {"wells", "test_wells", "labels", "mnemonics"}:
+        for name in vars(self).keys() & {
+            "wells",
+            "test_wells",
+            "labels",
+            "tops",
+            "well_heads",
+            "mnemonics",
+        }:
             setattr(self, name, as_path(getattr(self, name)))
 
 
@@ -40,19 +47,20 @@ class DataSettings(Inputs):
             --data.wells names a local copy.
         test_wells: Other labelled wells, to score the finished run on.
         folds: How many groups of wells are held out in turn; 1 holds out one well, once. By
-            default up to 5 in fit, and up to 10 in crossval.
+            default up to 4 in fit, and up to 10 in crossval.
         window: Samples that the network sees at once.
         batch_size: Windows in a step, on each device.
-        context: Give each curve also relative to its well and to the rock around it. By default
-            it is on, or as in the run to fine-tune.
+        context: Give each curve also relative to its well and to the rock around it, with the
+            depth, the place and the other wells' rocks. By default it is on, or as in the run to
+            fine-tune.
         augmentation: Train on curves that are shifted or dropped at random.
     """
 
     dataset: Literal["kansas", "force"] | None = None
     test_wells: Path | DataFrame | None = None
     folds: int | None = None
-    window: int = 96
-    batch_size: int = 16
+    window: int = 32
+    batch_size: int = 40
     context: bool | None = None
     augmentation: bool = True
 
@@ -77,7 +85,7 @@ class ModelSettings:
     """
 
     network: str = "giat"
-    members: int = 4
+    members: int = 2
     optimizer: Literal["adamw", "adam"] = "adamw"
     learning_rate: float = 4e-3
     early_stopping: bool = False

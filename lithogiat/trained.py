@@ -1,8 +1,9 @@
 """A trained model: its networks, and all else that a run folder keeps for prediction."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -10,17 +11,43 @@ from common.errors import InputError
 from common.runs.folder import Run, refusing_damage
 from common.settings import plain
 from common.training.networks import load_weights, network_to_load
-from lithogiat.data.features import Preprocessing
+from lithogiat.data.features.geology import Geology
+from lithogiat.data.features.novelty import Novelty
+from lithogiat.data.features.preprocessing import Preprocessing
 from lithogiat.data.identity import Identity
-from lithogiat.data.novelty import Novelty
+from lithogiat.io.codes import class_codes
 from lithogiat.io.labels import Label
+from lithogiat.io.writing import Legend
 from lithogiat.networks import csc
 from lithogiat.networks.ensemble import Ensemble, build_network
 from lithogiat.networks.giat import Transformer
 from lithogiat.networks.trees import Trees
 from lithogiat.settings import NETWORKS
 
-NOVELTY = "novelty."
+NOVELTY, GEOLOGY = "novelty.", "geology."
+
+
+@dataclass
+class Calibration:
+    """What makes a model's confidence and its ranges of thickness hold in a new well.
+
+    Attributes:
+        temperature: The divisor of the logits at a depth with four curves or more.
+        sparse_temperatures: The divisors at a depth with one curve, and with two or three.
+        thickness_error: The half-width of a thickness's range, in its own scale of doubt.
+    """
+
+    temperature: float = 1.0
+    sparse_temperatures: list[float] = field(default_factory=lambda: [1.0, 1.0])
+    thickness_error: float = 1.0
+
+    def temperatures(self, curve_counts: np.ndarray) -> np.ndarray:
+        return np.array([*self.sparse_temperatures, self.temperature])[suite_of(curve_counts)]
+
+
+def suite_of(curve_counts: np.ndarray) -> np.ndarray:
+    """0 for a lone curve, 1 for two or three, and 2 for more."""
+    return np.digitize(curve_counts, [2, 4])
 
 
 @dataclass
@@ -33,10 +60,13 @@ class LithologyModel:
         novelty: What the labelled rock was like.
         classes: The labels, in the order of the networks' outputs.
         window: Samples that a network sees at once.
-        temperature: The divisor of the logits that calibrates confidence.
+        calibration: What the held-out wells showed of its errors.
         label_names: The names of label codes, where they are known.
         mnemonics: The user's own mnemonics.
         wells: Every well whose labels it has learned from.
+        codes: The number that stands for each class in a LAS file.
+        checks_curves: Whether faulty readings are left out, as they were in its training.
+        unlabelled_minerals: The `MINERALS` that none of its classes stands for.
     """
 
     ensemble: Ensemble
@@ -44,13 +74,21 @@ class LithologyModel:
     novelty: Novelty = field(init=False)
     classes: list[Label]
     window: int
-    temperature: float = 1.0
+    calibration: Calibration
     label_names: dict[Label, str] = field(default_factory=dict)
     mnemonics: dict[str, list[str]] = field(default_factory=dict)
     wells: list[Identity] = field(default_factory=list)
+    codes: list[int] = field(default_factory=list)
+    checks_curves: bool = True
+    unlabelled_minerals: list[str] = field(default_factory=list)
 
     def name_of(self, label: Label) -> str:
         return f"{label} {self.label_names.get(label, '')}".strip()
+
+    @property
+    def legend(self) -> Legend:
+        names = [self.label_names.get(label, str(label)) for label in self.classes]
+        return Legend(self.classes, names, self.codes)
 
     @property
     def has_attention(self) -> bool:
@@ -61,28 +99,42 @@ class LithologyModel:
             raise InputError(f"XGBoost's trees cannot {purpose}. Name the run of a network.")
 
     def weights(self) -> dict[str, Tensor]:
-        return self.ensemble.state_dict() | self.novelty_tensors()
+        return self.ensemble.state_dict() | self.references()
 
-    def novelty_tensors(self) -> dict[str, Tensor]:
-        return {NOVELTY + name: torch.tensor(each) for name, each in vars(self.novelty).items()}
+    def references(self) -> dict[str, Tensor]:
+        """What it keeps of the training wells, apart from the networks."""
+        parts = {NOVELTY: self.novelty, GEOLOGY: self.preprocessing.geology}
+        return {
+            prefix + name: torch.tensor(array)
+            for prefix, part in parts.items()
+            for name, array in (vars(part) if part else {}).items()
+        }
 
-    def take_novelty(self, tensors: dict[str, Tensor]) -> None:
-        """Move what `novelty_tensors` gave out of `tensors`."""
-        keys = [key for key in tensors if key.startswith(NOVELTY)]
-        arrays = {key.removeprefix(NOVELTY): tensors.pop(key).cpu().numpy() for key in keys}
-        self.novelty = Novelty(**arrays)
+    def take_references(self, tensors: dict[str, Tensor]) -> None:
+        """Move what `references` gave out of `tensors`."""
+
+        def take(prefix: str) -> dict[str, np.ndarray]:
+            keys = [key for key in tensors if key.startswith(prefix)]
+            return {key.removeprefix(prefix): tensors.pop(key).cpu().numpy() for key in keys}
+
+        self.novelty = Novelty(**take(NOVELTY))
+        if self.preprocessing.offset_classes:
+            self.preprocessing.geology = Geology(**take(GEOLOGY))
 
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
         return describe(self.preprocessing, self.classes, self.label_names, self.window) | {
-            "temperature": self.temperature,
+            **asdict(self.calibration),
+            "codes": self.codes,
+            "checks_curves": self.checks_curves,
+            "unlabelled_minerals": self.unlabelled_minerals,
             "mnemonics": self.mnemonics,
             "wells": [well._asdict() for well in self.wells],
         }
 
     @classmethod
     def from_plain(cls, saved: dict[str, Any], network: str, members: int) -> Self:
-        """A model with untrained networks, and as yet no `novelty`."""
+        """A model with untrained networks, and as yet no `references`."""
         preprocessing, classes = Preprocessing.from_plain(saved["logs"]), saved["classes"]
         features = len(preprocessing.feature_names)
         filters = len(preprocessing.curves), len(classes), csc.LENGTH
@@ -92,10 +144,13 @@ class LithologyModel:
             preprocessing,
             [entry["value"] for entry in classes],
             saved["window"],
-            saved["temperature"],
+            Calibration(*(saved[each.name] for each in fields(Calibration))),
             {entry["value"]: entry["name"] for entry in classes if entry["name"]},
             saved["mnemonics"],
             [Identity(**well) for well in saved["wells"]],
+            saved["codes"],
+            saved["checks_curves"],
+            saved["unlabelled_minerals"],
         )
 
     @classmethod
@@ -105,7 +160,7 @@ class LithologyModel:
             settings, weights = run.config["model"], run.weights()
             name = network_to_load(settings["network"], network, NETWORKS, run.folder)
             model = cls.from_plain(run.preprocessing, name, settings["members"])
-            model.take_novelty(weights)
+            model.take_references(weights)
         load_weights(model.ensemble.eval(), weights, name, run.folder)
         return model
 
@@ -118,7 +173,10 @@ def describe(
         "classes": [{"value": label, "name": names.get(label)} for label in classes],
         "logs": plain(preprocessing.to_plain()),
         "window": window,
-        "temperature": 1.0,
+        **asdict(Calibration()),
+        "codes": class_codes(classes),
+        "checks_curves": True,
+        "unlabelled_minerals": [],
         "mnemonics": {},
         "wells": [],
     }

@@ -15,8 +15,20 @@ def migrate_manifest(manifest: dict[str, Any]) -> None:
             tops = dict(enumerate(saved.pop("horizons", []), 1))
             for entry in saved.get("classes", []):
                 entry |= {"top": tops[entry["value"]]} if entry["value"] in tops else {}
-        for well in saved.get("wells", []):
-            well["log_hashes"] = well.pop("marks")
+        if manifest["package"] == "lithogiat" and saved:
+            _migrate_wells(saved)
+
+
+def _migrate_wells(saved: dict[str, Any]) -> None:
+    """A format 1 run keeps its features, its codes and its answers."""
+    for well in saved["wells"]:
+        well["log_hashes"] = well.pop("marks")
+    saved["logs"] |= {"surroundings": [5, 19, 157], "separations": [], "offset_classes": []}
+    labels = [entry["value"] for entry in saved["classes"]]
+    are_names = any(isinstance(label, str) for label in labels)
+    saved["codes"] = list(range(1, len(labels) + 1)) if are_names else labels
+    saved |= {"sparse_temperatures": [saved["temperature"]] * 2, "thickness_error": 1.0}
+    saved |= {"checks_curves": False, "unlabelled_minerals": []}
 
 
 def migrate_weights(weights: dict[str, Any], saved_format: int, package: str) -> None:
@@ -25,3 +37,5 @@ def migrate_weights(weights: dict[str, Any], saved_format: int, package: str) ->
         weights["trace_hashes"] = weights.pop("marks")
         weights["pseudo_labelled_hashes"] = weights.pop("guessed_marks")
         weights["label_hashes"] = weights["trace_hashes"][:0]
+    if saved_format == 1 and package == "lithogiat":
+        weights["novelty.classes"] = weights["novelty.radius"].new_zeros(0)

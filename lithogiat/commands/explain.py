@@ -79,7 +79,7 @@ def _filters_figure(model: LithologyModel, filters: Tensor) -> Figure:
 def _interval_figure(model: LithologyModel, well: Well, centre: float | None) -> Figure:
     """The window around `centre`, which is in the unit of the well's file."""
     predictor = Predictor(model)
-    logs, _ = predictor.checked_logs(well)
+    logs = predictor.checked_logs(well)
     depth, label = written_depth(well, logs.grid.depth)
     if centre is not None and not depth[0] <= centre <= depth[-1]:
         raise InputError(f"--depth must lie within {well.name}: {depth[0]:g} to {depth[-1]:g}.")
@@ -96,7 +96,7 @@ def _interval_figure(model: LithologyModel, well: Well, centre: float | None) ->
     if model.has_attention:
         squares["Attention"] = explained
     else:
-        by_curve["Saliency"] = (explained.numpy(), "magma")
+        by_curve["Saliency"] = (explained[:, : len(curves)].numpy(), "magma")
 
     figure = Figure((12, 4.8), layout="constrained")
     widths = [1] * len(by_curve) + [2] * len(squares)

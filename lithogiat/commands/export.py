@@ -11,11 +11,13 @@ INPUT = (
     "(batch, sample, feature) float32, in the order of `features`, in windows of about `window` "
     "samples at the step of `logs.sampling`. A curve's value is 2·asinh(z / 2), with "
     "z = (x − centre) / spread and x in its family's unit (resistivity as log10). Every view of "
-    "a missing value is 0. lithogiat.data.features.Preprocessing.features defines the views."
+    "a missing value is 0. lithogiat.data.features.preprocessing.Preprocessing.features defines "
+    "the views, and the features of zone, depth and place that follow them."
 )
 OUTPUT = (
     "(batch, sample, class) logits, in the order of `classes`. Divide by `temperature` before "
-    "the softmax. Depths unlike the labelled rock are not flagged."
+    "the softmax, or by one of `sparse_temperatures` at a depth with one curve, or two or three. "
+    "Bad curves are not left out, and depths unlike the labelled rock are not flagged."
 )
 
 

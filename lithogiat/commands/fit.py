@@ -18,18 +18,23 @@ from common.settings import TrainerSettings
 from common.training.hardware import choose_device
 from common.training.stages import Training
 from common.training.weights import inherit_weights, with_architecture_of
+from common.wording import listed
 from lithogiat.data.contests import contest_of
 from lithogiat.data.datamodule import FIT_FOLDS, CSCDataModule
 from lithogiat.data.identity import identities, unseen
 from lithogiat.data.splits import MIN_WELLS, Split, blind_split, within, without
+from lithogiat.inference.calibration import HeldOut, calibrate
 from lithogiat.inference.inputs import options_for
-from lithogiat.inference.predictor import Predictor, ScoredWells, WellLogits
-from lithogiat.inference.scoring import calibrate, score, score_wells
+from lithogiat.inference.predictor import Predictor, ScoredWells
+from lithogiat.inference.scoring import score, score_wells
 from lithogiat.io.well import Well
 from lithogiat.module import LithologyModule
 from lithogiat.networks.ensemble import Ensemble
 from lithogiat.networks.trees import Trees
+from lithogiat.petrophysics.core_shift import CoreShift, core_shifts
+from lithogiat.petrophysics.quality import sound
 from lithogiat.reports.pages import describe_inputs, example_figure, scores_report
+from lithogiat.reports.sections import add_core_shifts, describe_shift
 from lithogiat.settings import NETWORKS, PACKAGE, DataSettings, ModelSettings
 from lithogiat.trained import LithologyModel
 
@@ -48,7 +53,7 @@ log = logging.getLogger(__name__)
 def fit(out: Path, config: FitConfig[DataSettings, ModelSettings], is_crossval: bool) -> Run | None:
     """Score and calibrate on held-out folds, then train on all labels.
 
-    A fold of `fit` trains one network; a fold of `crossval` trains the whole ensemble.
+    Each fold trains the whole ensemble, so that it is the shipped model that they speak for.
     """
     data, source = CSCDataModule(config.data), None
     if parent := open_run(config.from_run, PACKAGE) if config.from_run else None:
@@ -57,19 +62,19 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings], is_crossval: 
     data.read(with_test=not is_crossval)
     inputs = describe_inputs(data.found, data.test, data.preprocessing)
     log.info("%s", "\n".join(inputs))
+    shifts = _core_shifts(data)
 
     def train(training: Training) -> Outcome:
         training.settings = _in_fp32_on_cpu(training.settings)
         training.tracks_every_stage = False
         recipe, seen = _Recipe(data, config.model, source, training), source.wells if source else []
         split = _split(data, unseen(data.wells, seen), is_crossval)
-        members = config.model.members if is_crossval else 1
-        held_out = recipe.hold_out(split, members)
-        if members < config.model.members:
-            split = split._replace(method=f"{split.method}; one network each")
-        model = recipe.train(data.wells, [], config.model.members, "final")
+        held_out = recipe.hold_out(split)
+        model = recipe.train(data.wells, [], "final")
         model.wells = seen + identities(unseen(data.wells, seen))
-        return _outcome(model, data, split, held_out, training, inputs)
+        outcome = _outcome(model, data, split, held_out, training, inputs)
+        add_core_shifts(outcome.report, shifts)
+        return outcome
 
     return fill_run(out, PACKAGE, config, _identity(data, is_crossval), parent, train)
 
@@ -86,7 +91,7 @@ def save_run(module: LithologyModule, data: CSCDataModule, out: Path) -> Run | N
     def finish(training: Training) -> Outcome:
         training.steps_done = module.global_step
         predictor = Predictor(model, choose_device(training.settings))
-        held_out = [[predictor.predict_logits(well) for well in data.validation_wells]]
+        held_out = [HeldOut.of(predictor, data.wells, fold) for fold in data.split.folds]
         inputs = describe_inputs(data.found, data.test, data.preprocessing)
         return _outcome(model, data, data.split, held_out, training, inputs)
 
@@ -103,24 +108,22 @@ class _Recipe:
     source: LithologyModel | None
     training: Training
 
-    def hold_out(self, split: Split, members: int) -> list[list[WellLogits]]:
+    def hold_out(self, split: Split) -> list[HeldOut]:
         """For each fold, what a model trained without it makes of its wells."""
         wells, held_out = self.data.wells, []
         for number, fold in enumerate(split.folds, 1):
             # The first fold's curves are the ones that W&B shows.
             watched = within(wells, fold) if number == 1 else []
-            model = self.train(without(wells, fold), watched, members, f"fold{number}")
+            model = self.train(without(wells, fold), watched, f"fold{number}")
             predictor = Predictor(model, choose_device(self.training.settings))
-            held_out.append([predictor.predict_logits(well) for well in wells if well.name in fold])
+            held_out.append(HeldOut.of(predictor, wells, fold))
         return held_out
 
-    def train(
-        self, wells: list[Well], validation: list[Well], members: int, stage: str
-    ) -> LithologyModel:
+    def train(self, wells: list[Well], validation: list[Well], stage: str) -> LithologyModel:
         if self.settings.early_stopping and self.settings.network != "xgboost":
             [fold] = blind_split(wells, 1).folds
             wells, validation = without(wells, fold), within(wells, fold)
-        data = self.data.on(wells, validation)
+        data, members = self.data.on(wells, validation), self.settings.members
         models = [
             self._train_member(data, member, f"{stage}-{member + 1}" if members > 1 else stage)
             for member in range(members)
@@ -162,6 +165,18 @@ def _fine_tuning(parent: Run, config: FitConfig) -> tuple[FitConfig, LithologyMo
     return replace(config, data=replace(config.data, context=context), model=settings), source
 
 
+def _core_shifts(data: CSCDataModule) -> list[CoreShift]:
+    """Warn of cores that are off depth now, while the user can still stop the training."""
+    shifts = [each for well in data.wells for each in core_shifts(sound(well))]
+    if clear := [describe_shift(each) for each in shifts if each.is_clear]:
+        log.warning(
+            "The labels seem to be off the logs' depths. They would fit better shifted: %s. Check "
+            "them, and give --data.labels_shift or a `shift` column in the table of intervals.",
+            listed(clear, 10),
+        )
+    return shifts
+
+
 def _split(data: CSCDataModule, new: list[Well], is_crossval: bool) -> Split:
     """Only `new` wells are held out: one that the run to fine-tune has learned is not blind."""
     if not new:
@@ -175,14 +190,14 @@ def _outcome(
     model: LithologyModel,
     data: CSCDataModule,
     split: Split,
-    held_out: list[list[WellLogits]],
+    held_out: list[HeldOut],
     training: Training,
     inputs: list[str],
 ) -> Outcome:
     """Calibrate `model` on the held-out wells, and score them and the test wells."""
     results: dict[str, ScoredWells] = {}
     contest = contest_of(data.settings)
-    model.temperature, predictions = calibrate(split.folds, held_out, model.classes)
+    model.calibration, predictions = calibrate(held_out, model.classes)
     if data.test:
         predictor = Predictor(model, choose_device(training.settings))
         results["test"] = score_wells(predictor, data.test, contest)
@@ -191,6 +206,11 @@ def _outcome(
     scores = {name: result.scores for name, result in results.items()}
     for name in reversed(scores):
         show_scores(name, scores[name])
+    if predictions and (unfound := scores["validation"]["unfound"]):
+        log.warning(
+            "In held-out wells it hardly finds %s. Label more of them, in more wells.",
+            listed(unfound, 20),
+        )
     title = f"Lithology: {training.draft.folder.resolve().name}"
     examples = {name: example_figure(model, result) for name, result in results.items()}
     report = scores_report(title, model, results, inputs)
@@ -202,7 +222,8 @@ def _identity(data: CSCDataModule, is_crossval: bool) -> DataIdentity:
     name = data.settings.dataset or (wells.resolve().stem if isinstance(wells, Path) else "wells")
     fingerprint = f"{data.found.fingerprint} {test and test.fingerprint} {is_crossval}"
     legends = data.label_names, test and test.label_names, data.found.mnemonics
-    return DataIdentity(name, fingerprint, repr(legends))
+    surveys = [round(float(np.nansum(well.survey.to_numpy(float))), 2) for well in data.wells]
+    return DataIdentity(name, fingerprint, repr((legends, surveys)))
 
 
 def _in_fp32_on_cpu(trainer: TrainerSettings) -> TrainerSettings:

@@ -26,7 +26,7 @@ from common.reports.page import Report
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.wording import listed
-from lithogiat.data.features import ResampledWell, class_indices
+from lithogiat.data.features.preprocessing import ResampledWell, class_indices
 from lithogiat.inference.explanation import explanation_maps
 from lithogiat.inference.inputs import find_test_wells, read_for, relabelled_for, require_all_read
 from lithogiat.inference.predictor import Predictor
@@ -54,7 +54,7 @@ def perturb(
         found = read_for(model, source, data)
     wells = relabelled_for(model, found)
     predictor, wells = Predictor(model), wells[:: -(-len(wells) // MAX_WELLS)]
-    logs = [predictor.checked_logs(well)[0] for well in wells]
+    logs = [predictor.checked_logs(well) for well in wells]
     values = torch.from_numpy(np.vstack([each.values for each in logs]))
     if len(values) < model.window:
         raise InputError(f"These wells hold under {model.window} samples. Give longer logs.")

@@ -14,6 +14,7 @@ from common.training.processes import Processes
 from common.wording import counted
 from lithogiat.inference.inputs import read_for, relabelled_for, require_all_read
 from lithogiat.inference.predictor import Predictor
+from lithogiat.inference.thickness import zone_table
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.writing import prediction_table, write_predictions
 from lithogiat.reports.pages import prediction_report
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 @keeping_warnings()
 def predict(
+    run: str,
     model: LithologyModel,
     source: Path | pd.DataFrame,
     options: ReadOptions,
@@ -37,8 +39,9 @@ def predict(
         predictions = predictor.predict_all(relabelled_for(model, found), processes)
         if scratch is None:
             return
-        write_predictions(scratch, predictions, model.classes, model.label_names)
-        prediction_report(model, predictions, found.failures).write(scratch)
+        zones = zone_table(predictions, model.legend, model.calibration.thickness_error)
+        write_predictions(scratch, predictions, model.legend, zones, run)
+        prediction_report(model, predictions, zones, found.failures).write(scratch)
     log.info("Predicted %s. Report: %s", counted(len(predictions), "well"), out / "report.html")
     require_all_read(found)
 
@@ -50,4 +53,4 @@ def lithology(
     if found.failures:
         raise InputError("\n".join(found.failures))
     predictions = Predictor(model, processes.device).predict_all(found.wells)
-    return prediction_table(predictions, model.classes)
+    return prediction_table(predictions, model.legend)

@@ -18,24 +18,21 @@ from common.wording import listed
 from lithogiat.data.classes import classes_of, in_terms_of
 from lithogiat.data.contests import contest_of
 from lithogiat.data.datasets import read_dataset
-from lithogiat.data.features import PLAIN_VIEWS, Preprocessing, class_indices
+from lithogiat.data.features.augmentation import augment
+from lithogiat.data.features.novelty import Novelty
+from lithogiat.data.features.preprocessing import Preprocessing, class_indices
 from lithogiat.data.identity import identities, unseen
-from lithogiat.data.novelty import Novelty
 from lithogiat.data.splits import Split, blind_split, labelled, trainable, within, without
 from lithogiat.data.windows import WindowedFeatures
 from lithogiat.io.labels import Label
 from lithogiat.io.well import Well
 from lithogiat.networks import csc
+from lithogiat.petrophysics.minerals import unlabelled_minerals
+from lithogiat.petrophysics.quality import sound
 from lithogiat.settings import DataSettings
 
-FIT_FOLDS = 5
+FIT_FOLDS = 4
 MIN_LABELS = 20
-# Wells differ by their tools, fluids and burial. These stand in for wells that are not there.
-SHIFT = 0.4
-CURVE_DROPOUT = 0.4
-ZONE_DROPOUT = 0.5
-# In a well of one rock nothing stands out from its surroundings, and the values must decide.
-CONTEXT_DROPOUT = 0.2
 
 
 class LabelledFeatures:
@@ -139,7 +136,8 @@ class CSCDataModule(RandomBatchDataModule):
         self.setup()
         if not self.validation_wells:
             return []
-        samples = LabelledFeatures(self.validation_wells, self.preprocessing, self.classes)
+        wells = [*map(sound, self.validation_wells)]
+        samples = LabelledFeatures(wells, self.preprocessing, self.classes)
         window = self.settings.window
         features, true = samples.windows(samples.track.tiles(window), window)
         has_labels = (true != NO_CLASS).any(dim=1)
@@ -160,7 +158,7 @@ class CSCDataModule(RandomBatchDataModule):
         centres = torch.from_numpy(rng.choice(self.labelled_rows, self.settings.batch_size))
         features, true = self.training.windows(centres, self.settings.window)
         if self.settings.augmentation:
-            self._augment(features.numpy(), rng)
+            augment(features.numpy(), self.preprocessing, rng)
         return features, true
 
     def draw_samples(self, batches: int, most: int, rng: np.random.Generator) -> list[Tensor]:
@@ -177,11 +175,15 @@ class CSCDataModule(RandomBatchDataModule):
         return in_terms_of(self.classes, self.label_names, self.test) if self.test else []
 
     def _preprocessing_of(self, wells: list[Well]) -> Preprocessing:
-        return self.inherited or Preprocessing.fit(wells, self.settings.context is not False)
+        context = self.settings.context is not False
+        return self.inherited or Preprocessing.fit(wells, self.classes, context)
 
     def _prepare(self, training: list[Well], validation: list[Well]) -> None:
-        self.preprocessing = self._preprocessing_of(training)
-        self.training = samples = LabelledFeatures(training, self.preprocessing, self.classes)
+        wells = [*map(sound, training)]
+        self.preprocessing = self._preprocessing_of(wells).with_offset_wells(wells)
+        names = [self.label_names.get(label, str(label)) for label in classes_of(wells)]
+        self.unlabelled_minerals = unlabelled_minerals(wells, names)
+        self.training = samples = LabelledFeatures(wells, self.preprocessing, self.classes)
         self.labelled_rows = rows = np.flatnonzero(samples.true != NO_CLASS)
         curves, true = self.preprocessing.curves, samples.true[rows]
         if not len(rows):
@@ -196,16 +198,3 @@ class CSCDataModule(RandomBatchDataModule):
         self.filters = csc.fit_filters(windows, torch.from_numpy(true), len(self.classes))
         self.novelty = Novelty.fit(samples.values[rows], true, samples.well[rows], curves)
         self.training_wells, self.validation_wells = training, validation
-
-    def _augment(self, features: np.ndarray, rng: np.random.Generator) -> None:
-        """Shift and drop each window's curves, and drop its context and zones, in place."""
-        batch, samples, _ = features.shape
-        views, curves = len(self.preprocessing.views), len(self.preprocessing.curves)
-        by_view = features[..., : views * curves].reshape(batch, samples, views, curves)
-        by_view[rng.random(batch) < CONTEXT_DROPOUT, :, len(PLAIN_VIEWS) :] = 0
-        shifts = SHIFT * rng.standard_normal((batch, 1, views, curves), np.float32)
-        present = self.preprocessing.views.index("present")
-        shifts[:, :, present] = 0
-        by_view += shifts * by_view[:, :, [present]]
-        by_view *= rng.random((batch, 1, 1, curves)) > CURVE_DROPOUT
-        features[..., views * curves :] *= rng.random((batch, 1, 1)) > ZONE_DROPOUT

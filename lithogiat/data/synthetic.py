@@ -61,7 +61,7 @@ def _simulate(rng: np.random.Generator, samples: int) -> pd.DataFrame:
     texture = 0.7 * rng.normal(size=(samples, len(CURVES)))
     rock = readings[beds[bed]] + spread * (variation[bed] + calibration + texture)
 
-    table = pd.DataFrame({"DEPT": (rng.integers(1500, 2500) + STEP * np.arange(samples)).round(4)})
+    table = pd.DataFrame({"DEPT": (rng.integers(2000, 2060) + STEP * np.arange(samples)).round(4)})
     for i, (name, (_, resolution, _)) in enumerate(CURVES.items()):
         smooth = pd.Series(rock[:, i]).rolling(resolution, center=True, min_periods=1).mean()
         table[name] = smooth + 0.25 * spread[i] * rng.normal(size=samples)

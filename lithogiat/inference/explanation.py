@@ -14,6 +14,6 @@ def explanation_maps(model: LithologyModel, windows: Tensor) -> Tensor:
     attending = [each for each in model.ensemble.members if isinstance(each, Transformer)]
     if attending:
         return torch.stack([each.attention(windows) for each in attending]).mean(dim=0)
-    views, curves = len(model.preprocessing.views), len(model.preprocessing.curves)
+    views, curves = len(model.preprocessing.views), len(model.preprocessing.channels)
     by_feature = saliency(lambda inputs: model.ensemble(inputs).movedim(-1, 0), windows)
     return by_feature[..., : views * curves].unflatten(-1, (views, curves)).sum(dim=-2)

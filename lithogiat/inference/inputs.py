@@ -1,5 +1,6 @@
 """Wells read as a trained model needs them."""
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
@@ -14,7 +15,7 @@ from lithogiat.data.splits import labelled
 from lithogiat.io.curves.families import read_mnemonics
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import WellSet, read_wells
-from lithogiat.io.well import Well
+from lithogiat.io.well import TOPS, Well
 from lithogiat.settings import DataSettings, Inputs
 from lithogiat.trained import LithologyModel
 
@@ -22,13 +23,15 @@ LABEL_OPTIONS = ("label", "labels", "labels_unit", "labels_shift", "unlabelled")
 
 Options = TypeVar("Options", bound=ReadOptions)
 
+log = logging.getLogger(__name__)
+
 
 def options_for(model: LithologyModel, options: Options) -> Options:
     """`options`, reading the model's inputs under its mnemonics where they say nothing else."""
     mnemonics, given = dict(model.mnemonics), read_mnemonics(options.mnemonics)
     for family, names in given.items():
         mnemonics[family] = [*names, *mnemonics.get(family, [])]
-    curves = options.curves or model.preprocessing.inputs
+    curves = options.curves or [name for name in model.preprocessing.inputs if name != TOPS]
     return replace(options, curves=curves, mnemonics=mnemonics)
 
 
@@ -40,6 +43,8 @@ def read_for(model: LithologyModel, source: Path | pd.DataFrame, options: ReadOp
             f"No well has any of the run's curves: {', '.join(model.preprocessing.curves)}. "
             "Map their mnemonics with --data.mnemonics."
         )
+    if TOPS in model.preprocessing.zones and not options.tops:
+        log.warning("The run was trained with tops. Give --data.tops, for it to use them here too.")
     wells = []
     for well in found.wells:
         try:

@@ -15,17 +15,17 @@ from common.classes import NO_CLASS
 from common.settings import Hardware
 from common.training.hardware import autocast
 from common.training.processes import Processes, gathered
-from lithogiat.data.features import ResampledWell
-from lithogiat.data.novelty import FAR
+from lithogiat.data.features.preprocessing import ResampledWell
 from lithogiat.data.windows import WindowedFeatures
+from lithogiat.inference.doubts import UNANSWERED, Doubts, find_doubts
 from lithogiat.io.depths import nearest
 from lithogiat.io.well import Well
 from lithogiat.io.writing import Flag, Prediction
-from lithogiat.trained import LithologyModel
+from lithogiat.petrophysics.quality import Fault, find_faults, sound
+from lithogiat.trained import Calibration, LithologyModel
 
-SMOOTHING = 1  # LabelledFeatures. No tool resolves a bed of one sample.
-
-UNCHECKED_RADII = 1.01  # Just unlike.
+SMOOTHING = 1  # Samples. No tool resolves a bed of one sample.
+MOST_OFTEN_LOGGED = ("GR", "RDEP", "DT", "RHOB", "NPHI")
 
 log = logging.getLogger(__name__)
 
@@ -37,25 +37,22 @@ class WellLogits:
     Attributes:
         well: The well, with notes on any curve that was doubted.
         logits: (depth, class); NaN where there is no usable curve.
-        radii: How far each depth is from the labelled rock; above 1 is unlike it.
+        curve_counts: How many curves of the rock each depth has.
+        doubts: Why each depth's answer may be wrong.
     """
 
     well: Well
     logits: np.ndarray
-    radii: np.ndarray
+    curve_counts: np.ndarray
+    doubts: Doubts
 
-    def decide(self, temperature: float | np.ndarray) -> Prediction:
-        probabilities = softmax(self.logits / temperature, axis=1)
-        flag = np.select(
-            [np.isnan(self.logits[:, 0]), self.radii > FAR, self.radii > 1],
-            [Flag.NO_CURVE, Flag.FAR_OUTSIDE, Flag.UNLIKE],
-            Flag.FINE,
-        )
-        # An unlike depth has under half of its confidence, falling to none far outside.
-        trust = np.where(flag == Flag.FINE, 1, 1 - self.radii / FAR).clip(0)
-        class_index = np.where(flag >= Flag.FAR_OUTSIDE, NO_CLASS, probabilities.argmax(axis=1))
-        confidence = np.nan_to_num(probabilities.max(axis=1) * trust)
-        return Prediction(self.well, probabilities, class_index, confidence, flag)
+    def decide(self, calibration: Calibration) -> Prediction:
+        temperatures = calibration.temperatures(self.curve_counts)[:, None]
+        probabilities = softmax(self.logits / temperatures, axis=1)
+        flag, trust, ceiling, reason = self.doubts
+        class_index = np.where(np.isin(flag, UNANSWERED), NO_CLASS, probabilities.argmax(axis=1))
+        confidence = np.nan_to_num(probabilities.max(axis=1) * trust).clip(max=ceiling)
+        return Prediction(self.well, probabilities, class_index, confidence, flag, reason)
 
 
 class ScoredWells(NamedTuple):
@@ -85,7 +82,7 @@ class Predictor:
         model.ensemble.to(device).eval()
 
     def predict(self, well: Well) -> Prediction:
-        return self.predict_logits(well).decide(self.model.temperature)
+        return self.predict_logits(well).decide(self.model.calibration)
 
     def predict_all(
         self, wells: list[Well], processes: Processes | None = None
@@ -101,7 +98,9 @@ class Predictor:
         return predictions
 
     def predict_logits(self, well: Well) -> WellLogits:
-        logs, notes = self.checked_logs(well)
+        faults = self._faults(well)
+        usable = sound(well, faults)
+        logs, notes = self._in_range(usable)
         sampling = self.model.preprocessing.sampling
         if sampling.is_metric and not well.depth_unit_known:
             unit = "metres" if logs.grid.step == sampling.step else "feet"
@@ -110,13 +109,37 @@ class Predictor:
             )
         for note in notes:
             log.warning("%s: %s", well.name, note)
-        logits = np.log(logs.grid.back(self.probabilities(logs)))
-        radii = self.model.novelty.radii(logs.values)[nearest(logs.grid.depth, well.depth)]
-        radii = np.where(self._is_unchecked(well, logs), radii.clip(UNCHECKED_RADII), radii)
-        logits[~self._is_usable(well, logs)] = np.nan
-        return WellLogits(replace(well, notes=[*well.notes, *notes]), logits, radii)
+        probabilities = self.probabilities(logs)
+        doubts = find_doubts(self.model, usable, logs, probabilities, faults)
+        logits, counts = self._at_own_depths(well, logs, probabilities)
+        logits[doubts.flag == Flag.NO_CURVE] = np.nan
+        return WellLogits(replace(well, notes=[*well.notes, *notes]), logits, counts, doubts)
 
-    def checked_logs(self, well: Well) -> tuple[ResampledWell, list[str]]:
+    def sparse_logits(self, well: Well) -> list[tuple[np.ndarray, np.ndarray]]:
+        """The logits and curve counts that a well would have with one curve, and with three."""
+        logs, curves = self.checked_logs(well), self.model.preprocessing.curves
+        logged = np.flatnonzero(~np.isnan(logs.values).all(axis=0) & self.model.novelty.measured)
+        rank = {name: place for place, name in enumerate(MOST_OFTEN_LOGGED)}
+        order = sorted(logged, key=lambda index: rank.get(curves[index], len(rank)))
+        suites = [np.isin(range(len(curves)), order[:n]) for n in (1, 3) if n < len(order)]
+        sparse = (replace(logs, values=np.where(kept, logs.values, np.nan)) for kept in suites)
+        return [self._at_own_depths(well, each, self.probabilities(each)) for each in sparse]
+
+    def checked_logs(self, well: Well) -> ResampledWell:
+        """A well's logs, as the networks get them."""
+        return self._in_range(sound(well, self._faults(well)))[0]
+
+    def _faults(self, well: Well) -> list[Fault]:
+        return find_faults(well) if self.model.checks_curves else []
+
+    def _at_own_depths(
+        self, well: Well, logs: ResampledWell, probabilities: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        counts = (~np.isnan(logs.values) & self.model.novelty.measured).sum(axis=1)
+        logits = np.log(logs.grid.back(probabilities))
+        return logits, counts[nearest(logs.grid.depth, well.depth)]
+
+    def _in_range(self, well: Well) -> tuple[ResampledWell, list[str]]:
         """A well's logs, and a note on each curve that is far from the training range.
 
         One such curve among sound ones may be miscalibrated, and is left out. Several mean
@@ -149,22 +172,3 @@ class Predictor:
         blended = self.track(logs).blend(classify, self.model.window).numpy()
         parts = [gaussian_filter1d(blended[rows], SMOOTHING, 0) for rows in logs.grid.stretches]
         return np.vstack(parts)
-
-    def _is_unchecked(self, well: Well, logs: ResampledWell) -> np.ndarray:
-        """Whether the distance from the labelled rock says too little to trust a depth.
-
-        A curve that was left out may have been right, as anhydrite's density is. And SP alone
-        has no distance at all.
-        """
-        curves = well.curves.reindex(columns=self.model.preprocessing.curves)
-        is_given = curves.notna().to_numpy() & self.model.novelty.measured
-        is_left_out = np.isnan(logs.values).all(axis=0)
-        return (is_given & is_left_out).any(axis=1) | ~is_given.any(axis=1)
-
-    def _is_usable(self, well: Well, logs: ResampledWell) -> np.ndarray:
-        """Whether each depth has a curve that was used. A caliper alone says nothing of rock."""
-        names = self.model.preprocessing.curves
-        is_used = ~np.isnan(logs.values).all(axis=0)
-        used = [name for name, keep in zip(names, is_used, strict=True) if keep]
-        curves = well.curves[[name for name in used if name != "CALI" or len(names) == 1]]
-        return curves.notna().any(axis=1).to_numpy()

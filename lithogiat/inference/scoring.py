@@ -1,29 +1,31 @@
 """Scores at the wells' own labelled depths. A labelled depth with no answer is wrong."""
 
 import hashlib
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import torch
 
 from common.classes import NO_CLASS
-from common.metrics import (
-    ClassMetrics,
-    classification_scores,
-    fit_temperature,
-)
+from common.metrics import ClassMetrics, classification_scores
 from common.training.processes import Processes
 from common.wording import counted, listed
 from lithogiat.data.classes import in_terms_of, with_others
 from lithogiat.data.contests import Contest
-from lithogiat.data.features import class_indices
+from lithogiat.data.features.preprocessing import class_indices
 from lithogiat.data.identity import unseen
-from lithogiat.data.splits import Fold, labelled, within
-from lithogiat.inference.predictor import Predictor, ScoredWells, WellLogits
+from lithogiat.data.splits import labelled
+from lithogiat.inference.predictor import Predictor, ScoredWells
+from lithogiat.inference.thickness import is_notable, labelled_thicknesses, with_range
+from lithogiat.io.depths import runs_of, sample_edges
 from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Prediction
 from lithogiat.trained import LithologyModel
+
+BEDS = {"under 0.5 m": 0.5, "0.5 to 2 m": 2, "2 to 10 m": 10, "over 10 m": np.inf}
+FOUND_RECALL = 0.1
 
 
 def score_wells(
@@ -80,51 +82,48 @@ def score(
         scores["well_spread"] = float(pd.DataFrame(per_well)["accuracy"].std())
     scores |= {"samples": samples, "method": f"{samples:,} samples; {method}"}
     scores |= {"split": digest.hexdigest()[:16], "per_well": per_well}
+    scores |= _breakdowns(predictions, classes) | _thickness_scores(predictions, model, classes)
+    scores["unfound"] = [r["class"] for r in scores["per_class"] if r["recall"] < FOUND_RECALL]
     return ScoredWells(scores, predictions)
 
 
-def calibrate(
-    folds: list[Fold], held_out: list[list[WellLogits]], classes: list[Label]
-) -> tuple[float, list[Prediction]]:
-    """The temperature that fits all folds, and each held-out well's prediction.
-
-    A fold's predictions take the temperature of the other folds, so that their calibration error
-    is blind too.
-    """
-    samples = [_labelled_logits(*pair, classes) for pair in zip(folds, held_out, strict=True)]
-    parts: dict[str, list[tuple[np.ndarray, WellLogits]]] = {}
-    for index, fold in enumerate(folds):
-        temperature = _temperature(samples[:index] + samples[index + 1 :])
-        for each in held_out[index]:
-            calibrated = WellLogits(each.well, each.logits / temperature, each.radii)
-            parts.setdefault(each.well.name, []).append((fold[each.well.name], calibrated))
-    return _temperature(samples), [_joined(parts[name]).decide(1) for name in sorted(parts)]
-
-
-def _labelled_logits(
-    fold: Fold, held_out: list[WellLogits], classes: list[Label]
-) -> tuple[np.ndarray, np.ndarray]:
-    """The logits and classes of the fold's labelled depths that are like the training rock."""
-    wells = within([each.well for each in held_out], fold)
-    true = np.concatenate([class_indices(well.labels, classes) for well in wells])
-    logits = np.vstack([each.logits for each in held_out])
-    radii = np.concatenate([each.radii for each in held_out])
-    keep = (true != NO_CLASS) & (radii <= 1) & ~np.isnan(logits[:, 0])
-    return logits[keep], true[keep]
+def _breakdowns(predictions: list[Prediction], classes: list[Label]) -> dict[str, Any]:
+    """Accuracy and confidence by the thickness of the labelled bed, and by flag."""
+    tables = []
+    for each in predictions:
+        true, (tops, bases) = class_indices(each.well.labels, classes), sample_edges(each.well)
+        first, last = runs_of(true)
+        bed = np.add.reduceat(bases - tops, first).repeat(last - first + 1)
+        columns = {"bed": bed, "flag": each.flag, "confidence": each.confidence}
+        tables.append(
+            pd.DataFrame(columns).assign(right=each.class_index == true)[true != NO_CLASS]
+        )
+    table = pd.concat(tables)
+    table["bed_thickness"] = pd.cut(table["bed"], [-1, *BEDS.values()], labels=[*BEDS])
+    summary = {"samples": ("right", "size"), "accuracy": ("right", "mean")}
+    summary["confidence"] = ("confidence", "mean")
+    return {
+        f"per_{key}": table.groupby(key, observed=True)
+        .agg(**summary)
+        .reset_index()
+        .to_dict("records")
+        for key in ("bed_thickness", "flag")
+    }
 
 
-def _temperature(samples: list[tuple[np.ndarray, np.ndarray]]) -> float:
-    if not any(len(true) for _, true in samples):
-        return 1.0
-    logits, true = (torch.from_numpy(np.concatenate(each)) for each in zip(*samples, strict=True))
-    return fit_temperature(logits, true)
-
-
-def _joined(parts: list[tuple[np.ndarray, WellLogits]]) -> WellLogits:
-    """One well's logits, each row from the fold that held it out."""
-    _, first = parts[0]
-    logits, radii = np.full_like(first.logits, np.nan), np.zeros_like(first.radii)
-    for rows, each in parts:
-        logits[rows], radii[rows] = each.logits[rows], each.radii[rows]
-    is_held = np.any([rows for rows, _ in parts], axis=0)
-    return WellLogits(within([first.well], {first.well.name: is_held})[0], logits, radii)
+def _thickness_scores(
+    predictions: list[Prediction], model: LithologyModel, classes: list[Label]
+) -> dict[str, Any]:
+    """Each class's labelled and predicted thickness, and how often a zone's range holds."""
+    error = model.calibration.thickness_error
+    zones = pd.concat([labelled_thicknesses(each, classes, each.well.zone) for each in predictions])
+    totals = zones.groupby("class")[["labelled", "thickness"]].sum()
+    rows = [
+        {"class": model.name_of(classes[index]), "labelled_m": true, "predicted_m": predicted}
+        for index, true, predicted in totals.itertuples()
+    ]
+    notable = with_range(zones[is_notable(zones)], error)
+    holds = notable["labelled"].between(notable["low"] - 1e-6, notable["high"] + 1e-6)
+    return {"per_class_thickness": rows} | (
+        {"range_holds": float(holds.mean())} if len(holds) else {}
+    )

@@ -108,3 +108,25 @@ def find_gaps(depth: np.ndarray, step: float) -> np.ndarray:
         return np.zeros(0, bool)
     usual = np.median(sliding_window_view(np.pad(spans, 2, "reflect"), 5), axis=1)
     return spans > GAP * usual.clip(step, COARSEST * step)
+
+
+def runs_of(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first and the last row of each run of equal values."""
+    first = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
+    return first, np.append(first[1:], len(values)) - 1
+
+
+def sample_edges(well: Well) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's top and base. A log's samples meet halfway, except across a gap."""
+    if well.beds is not None:
+        return well.beds[:, 0], well.beds[:, 1]
+    depth, step = well.depth, step_of(well.depth)
+    reach = np.r_[step, np.where(find_gaps(depth, step), step, np.diff(depth)), step] / 2
+    return depth - reach[:-1], depth + reach[1:]
+
+
+def rows_at(well: Well, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the row that holds each depth, and whether that depth is in a gap instead."""
+    tops, bases = sample_edges(well)
+    rows = (np.searchsorted(tops, depth, "right") - 1).clip(0)
+    return rows, (depth > bases[rows] + SAME_DEPTH) & (len(tops) > 1)

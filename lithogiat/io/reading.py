@@ -17,6 +17,8 @@ from common.wording import counted, listed
 from lithogiat.io.account import Account, account_for, distinct, unused_columns
 from lithogiat.io.curves.cleaning import Run, as_text, clean
 from lithogiat.io.curves.families import Families, read_mnemonics
+from lithogiat.io.field.tops import add_tops
+from lithogiat.io.field.well_heads import add_well_heads
 from lithogiat.io.formats.files import SUFFIXES, File, read_files
 from lithogiat.io.intervals import label_wells
 from lithogiat.io.joining.matching import group_runs
@@ -117,6 +119,9 @@ def assemble(source: Path | pd.DataFrame, files: Iterable[File], options: ReadOp
             failures.append(str(error))
     if not wells:
         raise InputError(failures[-1])
+    for table, add in (options.well_heads, add_well_heads), (options.tops, add_tops):
+        if table:
+            add(wells, Path(table), options, account)
     unmatched = label_wells(wells, Path(options.labels), options, account) if options.labels else []
     if options.label and not options.labels and families.family_of(options.label):
         # Rock types called RT must not pass for a resistivity when other wells are predicted.

@@ -9,6 +9,8 @@ import pandas as pd
 
 from common.io.tables import Column
 
+TOPS = "formation tops"  # The column of `Well.zones` that a table of tops fills.
+
 
 class HeaderItem(NamedTuple):
     """One line of a LAS header, as text."""
@@ -100,6 +102,7 @@ class Well:
         sources: The files' own rows, for the writers.
         survey: One row per depth, and a column for each of these that its files state: TVD and
             TVDSS (metres, positive down), X and Y (as written), BS and CALI (inches), and DRHO.
+            A table of well heads may add KB, the rig floor's height above sea level.
         reference: What `depth` is: "MD", "TVD" or "TVDSS".
         beds: Where each row is a bed, its top and base in metres. `depth` is then its middle.
     """
@@ -118,3 +121,11 @@ class Well:
     survey: pd.DataFrame = field(default_factory=pd.DataFrame)
     reference: str = "MD"
     beds: np.ndarray | None = None
+
+    @property
+    def zone(self) -> np.ndarray:
+        """Each depth's zone, by the tops or else the first text input; empty where it has none."""
+        for name in TOPS, *self.zones:
+            if name in self.zones:
+                return self.zones[name].fillna("").to_numpy(object)
+        return np.full(len(self.depth), "", object)

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator
 
 from common.reports.figures import PALETTE
 from lithogiat.io.curves.families import shipped_families
-from lithogiat.io.depths import GAP, METRES, nearest, step_of
+from lithogiat.io.depths import METRES, rows_at, sample_edges
 from lithogiat.io.well import Well
 from lithogiat.io.writing import Flag, Prediction
 
@@ -24,6 +24,7 @@ STRIP = 0.45  # The width of a lithology column, in tracks.
 FLAGS = {
     Flag.UNLIKE: ("Unlike the labels", "#f5a623"),
     Flag.FAR_OUTSIDE: ("Far outside", "#d0021b"),
+    Flag.BAD_CURVE: ("Bad curve left out", "#7f9cf5"),
 }
 # The first of these that a class's name holds gives its colour, unless it is an adjective there.
 ROCK_COLOURS = {
@@ -90,6 +91,16 @@ def class_colours(names: Sequence[str]) -> np.ndarray:
     return np.array(colours)
 
 
+def flag_colours() -> np.ndarray:
+    return np.array([to_rgb(FLAGS.get(flag, ("", "white"))[1]) for flag in Flag])
+
+
+def depth_range(well: Well, first: int = 0, last: int = -1) -> tuple[float, float]:
+    """From the top of one row to the base of another. A lone sample is drawn a metre thick."""
+    tops, bases = sample_edges(well)
+    return tops[first], bases[last] if bases[last] > tops[first] else tops[first] + 1
+
+
 def written_depth(well: Well, depth: np.ndarray) -> tuple[np.ndarray, str]:
     """`depth` in the unit of the well's file, and the axis label for it."""
     unit = well.sources[0].unit
@@ -102,12 +113,10 @@ def log_figure(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -
     All tracks share one Axes, which draws several times faster than one Axes each.
     """
     well, has_label = prediction.well, np.flatnonzero(true >= 0)
-    step = step_of(well.depth) or 1
     ends = has_label[[0, -1]] if len(has_label) else [0, -1]
-    top, base = well.depth[ends] + [-step / 2, step / 2]
+    top, base = depth_range(well, *ends)
     depth = np.linspace(top, base, 2 * ROWS + 1)[1::2]
-    rows = nearest(well.depth, depth)
-    in_gap = np.abs(well.depth[rows] - depth) > GAP * step / 2
+    rows, in_gap = rows_at(well, depth)
     depth, label = written_depth(well, depth)
     limits = written_depth(well, np.array([base, top]))[0]
 
@@ -119,10 +128,9 @@ def log_figure(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -
     axes.hlines(depths, 0, edges[-1], **GRID)
 
     colours = np.vstack([class_colours(names), np.ones(3)])
-    flag_colours = np.array([to_rgb(FLAGS.get(flag, ("", "white"))[1]) for flag in Flag])
     strips = {"Labels": colours[true[rows]]} if len(has_label) else {}
     strips["Predicted"] = colours[prediction.class_index[rows]]
-    strips["Flag"] = flag_colours[prediction.flag[rows]]
+    strips["Flag"] = flag_colours()[prediction.flag[rows]]
     for title, strip in strips.items():
         edges.append(edges[-1] + (STRIP / 3 if title == "Flag" else STRIP))
         strip[in_gap] = 1

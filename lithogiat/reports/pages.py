@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 from common.reports.page import Report
 from common.wording import counted, listed
 from lithogiat.data.classes import with_others
-from lithogiat.data.features import Preprocessing, class_indices
+from lithogiat.data.features.preprocessing import Preprocessing, class_indices
 from lithogiat.data.splits import labelled
 from lithogiat.inference.predictor import ScoredWells
 from lithogiat.io.account import shared_notes
@@ -14,6 +14,12 @@ from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.reports.figures import log_figure
+from lithogiat.reports.sections import (
+    add_field_views,
+    add_flag_reasons,
+    add_next_labels,
+    add_thickness,
+)
 from lithogiat.trained import LithologyModel
 
 MAX_PLOTS = 30  # Of each split. A plot takes up to 0.3 MB.
@@ -51,6 +57,8 @@ def scores_report(
         report.text(note)
     for split, (scores, _) in results.items():
         report.scores(split, scores)
+        if unfound := scores["unfound"]:
+            report.text(f"Found at under a tenth of their depths: {listed(unfound, 100)}.")
     classes = _classes(model, [p for result in results.values() for p in result.predictions])
     for split, (_, predictions) in results.items():
         report.heading(f"{split.capitalize()} wells")
@@ -59,11 +67,16 @@ def scores_report(
 
 
 def prediction_report(
-    model: LithologyModel, predictions: list[Prediction], failures: list[str]
+    model: LithologyModel, predictions: list[Prediction], zones: pd.DataFrame, failures: list[str]
 ) -> Report:
     report = Report("Predicted lithology")
     for failure in failures:
         report.text(f"Not predicted: {failure}")
+    names = [*map(model.name_of, model.classes)]
+    add_thickness(report, zones, names)
+    add_field_views(report, predictions, names)
+    add_next_labels(report, predictions)
+    report.heading("Wells")
     _add_wells(report, model, predictions, _classes(model, predictions))
     return report
 
@@ -90,9 +103,11 @@ def _add_wells(
             "unlike the labels": f"{(each.flag == Flag.UNLIKE).mean():.1%}",
             "far outside": f"{(each.flag == Flag.FAR_OUTSIDE).mean():.1%}",
             "no curve": f"{(each.flag == Flag.NO_CURVE).mean():.1%}",
+            "bad curve": f"{(each.flag == Flag.BAD_CURVE).mean():.1%}",
         }
         for each in predictions
     )
+    add_flag_reasons(report, predictions)
     others = []
     if len(predictions) > MAX_PLOTS:
         report.text(f"Only the {MAX_PLOTS} wells of the lowest confidence are plotted.")

@@ -18,6 +18,8 @@ from lithogiat.io.options import ReadOptions
 from lithogiat.settings import DataSettings, ModelSettings
 from lithogiat.trained import LithologyModel
 
+FIELD_VIEWS = 3
+
 
 def command(*words):
     main([str(word) for word in words])
@@ -37,7 +39,7 @@ def test_one_bad_file_is_named_and_the_rest_are_predicted(run, synthetic, tmp_pa
     right = [lasio.read(out / name)["LITH"] == lasio.read(wells / name)["LITH"] for name in names]
     assert np.mean(right) == pytest.approx(run.metrics["test"]["accuracy"])
     assert len(pd.read_csv(out / "predictions.csv")) == 2000
-    assert pictures(out) == 2
+    assert pictures(out) == 2 + FIELD_VIEWS
 
 
 def test_the_report_says_which_curves_a_well_lacks(sand_and_shale, logs, tmp_path):
@@ -85,7 +87,7 @@ def test_the_demo_can_be_run_twice(tmp_path, monkeypatch, capsys):
     (tmp_path / "1").mkdir()
     command("demo", "--out", tmp_path)
     assert "synthetic data" in capsys.readouterr().out
-    assert pictures(tmp_path / "2" / "prediction") == 2
+    assert pictures(tmp_path / "2" / "prediction") == 2 + FIELD_VIEWS
 
 
 def test_inspect_imports_no_torch(synthetic):

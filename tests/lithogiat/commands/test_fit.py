@@ -129,3 +129,10 @@ def test_a_corrected_legend_is_other_data(train, synthetic, tmp_path):
 def test_a_well_of_one_rock_is_not_split_by_its_context(train, logs, rock):
     run = train(logs("ABC"), steps=60)
     assert (api.lithology(run, logs("D", [rock]))["lithology"] == rock).all()
+
+
+def test_core_that_is_off_depth_is_named_with_its_shift(train, logs, caplog):
+    wells = logs("ABC", ["sand", "shale", "lime"], 400)
+    wells.loc[wells["well"] == "B", "rock"] = wells["rock"].shift(10)
+    train(wells)
+    assert "shifted: B at 1000.0 to 1059.8 m by -1.5 m. Check" in caplog.text

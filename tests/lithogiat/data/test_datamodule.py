@@ -6,7 +6,7 @@ from lithogiat.settings import DataSettings
 
 def datamodule(training, validation=(), **settings):
     data = CSCDataModule(DataSettings(**settings))
-    data.classes = [1, 2]
+    data.classes, data.label_names = [1, 2], {}
     return data.on(training, validation)
 
 
@@ -31,6 +31,12 @@ def test_augmentation_shifts_or_drops_a_curve_and_invents_none(make_well):
         datamodule(wells, augmentation=is_on).draw(np.random.default_rng(0)) for is_on in (0, 1)
     )
     is_present, is_kept = plain[..., 1] == 1, augmented[..., 1] == 1
-    assert not augmented[~is_present].any()
+    views = len(datamodule(wells).preprocessing.views)
+    assert not augmented[~is_present][:, :views].any()
     assert 0 < is_kept.sum() < is_present.sum()
     assert (augmented[is_kept][:, 0] != plain[is_kept][:, 0]).all()
+
+
+def test_a_frozen_curve_is_not_trained_on(make_well):
+    data = datamodule([make_well(GR=np.r_[0:60, [30.0] * 40])])
+    assert data.labelled_rows.tolist() == list(range(60))

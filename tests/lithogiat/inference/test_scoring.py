@@ -1,12 +1,9 @@
 import lasio
-import numpy as np
 import pandas as pd
 import pytest
 
 from common.errors import InputError
 from lithogiat import api
-from lithogiat.inference.predictor import WellLogits
-from lithogiat.inference.scoring import calibrate
 from lithogiat.settings import Inputs
 
 
@@ -41,13 +38,13 @@ def test_labels_of_another_scheme_are_refused(sand_and_shale, logs):
         scores_of(sand_and_shale, logs("D").assign(rock=7))
 
 
-def test_a_fold_is_calibrated_by_the_other_folds(make_well):
-    wells = [make_well(n, labels=[1] * k + [2] * (100 - k)) for n, k in [("A", 90), ("B", 70)]]
-    evidence = [[WellLogits(well, np.tile([3.0, 0], (100, 1)), np.zeros(100))] for well in wells]
-    folds = [{well.name: pd.notna(well.labels)} for well in wells]
-    temperature, (a, b) = calibrate(folds, evidence, [1, 2])
-    assert [a.confidence[0], b.confidence[0]] == pytest.approx([0.7, 0.9], abs=0.005)
-    assert temperature == pytest.approx(3 / np.log(0.8 / 0.2), abs=0.02)
+def test_scores_are_broken_down_by_bed_flag_and_thickness(sand_and_shale, logs):
+    scores = scores_of(sand_and_shale, logs("D", ["sand", "shale", "salt"], 300))
+    assert [row["bed_thickness"] for row in scores["per_bed_thickness"]] == ["2 to 10 m"]
+    assert [(row["flag"], row["samples"]) for row in scores["per_flag"]] == [(0, 200), (2, 100)]
+    sand, *_ = scores["per_class_thickness"]
+    assert (sand["labelled_m"], sand["predicted_m"]) == pytest.approx((15, 15), abs=1)
+    assert scores["unfound"] == ["salt"]
 
 
 def test_test_wells_with_another_legend_score_the_same_in_fit(train, synthetic, tmp_path):

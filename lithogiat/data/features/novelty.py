@@ -23,11 +23,12 @@ FAR = 2  # Radii.
 RANGE_MARGIN = 1  # Spreads.
 OUT_OF_RANGE_SHARE = 0.9
 CHUNK = 2048
+LEAST_ROOM = 0.25  # Radii.
 
 
 @dataclass
 class Novelty:
-    """LabelledFeatures of the labelled rock. All values are standardised, as in `ResampledWell`.
+    """Samples of the labelled rock. All values are standardised, as in `ResampledWell`.
 
     Attributes:
         references: (reference, curve), with no missing values.
@@ -35,12 +36,14 @@ class Novelty:
         radius: The distance to the nearest reference within which the labelled rock of a
             usual other well nearly always lies.
         limits: (2, curve): the range of the labelled values, without their extremes.
+        classes: Each reference's class index. A run of format 1 has none.
     """
 
     references: np.ndarray
     measured: np.ndarray
     radius: np.ndarray
     limits: np.ndarray
+    classes: np.ndarray
 
     @classmethod
     def fit(cls, values: np.ndarray, true: np.ndarray, well: np.ndarray, curves: list[str]) -> Self:
@@ -50,7 +53,8 @@ class Novelty:
         limits = np.array([[-np.inf], [np.inf]]).repeat(len(curves), axis=1)
         limits[:, has_values] = np.nanquantile(values[:, has_values], [0.001, 0.999], axis=0)
         rows, references = _references(values, true)
-        novelty = cls(references, is_rock if is_rock.any() else has_values, np.array(1.0), limits)
+        measured = is_rock if is_rock.any() else has_values
+        novelty = cls(references, measured, np.array(1.0), limits, true[rows])
 
         group = well if len(np.unique(well)) > 2 else np.arange(len(well)) * BLOCKS // len(well)
         probes = _evenly(np.arange(len(true)), MAX_PROBES)
@@ -66,15 +70,59 @@ class Novelty:
         novelty.radius = np.array(np.clip(np.median(radii or [0]), *RADIUS_LIMITS))
         return novelty
 
+    @property
+    def is_by_class(self) -> bool:
+        return len(self.classes) > 0
+
     def radii(self, values: np.ndarray) -> np.ndarray:
         """Each sample's distance from the labelled rock over the curves that it has, in radii."""
         return self._distance(values, self.references) / self.radius
+
+    def radii_from_answer(self, values: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """The distance from the labelled rock of each sample's likeliest class.
+
+        A very hot shale is far from all labels, and is still shale. So the radius grows with the
+        answer's probability.
+        """
+        if not self.is_by_class:
+            return self.radii(values)
+        room = self.radius * (LEAST_ROOM + probabilities.max(axis=1))
+        return self._distance_from(values, probabilities.argmax(axis=1)) / room
+
+    def oddest_curve(self, values: np.ndarray, answers: np.ndarray) -> np.ndarray:
+        """For each sample, the index of the curve without which it is nearest to its answer."""
+        is_counted = ~np.isnan(values) & self.measured
+        distances = np.full(values.shape, np.inf)
+        for curve in np.flatnonzero(is_counted.any(axis=0)):
+            others = np.where(np.arange(values.shape[1]) == curve, np.nan, values)
+            rows = is_counted[:, curve]
+            distances[rows, curve] = self._distance_from(others[rows], answers[rows])
+        return distances.argmin(axis=1)
+
+    def is_far(self, values: np.ndarray, oddest: np.ndarray) -> np.ndarray:
+        """Whether each sample is far from every class, even without its `oddest` curve.
+
+        One wild curve is more often a tool's fault, or oil, than another rock.
+        """
+        is_oddest = (np.arange(values.shape[1]) == oddest[:, None]) & self.is_by_class
+        return self.radii(np.where(is_oddest, np.nan, values)) > FAR
 
     def out_of_range(self, values: np.ndarray) -> np.ndarray:
         """Whether each of a well's curves lies far from the labelled range nearly throughout."""
         low, high = self.limits
         outside = (values < low - RANGE_MARGIN) | (values > high + RANGE_MARGIN)
         return outside.sum(axis=0) > OUT_OF_RANGE_SHARE * (~np.isnan(values)).sum(axis=0)
+
+    def _distance_from(self, values: np.ndarray, answers: np.ndarray) -> np.ndarray:
+        distances = np.zeros(len(values))
+        for answer in np.unique(answers):
+            own = (
+                self.references[self.classes == answer]
+                if answer in self.classes
+                else self.references
+            )
+            distances[answers == answer] = self._distance(values[answers == answer], own)
+        return distances
 
     def _distance(self, values: np.ndarray, references: np.ndarray) -> np.ndarray:
         """The Mahalanobis distance to the nearest reference.

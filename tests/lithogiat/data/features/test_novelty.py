@@ -1,6 +1,6 @@
 import numpy as np
 
-from lithogiat.data.novelty import Novelty
+from lithogiat.data.features.novelty import Novelty
 
 
 def fitted(values, wells=4):

@@ -1,6 +1,6 @@
 """From a well to the features that a network takes."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from statistics import median_low
 from typing import Any, Self
 
@@ -11,14 +11,15 @@ from scipy.ndimage import uniform_filter1d
 from common.classes import NO_CLASS
 from common.errors import InputError
 from common.io.cells import categories
+from lithogiat.data.features.geology import Geology, Place
 from lithogiat.data.resampling import Grid, Sampling
 from lithogiat.io.curves.cleaning import as_text
 from lithogiat.io.labels import MAX_CLASSES, Label, class_key
-from lithogiat.io.well import Well
+from lithogiat.io.well import TOPS, Well
+from lithogiat.petrophysics.porosity import SEPARATIONS, separation
 
-SURROUNDINGS = (5, 19, 157)  # LabelledFeatures: about a thin bed, a bed and a formation.
+SURROUNDINGS = (5, 19, 157, 501)  # Samples: about a thin bed, a bed, a member and a formation.
 PLAIN_VIEWS = ("value", "present")
-CONTEXT_VIEWS = ("in_well", "gradient", *(f"contrast_{n}" for n in SURROUNDINGS), "roughness")
 PRIOR_SHARE = 0.2
 MAX_SPREADS = 50
 ZONE_VALUE = 0.3  # Small, so that a zone hints at the rock and does not stand in for the logs.
@@ -32,11 +33,13 @@ class ResampledWell:
         grid: The depths.
         values: (sample, curve), in spreads from the training centre; NaN is missing.
         zones: (sample, zone name): `ZONE_VALUE` inside that zone, and 0 outside.
+        place: Where the samples lie.
     """
 
     grid: Grid
     values: np.ndarray
     zones: np.ndarray
+    place: Place
 
 
 @dataclass
@@ -50,7 +53,11 @@ class Preprocessing:
         zones: For each text input, its labelled values.
         sampling: The model's depth step.
         well_length: The usual number of samples in a training well.
-        context: Whether the features include `CONTEXT_VIEWS`.
+        context: Whether each curve is also given relative to its well and its surroundings.
+        surroundings: The widths, in samples, over which a curve's contrast is taken.
+        separations: The names of those `SEPARATIONS` that are features.
+        offset_classes: The classes that `geology` tells of; none if it is not used.
+        geology: The labelled wells' places and rocks. A run keeps it with the weights.
     """
 
     curves: list[str]
@@ -60,9 +67,13 @@ class Preprocessing:
     sampling: Sampling
     well_length: int
     context: bool
+    surroundings: list[int]
+    separations: list[str]
+    offset_classes: list[Label]
+    geology: Geology | None = field(default=None, compare=False)
 
     @classmethod
-    def fit(cls, wells: list[Well], context: bool) -> Self:
+    def fit(cls, wells: list[Well], classes: list[Label], context: bool) -> Self:
         """Take the inputs that vary over the labelled depths: nothing is learned of others."""
         curves = pd.concat([well.curves[pd.notna(well.labels)] for well in wells])
         curves = curves.loc[:, curves.max() > curves.min()]
@@ -73,57 +84,106 @@ class Preprocessing:
             )
         low, centre, high = curves.quantile([0.05, 0.5, 0.95]).to_numpy()
         spread = np.where(high > low, (high - low) / 3.3, curves.std())
-        zones = {name: _zone_names(wells, name) for name in wells[0].zones}
+        names = sorted(wells[0].zones, key=lambda name: name != TOPS)
+        zones = {name: found for name in names if (found := _zone_names(wells, name))}
         sampling = Sampling.of(wells)
         length = median_low(len(sampling.grid(well).depth) for well in wells)
-        return cls([*curves], centre.tolist(), spread.tolist(), zones, sampling, length, context)
+        pairs = [name for name, pair in SEPARATIONS.items() if context and {*pair} <= {*curves}]
+        scaling = [*curves], centre.tolist(), spread.tolist()
+        extras = [*SURROUNDINGS], pairs, classes if context else []
+        return cls(*scaling, zones, sampling, length, context, *extras)
+
+    def with_offset_wells(self, wells: list[Well]) -> Self:
+        """The same features, with `geology` learned from these labelled wells."""
+        if not self.offset_classes:
+            return self
+        places, labels, other = [], [], len(self.offset_classes)
+        for well in wells:
+            grid = self.sampling.grid(well)
+            true = class_indices(well.labels, self.offset_classes)
+            true[pd.notna(well.labels) & (true == NO_CLASS)] = other
+            places.append(self._place(well, grid))
+            labels.append(grid.classes(true))
+        zones = len(next(iter(self.zones.values()), []))
+        return replace(self, geology=Geology.fit(places, labels, zones, other))
 
     @classmethod
     def from_plain(cls, saved: dict[str, Any]) -> Self:
         return replace(cls(**saved), sampling=Sampling(**saved["sampling"]))
 
     def to_plain(self) -> dict[str, Any]:
-        return asdict(self)
+        saved = asdict(replace(self, geology=None))
+        del saved["geology"]
+        return saved
 
     @property
     def inputs(self) -> list[str]:
         return [*self.curves, *self.zones]
 
     @property
+    def channels(self) -> list[str]:
+        """The series of which each view is taken."""
+        return self.curves + self.separations
+
+    @property
     def views(self) -> tuple[str, ...]:
-        return PLAIN_VIEWS + CONTEXT_VIEWS if self.context else PLAIN_VIEWS
+        contrasts = (f"contrast_{width}" for width in self.surroundings)
+        context = ("in_well", "gradient", *contrasts, "roughness") if self.context else ()
+        return PLAIN_VIEWS + context
+
+    @property
+    def setting_groups(self) -> list[list[str]]:
+        """The names of the features that follow the views, in groups that a well may lack."""
+        zones = [f"{name} {zone}" for name, zones in self.zones.items() for zone in zones]
+        if not self.offset_classes:
+            return [zones]
+        in_zone, *others = Geology.feature_groups([*map(str, self.offset_classes)], bool(zones))
+        return [zones + in_zone, *others]
 
     @property
     def feature_names(self) -> list[str]:
-        """Each view of every curve, view by view, and then the zones."""
-        names = [f"{curve} {view}" for view in self.views for curve in self.curves]
-        return names + [f"{name} {zone}" for name, zones in self.zones.items() for zone in zones]
+        """Each view of every channel, view by view, and then the zones and the geology."""
+        names = [f"{channel} {view}" for view in self.views for channel in self.channels]
+        return names + [name for group in self.setting_groups for name in group]
 
     def logs(self, well: Well) -> ResampledWell:
         grid = self.sampling.grid(well)
         values = (well.curves.reindex(columns=self.curves).to_numpy() - self.centre) / self.spread
+        values = grid.curves(values.clip(-MAX_SPREADS, MAX_SPREADS))
         zones = [
-            grid.classes(class_indices(_zone_of(well, name), names))[:, None] == range(len(names))
+            self._zone_indices(well, grid, name)[:, None] == range(len(names))
             for name, names in self.zones.items()
         ]
         one_hot = np.hstack([np.empty((len(grid.depth), 0)), *zones])
-        return ResampledWell(
-            grid, grid.curves(values.clip(-MAX_SPREADS, MAX_SPREADS)), ZONE_VALUE * one_hot
-        )
+        return ResampledWell(grid, values, ZONE_VALUE * one_hot, self._place(well, grid))
 
     def features(self, logs: ResampledWell) -> np.ndarray:
         """(sample, feature) in the order of `feature_names`. Each view of a missing value is 0."""
-        present = (~np.isnan(logs.values)).astype(np.float32)
+        curves = dict(zip(self.curves, (logs.values * self.spread + self.centre).T, strict=True))
+        series = np.column_stack([logs.values, *(separation(n, curves) for n in self.separations)])
+        present = (~np.isnan(series)).astype(np.float32)
         # Linear near the centre, and logarithmic for spikes.
-        values = 2 * np.arcsinh(np.nan_to_num(logs.values).astype(np.float32) / 2)
+        values = 2 * np.arcsinh(np.nan_to_num(series).astype(np.float32) / 2)
         views = [values, present]
         if self.context:
             # With its gaps as missing values, each sample is at its true distance from the others.
             rows = logs.grid.positions
-            spaced = np.zeros((2, rows[-1] + 1, len(self.curves)), np.float32)
+            spaced = np.zeros((2, rows[-1] + 1, series.shape[1]), np.float32)
             spaced[:, rows] = views
-            views += [_in_well(values, present, self.well_length), _local_views(*spaced)[rows]]
-        return np.hstack([*views, logs.zones], dtype=np.float32)
+            local = _local_views(spaced[0], spaced[1], self.surroundings)[rows]
+            views += [_in_well(values, present, self.well_length), local]
+        geology = [self.geology.features(logs.place)] if self.geology else []
+        return np.hstack([*views, logs.zones, *geology], dtype=np.float32)
+
+    def _zone_indices(self, well: Well, grid: Grid, name: str) -> np.ndarray:
+        return grid.classes(class_indices(zone_of(well, name), self.zones[name]))
+
+    def _place(self, well: Well, grid: Grid) -> Place:
+        """The first text input, which is the tops if there are any, gives the zones."""
+        zone = np.full(len(grid.depth), NO_CLASS)
+        if self.zones:
+            zone = self._zone_indices(well, grid, next(iter(self.zones)))
+        return Place.of(well, grid.depth, zone, self.sampling.step / grid.step)
 
 
 def class_indices(labels: np.ndarray, classes: list[Label] | list[str]) -> np.ndarray:
@@ -143,10 +203,13 @@ def _zone_names(wells: list[Well], name: str) -> list[str]:
     return list(names.values())
 
 
-def _zone_of(well: Well, name: str) -> np.ndarray:
+def zone_of(well: Well, name: str) -> np.ndarray:
     if name in well.curves:  # This well's zones all happen to have numbers for names.
         return as_text(categories(well.curves[name].to_numpy()))
-    return well.zones[name].to_numpy() if name in well.zones else np.full(len(well.depth), None)
+    for column in name, TOPS:
+        if column in well.zones:
+            return well.zones[column].to_numpy()
+    return np.full(len(well.depth), None)
 
 
 def _in_well(values: np.ndarray, present: np.ndarray, usual_length: int) -> np.ndarray:
@@ -160,7 +223,7 @@ def _in_well(values: np.ndarray, present: np.ndarray, usual_length: int) -> np.n
     return centred / (np.sqrt(((centred**2).sum(0) + prior) / count) + 0.1)
 
 
-def _local_views(values: np.ndarray, present: np.ndarray) -> np.ndarray:
+def _local_views(values: np.ndarray, present: np.ndarray, widths: list[int]) -> np.ndarray:
     """The gradient, contrasts and roughness of evenly spaced curves, each about 1 in size."""
 
     def average(series: np.ndarray, width: int) -> np.ndarray:
@@ -172,8 +235,8 @@ def _local_views(values: np.ndarray, present: np.ndarray) -> np.ndarray:
 
     gradient = np.zeros_like(values)
     gradient[1:-1] = np.tanh(1.5 * (values[2:] - values[:-2])) * present[2:] * present[:-2]
-    contrasts = [values - average(values, width) for width in SURROUNDINGS]
-    scatter = np.sqrt(average(contrasts[1] ** 2, SURROUNDINGS[1]).clip(0))
+    contrasts = [values - average(values, width) for width in widths]
+    scatter = np.sqrt(average(contrasts[1] ** 2, widths[1]).clip(0))
     roughness = 0.7 * np.log(scatter + 0.02) + 1.4
     return np.hstack(
         [gradient * present, *(np.arcsinh(3 * each) for each in contrasts), roughness * present]

@@ -1,0 +1,100 @@
+"""Confidence and ranges that hold in a new well, from the wells that were held out."""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import softmax
+
+from common.classes import NO_CLASS
+from lithogiat.data.features.preprocessing import class_indices
+from lithogiat.data.splits import Fold, within
+from lithogiat.inference.predictor import Predictor, WellLogits
+from lithogiat.inference.thickness import fit_thickness_error
+from lithogiat.io.labels import Label
+from lithogiat.io.well import Well
+from lithogiat.io.writing import Flag, Prediction
+from lithogiat.trained import Calibration, suite_of
+
+TEMPERATURE_LIMITS = (0.25, 8.0)
+SAMPLES_PER_WELL = 2000
+ARRAYS = ("probabilities", "class_index", "confidence", "flag", "reason")
+
+
+class HeldOut(NamedTuple):
+    """What a model that was trained without a fold makes of it.
+
+    Attributes:
+        fold: The rows that were held out.
+        wells: The logits of their wells.
+        samples: (sample, 3 + class): the suite, the true class, the weight and the logits of some
+            labelled depths, as they were logged and also with fewer curves.
+    """
+
+    fold: Fold
+    wells: list[WellLogits]
+    samples: np.ndarray
+
+    @classmethod
+    def of(cls, predictor: Predictor, wells: list[Well], fold: Fold) -> Self:
+        answers, samples = [], []
+        for well in within(wells, fold):
+            answers.append(each := predictor.predict_logits(well))
+            true = class_indices(well.labels, predictor.model.classes)
+            is_familiar = np.isin(each.doubts.flag, [Flag.FINE, Flag.BAD_CURVE])
+            rows = np.flatnonzero((true != NO_CLASS) & is_familiar)
+            rows = rows[:: (stride := len(rows) // SAMPLES_PER_WELL + 1)]
+            for logits, counts in (each.logits, each.curve_counts), *predictor.sparse_logits(well):
+                columns = suite_of(counts), true, np.full(len(true), stride), logits
+                samples.append(np.column_stack(columns)[rows[counts[rows] > 0]])
+        return cls(fold, answers, np.vstack(samples))
+
+
+def calibrate(folds: list[HeldOut], classes: list[Label]) -> tuple[Calibration, list[Prediction]]:
+    """The calibration that fits all folds, and each held-out well's prediction.
+
+    A fold's predictions take the temperatures of the other folds, so that their calibration error
+    is blind too.
+    """
+    by_well: dict[str, Prediction] = {}
+    for held_out in folds:
+        others = _temperatures([each for each in folds if each is not held_out])
+        for logits in held_out.wells:
+            name, prediction = logits.well.name, logits.decide(others)
+            by_well[name] = _joined(by_well.get(name, prediction), prediction, held_out.fold[name])
+    calibration, predictions = _temperatures(folds), [by_well[name] for name in sorted(by_well)]
+    if predictions:
+        calibration.thickness_error = fit_thickness_error(predictions, classes)
+    return calibration, predictions
+
+
+def _temperatures(folds: list[HeldOut]) -> Calibration:
+    """A suite of curves that no well had takes the temperature of the next poorer one."""
+    found = [1.0]
+    for suite in range(3):
+        samples = [each.samples[each.samples[:, 0] == suite, 1:] for each in folds]
+        found.append(_temperature(np.vstack(samples)) if any(map(len, samples)) else found[-1])
+    return Calibration(found[-1], found[1:-1])
+
+
+def _temperature(samples: np.ndarray) -> float:
+    """The divisor of the logits with which the mean confidence equals the accuracy."""
+    true, weights, logits = samples[:, 0], samples[:, 1], samples[:, 2:]
+    accuracy = np.average(logits.argmax(axis=1) == true, weights=weights)
+
+    def excess(temperature: float) -> float:
+        confidence = softmax(logits / temperature, axis=1).max(axis=1)
+        return float(np.average(confidence, weights=weights) - accuracy)
+
+    low, high = TEMPERATURE_LIMITS
+    if excess(low) <= 0 or excess(high) >= 0:
+        return low if excess(low) <= 0 else high
+    return float(brentq(excess, low, high, xtol=0.005))
+
+
+def _joined(so_far: Prediction, new: Prediction, rows: np.ndarray) -> Prediction:
+    """One well's prediction, with `rows` and their labels from another fold."""
+    arrays = {n: np.where(rows, getattr(new, n).T, getattr(so_far, n).T).T for n in ARRAYS}
+    labels = np.where(rows, new.well.labels, so_far.well.labels)
+    return Prediction(replace(so_far.well, labels=labels), **arrays)

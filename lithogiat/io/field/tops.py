@@ -1,0 +1,112 @@
+"""Zones from a table of formation tops."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from common.errors import InputError
+from common.io.cells import NULL_TEXT, numbers, parse_numbers, texts
+from common.io.tables import Column, Table, naming, read_tables
+from common.wording import counted
+from lithogiat.io.account import Account
+from lithogiat.io.depths import SAME_DEPTH, depths_in
+from lithogiat.io.formats import roles
+from lithogiat.io.formats.identifiers import well_identities
+from lithogiat.io.intervals import metres_per_unit
+from lithogiat.io.joining.matching import match_wells
+from lithogiat.io.labels import class_key
+from lithogiat.io.options import ReadOptions
+from lithogiat.io.well import TOPS, Well
+
+# As `name_key` folds them, the preferred one first.
+NAMES = (
+    "formation formationname fm zone zonename topname surface horizon marker pick pickname "
+    "stratigraphicunit stratunit member group name 层位 地层 пласт горизонт top tops unit"
+)
+
+
+def add_tops(wells: list[Well], path: Path, options: ReadOptions, account: Account) -> None:
+    """Give each well the zone `TOPS`. A zone runs from its top to its base, or the next top."""
+    with naming(path):
+        tables = read_tables(path, _is_header, _is_text, options.encoding)
+        if not (sheets := [_sheet(path, table) for table in tables if table.columns]):
+            raise InputError(
+                "no header row with a depth and a name. Head its columns as in "
+                "`well,top (m),formation`."
+            )
+        table = pd.concat(sheets, ignore_index=True)
+        table["name"] = table.groupby(table["name"].map(class_key))["name"].transform("first")
+        matches = np.array(match_wells(table["well"], table["uwi"], wells))
+        by_well = dict(list(table.groupby(matches)))
+        for index, well in enumerate(wells):
+            zone = np.full(len(well.depth), None)
+            if index in by_well:
+                zone = _zones(well, by_well[index], options)
+            well.zones = well.zones.reindex(range(len(zone))).assign(**{TOPS: zone})
+    bare = [well.name for well in wells if well.zones[TOPS].isna().all()]
+    account.warn(f"Wells that {path.name} gives no zone, by name, UWI and depth", bare)
+    account.lines.append(f"Tops: {counted(len(wells) - len(bare), 'well')} from {path.name}.")
+
+
+def _name_column(columns: Sequence[Column], depth: Column | None) -> Column | None:
+    return roles.find_named([column for column in columns if column is not depth], NAMES)
+
+
+def _depth_columns(columns: Sequence[Column]) -> list[Column]:
+    return roles.depth_columns(columns, roles.TOP) + roles.depth_columns(columns, roles.DEPTH)
+
+
+def _is_header(columns: Sequence[Column]) -> bool:
+    return any(_name_column(columns, depth) for depth in _depth_columns(columns))
+
+
+def _is_text(column: Column) -> bool:
+    is_name = roles.find_named([column], NAMES) and not _depth_columns([column])
+    return roles.is_identity(column) or bool(is_name)
+
+
+def _sheet(path: Path, table: Table) -> pd.DataFrame:
+    columns = table.columns
+    # A column called Top may hold the names.
+    numeric = [column for column in columns if not np.isnan(parse_numbers(column.cells)).all()]
+    top = roles.find_depth(numeric, roles.TOP) or roles.find_depth(numeric, roles.DEPTH)
+    if top is None or (name := _name_column(columns, top)) is None:
+        raise InputError("its tops have no depths. Give each as a number.")
+    base = roles.find_depth(numeric, roles.BASE)
+    wells, uwis = well_identities(columns)
+    units, references = roles.row_units(table, [*filter(None, (top, base))])
+    tops = numbers(top.cells, keep=(999.25,))
+    for cell in texts(top.cells[np.isnan(parse_numbers(top.cells))]):
+        if any(map(str.isdigit, cell)):
+            raise InputError(f"the top '{cell}' is no number. Put its unit in the heading.")
+    # Many programs write depths below sea level as negative numbers.
+    sign = -1 if top.heading.reference == "elevation" or np.nanmedian(tops) < 0 else 1
+    found = pd.DataFrame(
+        {
+            "well": wells if any(map(roles.is_identity, columns)) else table.sheet or path.stem,
+            "uwi": uwis,
+            "name": texts(name.cells),
+            "top": sign * tops,
+            "base": sign * numbers(base.cells, keep=(999.25,)) if base else np.nan,
+            "unit": units,
+            "reference": references,
+        }
+    )
+    is_named = [not NULL_TEXT.fullmatch(each) for each in found["name"]]
+    return found[found["top"].notna() & np.array(is_named, bool)]
+
+
+def _zones(well: Well, rows: pd.DataFrame, options: ReadOptions) -> np.ndarray:
+    """Of several tops at one depth, as of a group and its first formation, the last row counts."""
+    if len(references := rows["reference"].unique()) > 1:
+        raise InputError(f"{well.name} has tops in {' and '.join(references)}. Use one.")
+    scale = metres_per_unit(rows["unit"], well, options)
+    rows = rows.assign(top=rows["top"] * scale, base=rows["base"] * scale)
+    depth, zone = depths_in(well, references[0]) + SAME_DEPTH, np.full(len(well.depth), None)
+    rows = rows.sort_values("top", kind="stable")
+    bases = rows["base"].fillna(rows["top"].shift(-1)).fillna(np.inf)
+    for name, top, base in zip(rows["name"], rows["top"], bases, strict=True):
+        zone[(depth >= top) & (depth < base)] = name
+    return zone

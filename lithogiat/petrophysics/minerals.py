@@ -1,0 +1,72 @@
+"""Rocks whose logs no sandstone or shale has, so that they are known without a label."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.ndimage import maximum_filter1d, minimum_filter1d
+
+from lithogiat.io.depths import step_of
+from lithogiat.io.well import Well
+
+KNOWN_SHARE = 0.1
+
+
+class Mineral(NamedTuple):
+    """How a rock reads, with room for impurities.
+
+    Attributes:
+        limits: The range of each curve, in its family's unit. RHOB and one porosity tool must
+            be logged, and every logged curve must be in its range.
+        thinnest: Metres. A thinner bed is taken for a spike.
+        streak: Metres. A thinner break of the same density belongs to the bed, as potash does
+            to salt.
+    """
+
+    limits: dict[str, tuple[float, float]]
+    thinnest: float
+    streak: float
+
+
+MINERALS = {
+    # Sand that is as light as salt is much slower, and reads more neutron porosity even with gas.
+    "halite": Mineral({"RHOB": (1.85, 2.25), "NPHI": (-0.15, 0.06), "DT": (61, 80)}, 1, 4),
+    "anhydrite": Mineral({"RHOB": (2.86, 3.1), "NPHI": (-0.15, 0.06), "DT": (45, 60)}, 0.5, 1),
+    # Ooze and mud are as light, but conduct.
+    "coal": Mineral(
+        {"RHOB": (1.1, 1.8), "NPHI": (0.35, 1), "DT": (95, 170), "RDEP": (0.4, 6)}, 0.3, 0
+    ),
+}
+CLASS_NAMES = {"halite": r"halit|\bsalt\b", "anhydrite": r"anh[yi]drit[ea]?\b", "coal": r"\bcoal\b"}
+MINERAL_CURVES = ("RHOB", "NPHI", "DT", "RDEP")
+GAS_NEUTRON = 0.025  # With no sonic, only a lower reading tells salt from a gas sand.
+
+
+def find_minerals(well: Well) -> dict[str, np.ndarray]:
+    """For each mineral, whether each depth reads like it."""
+    curves = well.curves.reindex(columns=MINERAL_CURVES)
+    is_logged = curves["RHOB"].notna() & curves[["NPHI", "DT"]].notna().any(axis=1)
+    may_be_gas = curves["DT"].isna() & (curves["NPHI"] > GAS_NEUTRON)
+    step, found = step_of(well.depth) or np.inf, {}
+    for name, (limits, thinnest, streak) in MINERALS.items():
+        low, high = np.array([*limits.values()]).T
+        values = curves[[*limits]].to_numpy()
+        fits = is_logged.to_numpy() & ~((values < low) | (values > high)).any(axis=1)
+        if name == "halite":
+            fits &= ~may_be_gas.to_numpy()
+        thin, wide = int(thinnest / step) | 1, int(streak / step) | 1
+        beds = maximum_filter1d(minimum_filter1d(fits, thin), thin)
+        is_as_dense = curves["RHOB"].between(*limits["RHOB"]).to_numpy()
+        joined = maximum_filter1d(np.pad(beds, wide), wide)
+        found[name] = minimum_filter1d(joined, wide)[wide:-wide] & is_as_dense
+    return found
+
+
+def unlabelled_minerals(wells: list[Well], class_names: list[str]) -> list[str]:
+    """The minerals that no class is named for or reads like, so that no network has learned."""
+    words = " ".join(class_names).casefold()
+    names = [name for name, pattern in CLASS_NAMES.items() if not re.search(pattern, words)]
+    found = pd.concat([pd.DataFrame(find_minerals(well)) for well in wells])
+    shares = found.groupby(pd.factorize(np.concatenate([w.labels for w in wells]))[0]).mean()
+    return [name for name in names if shares[name].drop(-1, errors="ignore").max() < KNOWN_SHARE]

@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+
+from lithogiat.inference.calibration import HeldOut, calibrate
+from lithogiat.inference.doubts import Doubts
+from lithogiat.inference.predictor import WellLogits
+
+
+def held_out(well, wrong_with_one_curve):
+    """Logits of 3 and 0 at 100 depths with five curves, and again with one."""
+    logits, ones = np.tile([3.0, 0], (100, 1)), np.ones(100)
+    doubts = Doubts(np.zeros(100, int), ones, ones, np.full(100, "", object))
+    full = np.column_stack([2 * ones, well.labels == 2, ones, logits])
+    lone = np.column_stack([0 * ones, np.arange(100) < wrong_with_one_curve, ones, logits])
+    answers = [WellLogits(well, logits, 5 * ones, doubts)]
+    return HeldOut({well.name: ones > 0}, answers, np.vstack([full, lone]))
+
+
+@pytest.fixture
+def folds(make_well):
+    wells = [make_well(n, labels=[1] * k + [2] * (100 - k)) for n, k in [("A", 90), ("B", 70)]]
+    return [held_out(well, 40) for well in wells]
+
+
+def test_a_fold_is_calibrated_by_the_other_folds(folds):
+    _, (a, b) = calibrate(folds, [1, 2])
+    assert [a.confidence[0], b.confidence[0]] == pytest.approx([0.7, 0.9], abs=0.005)
+
+
+def test_a_lone_curve_has_a_temperature_of_its_own(folds):
+    calibration, _ = calibrate(folds, [1, 2])
+    confidence = 1 / (1 + np.exp(-3 / calibration.temperatures(np.array([1, 5]))))
+    assert confidence == pytest.approx([0.6, 0.8], abs=0.005)
