@@ -7,6 +7,7 @@ Runs that are already finished with the same settings are not trained again.
 
 import argparse
 import json
+import os
 import subprocess
 import sys
 import time
@@ -48,7 +49,7 @@ def _wells(*names: str) -> Suite:
 
 SUITES = {
     "gat-ukan": Suite("seisfacies fit", {"GAT-UKAN": ""}),
-    "giat": _wells("GIAT"),
+    "giat": Suite("lithogiat fit", {"GIAT": ""}),
     "giat-crossval": Suite("lithogiat crossval", {"GIAT": ""}),
     "csc": _wells("Transformer", "GIAT"),
     "wells": _wells(*WELL_NETWORKS),
@@ -68,19 +69,26 @@ SUITES = {
 
 
 def train(package: str, arguments: list[str], folder: Path) -> Run:
-    is_new, start = not folder.exists(), time.perf_counter()
+    is_new, start, cpu_start = not folder.exists(), time.perf_counter(), _children_cpu_time()
     subprocess.run([sys.executable, "-m", package, *arguments, "--out", str(folder)], check=True)
     if is_new:  # A resumed run's time is unknown.
         _beside(folder, "seconds").write_text(f"{time.perf_counter() - start:.0f}", "utf-8")
+        _beside(folder, "cpu").write_text(f"{_children_cpu_time() - cpu_start:.0f}", "utf-8")
     return open_run(folder, package)
+
+
+def _children_cpu_time() -> float:
+    return os.times().children_user + os.times().children_system
 
 
 def figures_of(run: Run, is_perturbed: bool) -> dict[str, Any]:
     """A run's scores on test, or else on validation, with what else the tables show."""
     scores = run.metrics.get("test") or run.metrics["validation"]
-    timing = _beside(run.folder, "seconds")
+    timings = {"seconds": _beside(run.folder, "seconds"), "cpu_seconds": _beside(run.folder, "cpu")}
     figures = numbers_of(scores)
     figures |= {f"class {row['class']}": row["recall"] for row in scores["per_class"]}
+    for row in scores.get("per_class_thickness", []):
+        figures |= {f"{key} {row['class']}": row[key] for key in ("labelled_m", "predicted_m")}
     for split, others in run.metrics.items():
         if isinstance(others, dict) and others is not scores:
             figures |= {f"{split} {name}": value for name, value in numbers_of(others).items()}
@@ -88,7 +96,7 @@ def figures_of(run: Run, is_perturbed: bool) -> dict[str, Any]:
         figures |= _perturbation(run)
     return {
         "method": scores["method"],
-        "seconds": int(timing.read_text("utf-8")) if timing.exists() else None,
+        **{key: int(p.read_text("utf-8")) if p.exists() else None for key, p in timings.items()},
         **{name: value and round(value, 4) for name, value in figures.items()},
     }
 

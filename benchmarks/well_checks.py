@@ -1,0 +1,148 @@
+"""Cases in which a model of wells could be confident and wrong, on real logs.
+
+    python -m benchmarks.well_checks FORCE_RUN SAMPLES
+
+FORCE_RUN is the `force` run of docs/results.md, and SAMPLES the folder of the sample data.
+"""
+
+import argparse
+import json
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from common.runs.folder import open_run
+from common.settings import TrainerSettings
+from lithogiat import api
+from lithogiat.data.contests import FORCE_LABEL
+from lithogiat.inference.inputs import read_for
+from lithogiat.inference.predictor import Predictor
+from lithogiat.inference.scoring import score
+from lithogiat.io.options import ReadOptions
+from lithogiat.io.reading import read_wells
+from lithogiat.io.well import Well
+from lithogiat.settings import PACKAGE, DataSettings, ModelSettings
+from lithogiat.trained import LithologyModel
+
+RESULTS = Path(__file__).parent / "results" / "well_checks.json"
+SANDSTONE = 30000
+SALT = (3726, 3771)  # Metres, in L07-04.
+SUITES = {
+    "GR": ["GR"],
+    "GR, resistivity": ["GR", "RDEP", "RMED"],
+    "GR, resistivity, sonic": ["GR", "RDEP", "RMED", "DT"],
+    "GR, resistivity, density, neutron": ["GR", "RDEP", "RMED", "RHOB", "NPHI"],
+}
+TROLL = ("31_2-1", "31_3-1", "31_3-2")
+CORE_SAMPLES = 197  # 30 m.
+LEFT_OUT: list[tuple[str, str, str, list[Any]]] = [
+    ("Coal", "force", FORCE_LABEL, [90000]),
+    ("Limestone and chalk", "force", FORCE_LABEL, [70000, 70032]),
+    ("Tuff", "force", FORCE_LABEL, [99000]),
+    ("Anhydrite", "sergipe", "Lithology", ["ANIDRITA"]),
+    ("Granite", "sergipe", "Lithology", ["GRANITO"]),
+]
+
+Rows = list[dict[str, Any]]
+
+
+def answers(model: LithologyModel, source: Path, label: str | None = None) -> pd.DataFrame:
+    """The depth, label, answer and flag of every depth that has a usable curve."""
+    classes, tables = np.array([*model.classes, None], object), []
+    for each in Predictor(model).predict_all(
+        read_for(model, source, ReadOptions(label=label)).wells
+    ):
+        columns = {"depth": each.well.depth, "label": each.well.labels, "flag": each.flag}
+        tables.append(pd.DataFrame(columns).assign(answer=classes[each.class_index]))
+    return pd.concat(tables).query("flag != 3")
+
+
+def brief_fit(data: DataSettings) -> LithologyModel:
+    trainer = TrainerSettings(max_steps=200, enable_progress_bar=False)
+    with tempfile.TemporaryDirectory() as out:
+        options = {"model": ModelSettings(members=1), "trainer": trainer}
+        api.fit(data=replace(data, folds=1), out=Path(out), **options)  # type: ignore[arg-type]
+        return LithologyModel.load(open_run(Path(out), PACKAGE))
+
+
+def suites(model: LithologyModel, samples: Path) -> Rows:
+    wells = read_for(model, samples / "force/test", ReadOptions(label=FORCE_LABEL)).wells
+    rows = []
+    for name, curves in ({"As logged": model.preprocessing.curves} | SUITES).items():
+        kept = [replace(well, curves=_only(well, curves)) for well in wells]
+        scores = score(Predictor(model).predict_all(kept), model, "").scores
+        flags = pd.DataFrame(scores["per_flag"]).set_index("flag")
+        confidence = np.average(flags["confidence"], weights=flags["samples"])
+        figures = {"Accuracy": scores["accuracy"], "Mean confidence": confidence}
+        figures |= {f"Right at flag {flag}": flags["accuracy"][flag] for flag in (0, 1)}
+        rows.append({"Curves": name} | {key: f"{value:.3f}" for key, value in figures.items()})
+    return rows
+
+
+def _only(well: Well, curves: list[str]) -> pd.DataFrame:
+    return well.curves.filter(curves).reindex(columns=well.curves.columns)
+
+
+def salt(model: LithologyModel, samples: Path) -> Rows:
+    table = answers(model, samples / "dutch_wells")
+    is_salt = table["depth"].between(*SALT)
+    return [
+        _shares("The rock salt of L07-04, by the `force` run", table[is_salt]),
+        _shares("The other depths of L07-04", table[~is_salt]),
+    ]
+
+
+def overburden(samples: Path) -> Rows:
+    """Train on the first 30 m of reservoir in three Troll wells, and predict above a fourth's."""
+
+    def reservoir_top(labels: np.ndarray, depth: np.ndarray) -> int:
+        sand = pd.Series((labels == SANDSTONE) & (depth > 1300)).rolling(CORE_SAMPLES).mean()
+        return int((sand > 0.6).argmax()) - CORE_SAMPLES + 1
+
+    tables = []
+    for name in TROLL:
+        [well] = read_wells(
+            samples / f"force/train/{name}.las", ReadOptions(label=FORCE_LABEL)
+        ).wells
+        rows = np.arange(len(well.depth)) - reservoir_top(well.labels, well.depth)
+        core = np.where((rows >= 0) & (rows < CORE_SAMPLES), well.labels, np.array(None))
+        logs = well.curves.filter(["GR", "RHOB", "NPHI", "DT"])
+        tables.append(logs.assign(well=name, core=core, **{"depth (m)": well.depth}))
+    model = brief_fit(DataSettings(wells=pd.concat(tables), label="core"))
+    table = answers(model, samples / "force/test/31_2-9.las", FORCE_LABEL)
+    top = reservoir_top(table["label"].to_numpy(), table["depth"].to_numpy())
+    return [_shares("The overburden of 31/2-9, by 30 m of core in three wells", table[:top])]
+
+
+def left_out(samples: Path) -> Rows:
+    rows = []
+    for name, field, label, classes in LEFT_OUT:
+        wells = samples / field / "train"
+        model = brief_fit(DataSettings(wells=wells, label=label, unlabelled=classes))
+        table = answers(model, wells, label)
+        rows.append(_shares(f"{name}, left out of `{field}`", table[table["label"].isin(classes)]))
+    return rows
+
+
+def _shares(case: str, table: pd.DataFrame) -> dict[str, str]:
+    shares = {"Flag 1": table["flag"] == 1, "No class": table["answer"].isna()}
+    return {"Depths": case} | {name: f"{each.mean():.1%}" for name, each in shares.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("run", type=Path)
+    parser.add_argument("samples", type=Path)
+    options = parser.parse_args()
+    model, samples = LithologyModel.load(open_run(options.run, PACKAGE)), options.samples
+    unknown = salt(model, samples) + overburden(samples) + left_out(samples)
+    results = {"suites": suites(model, samples), "unknown rock": unknown}
+    RESULTS.write_text(json.dumps(results, indent=1) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
