@@ -25,7 +25,11 @@ UNREAD_SUFFIXES = (".xls", ".ods", ".lis", ".zip", ".gz", ".pdf")
 UNREAD = "the format is not read. Export logs as LAS, DLIS, CSV or xlsx"
 PREDICTED = "it is a prediction"
 NEW_SHEET = re.compile(r"(sheet|feuil|tabelle|hoja|лист|工作表) ?\d+", re.IGNORECASE)
-RESULTS = [{"lithconf", "lithflag"}, {"well", "lithology", "confidence", "depthunit"}]
+RESULTS = [  # Columns that only the files of `predict` have.
+    {"lithconf", "lithflag"},
+    {"well", "lithology", "confidence", "depthunit"},
+    {"zone", "lithology", "unanswered", "depthunit"},
+]
 
 
 @dataclass
