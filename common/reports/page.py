@@ -2,6 +2,7 @@
 
 import base64
 import logging
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
@@ -11,10 +12,12 @@ import jinja2
 from matplotlib.figure import Figure
 
 from common.io.outputs import output_folder
+from common.reports.arrays import SCRIPTS
 from common.reports.figures import confusion_figure, curves_figure, png
 from common.reports.warnings import kept_warnings
 from common.runs.folder import write_json
 
+MODULES = ("arrays", "colours", "plot", "section", "contours", "logs", "report")
 SCORE_NAMES = {
     "pa": "PA",
     "mca": "MCA",
@@ -59,6 +62,10 @@ class Report:
         """Add a PNG."""
         self.blocks.append({"png": base64.b64encode(content).decode(), "caption": caption})
 
+    def plot(self, data: Mapping[str, Any], caption: str) -> None:
+        """Add a section, a map or a log plot that zooms. `static/report.js` draws its `kind`."""
+        self.blocks.append({"plot": data, "caption": caption})
+
     def scores(self, split: str, scores: Mapping[str, Any]) -> None:
         """Add a split's scores, how they were measured, and the tables among them."""
         self.heading(split.replace("_", ", ").capitalize())
@@ -80,7 +87,12 @@ class Report:
             loader=jinja2.PackageLoader("common.reports", "."), autoescape=True
         )
         template = environment.get_template("page.html")
-        page = template.render(title=self.title, warnings=kept_warnings(), blocks=self.blocks)
+        page = template.render(
+            title=self.title,
+            warnings=kept_warnings(),
+            blocks=self.blocks,
+            script=_script() if any("plot" in block for block in self.blocks) else None,
+        )
         (folder / "report.html").write_text(page, encoding="utf-8")
 
 
@@ -104,6 +116,12 @@ def score_line(scores: Mapping[str, Any]) -> str:
 
 def numbers_of(scores: Mapping[str, Any]) -> dict[str, float]:
     return {key: value for key, value in scores.items() if isinstance(value, float)}
+
+
+def _script() -> str:
+    """The modules as one, since a page that is a single file has nowhere to import from."""
+    texts = [(SCRIPTS / f"{name}.js").read_text(encoding="utf-8") for name in MODULES]
+    return re.sub(r"(?m)^import .*\n", "", "\n".join(texts))
 
 
 def _score_name(key: str) -> str:
