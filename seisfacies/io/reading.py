@@ -61,7 +61,7 @@ def open_interpretations(
     surveys = _open_surveys(source, options)
     folder = labels if isinstance(labels, Path) and labels.is_dir() else None
     if isinstance(surveys[0].cube, TiffCube) and (labels is None or folder):
-        pairs = _pair_with_masks(surveys, folder)
+        pairs = _pair_with_labels(surveys, folder, options)
     elif labels is None:
         raise InputError(
             f"{surveys[0].cube.origin}: has no labels. Give --data.labels a label cube, a folder "
@@ -200,9 +200,10 @@ def _open_label_cube(path: Path, survey: CubeSurvey, options: ReadOptions) -> Cu
         ) from error
 
 
-def _pair_with_masks(
-    surveys: list[CubeSurvey], folder: Path | None
+def _pair_with_labels(
+    surveys: list[CubeSurvey], folder: Path | None, options: ReadOptions
 ) -> list[tuple[CubeSurvey, LabelSources]]:
+    """Each section with its `NAME_mask.png`, or else with the labels in the folder `NAME`."""
     folder = folder or Path(surveys[0].cube.origin).parent
     paths = {path.name.casefold(): path for path in _files(folder)}
     pairs: list[tuple[CubeSurvey, LabelSources]] = []
@@ -210,6 +211,8 @@ def _pair_with_masks(
     for survey in surveys:
         if path := paths.get(f"{survey.name}_mask.png".casefold()):
             pairs.append((survey, LabelSources(path, [path])))
+        elif (own := folder / survey.name).is_dir() and _files(own):
+            pairs.append((survey, _sources(own, survey, options)))
         else:
             bare.append(survey.name)
     if not pairs:

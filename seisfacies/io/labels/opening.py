@@ -110,21 +110,37 @@ def _evidence(interpretations: Sequence[Interpretation], graph: KnowledgeGraph) 
     sections = [(line, each.painted_section(line, painted)) for each, line in lines]
     successions = Successions((section for _, section in sections), len(painted.classes))
 
-    first = interpretations[0]  # Only a lone survey has horizons.
-    positions = {name: horizon.positions for name, horizon in first.horizons.items()}
+    first, is_lone = interpretations[0], len(interpretations) == 1
+    positions = _end_to_end(interpretations)
     lenses = graph.lenses(positions)
     stated = {*first.order, *(name for lens in lenses for name in lens)}
     stated |= {name for name in positions if graph.class_beneath(name) is not None}
     unstated = {name: each for name, each in positions.items() if name not in stated}
-    lenses += find_lenses(unstated, first.survey.cube.geometry)
+    lenses += find_lenses(unstated, first.survey.cube.geometry) if is_lone else []
     horizons = {
         name: Surface(each)
         for name, each in positions.items()
         if all(name not in lens for lens in lenses)
     }
-    traces = _painted_traces(sections, first.survey) if horizons and sections else None
+    traces = _painted_traces(sections, first.survey) if horizons and sections and is_lone else None
     order = [name for name in first.order if name in horizons]
     return Evidence(first.origin, painted.classes, successions, traces, horizons, lenses, order)
+
+
+def _end_to_end(interpretations: Sequence[Interpretation]) -> dict[str, np.ndarray]:
+    """Each horizon's positions. Those on several sections are joined, as on one long line."""
+    names = dict.fromkeys(name for each in interpretations for name in each.horizons)
+    return {
+        name: np.hstack(
+            [
+                each.horizons[name].positions
+                if name in each.horizons
+                else np.full(each.survey.cube.geometry.present.shape, np.nan)
+                for each in interpretations
+            ]
+        )
+        for name in names
+    }
 
 
 def _painted_traces(sections: list[tuple[Line, np.ndarray]], survey: CubeSurvey) -> PaintedTraces:

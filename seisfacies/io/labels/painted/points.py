@@ -47,7 +47,7 @@ class ClassifiedPoints(Painted):
 
 def _labels(texts: list[str], codes: Codes) -> tuple[list[Label], np.ndarray]:
     """The codes and names among distinct `texts`, and each text's index into them."""
-    numbers = {text: number for text in texts if (number := _number(text)) is not None}
+    numbers = {text: number for text in texts if (number := code_in(text)) is not None}
     codes.add(np.array([*numbers.values()]))
     names: dict[str, str] = {}
     for text in texts:
@@ -61,7 +61,7 @@ def _labels(texts: list[str], codes: Codes) -> tuple[list[Label], np.ndarray]:
     return labels, np.array([places.get(label, NO_CLASS) for label in meant], int)
 
 
-def _number(text: str) -> float | None:
+def code_in(text: str) -> float | None:
     try:
         return float(text)
     except ValueError:
