@@ -12,6 +12,7 @@ COMMANDS: list[Command] = [
     api.fit,
     api.test,
     api.predict,
+    api.view,
     api.perturb,
     api.explain,
     api.compare,

@@ -1,11 +1,13 @@
 """The commands, as functions. Each imports what it needs, so that --help and inspect are quick."""
 
 import logging
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from common.errors import InputError
 from common.io.outputs import numbered_folder
 from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
@@ -144,6 +146,41 @@ def predict(
     )
     predict(open_run(run, PACKAGE), as_path(seismic), options, use, hardware, Path(out))
     return Path(out)
+
+
+def view(
+    seismic: Path,
+    *,
+    run: Path | None = None,
+    out: Path | None = None,
+    port: int = 0,
+    browser: bool = True,
+    data: LabelOptions | None = None,
+    model: NetworkName | None = None,
+    trainer: TrainerSettings | None = None,
+) -> None:
+    """Look at a survey in the browser, pick it, train on the picks and export the results.
+
+    Args:
+        seismic: A SEG-Y, .npy or .npz file, or a folder of TIFF sections.
+        run: A run to show, and to train on from.
+        out: The folder for the picks, runs and exports. By default, SURVEY_interpretation.
+        port: The port to listen on. By default, any free one.
+        browser: Open the address in the browser.
+        data: Labels to begin with, which are copied and never changed, and how to read both.
+        model: The run's network, if it is your own.
+        trainer: Where to compute, and for how long an update trains.
+    """
+    from seisfacies.commands.view import view
+    from seisfacies.viewer.workspace import Setup
+
+    data, seismic = data or LabelOptions(), Path(seismic)
+    options = ReadOptions(**{each.name: getattr(data, each.name) for each in fields(ReadOptions)})
+    setup = Setup(seismic, options, model.network if model else None, trainer or TrainerSettings())
+    folder = Path(out or f"{seismic.resolve().stem}_interpretation")
+    if isinstance(data.labels, np.ndarray):
+        raise InputError("The viewer takes labels from files. Save the array as .npy.")
+    view(setup, data.labels, as_path(run), folder, port, browser)
 
 
 def perturb(

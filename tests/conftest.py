@@ -1,4 +1,5 @@
 import os
+import shutil
 import threading
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -78,3 +79,25 @@ def server(tmp_path, monkeypatch):
         threading.Thread(target=httpd.serve_forever, args=[0.01], daemon=True).start()
         yield httpd
         httpd.shutdown()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    from playwright.sync_api import sync_playwright
+
+    if not (program := shutil.which("chromium")):
+        pytest.skip("chromium is not on the PATH")
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, chromium_sandbox=not is_root)
+
+
+@pytest.fixture
+def page(chromium):
+    """A tab in headless Chromium. An error in any script of its window fails the test."""
+    context, errors = chromium.new_context(viewport={"width": 1300, "height": 800}), []
+    context.on("weberror", lambda error: errors.append(error.error))
+    context.set_default_timeout(120_000)
+    yield context.new_page()
+    context.close()
+    assert not errors

@@ -1,0 +1,1 @@
+"""The viewer in the browser, where an interpreter looks, picks, updates and exports."""

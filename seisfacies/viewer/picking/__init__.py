@@ -1,0 +1,1 @@
+"""The user's picks: how they are made, kept and saved."""

@@ -1,0 +1,211 @@
+"""The folder in which an interpretation grows.
+
+picks/        what `fit` reads; a folder of sections has a folder for each
+imported/     the user's own files, as they were last copied into picks/
+runs/N/       the run of each update, with N.log and the picks it was given in N_picks/
+exports/N/    the results of each `predict`
+viewer.json   the survey's grid, what was imported, and the current run
+"""
+
+import json
+import logging
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from common.errors import InputError
+from common.io.outputs import require_empty
+from common.runs.folder import Run, open_run
+from common.settings import TrainerSettings
+from seisfacies.graph.legend import Legend
+from seisfacies.io.arrays import TiffCube
+from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.reading import open_interpretations
+from seisfacies.settings import PACKAGE
+from seisfacies.viewer.jobs import Job, flags
+from seisfacies.viewer.picking.files import save
+from seisfacies.viewer.picking.importing import import_labels
+from seisfacies.viewer.picking.picks import Edit, Picks
+
+MANIFEST = "viewer.json"
+# A quick update's steps: with a horizon or a body that is new to the run, and with none.
+FIRST_STEPS, FURTHER_STEPS = 300, 100
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What `view` was told, which it passes on to `fit` and `predict`."""
+
+    seismic: Path
+    options: ReadOptions
+    network: str | None
+    trainer: TrainerSettings
+
+
+class Workspace:
+    """The picks, the runs and the job of one viewer. The caller holds the folder's lock.
+
+    Attributes:
+        picks: Those on each of the `surveys`.
+        revision: Counts the changes to the picks, so that every tab can follow them.
+    """
+
+    def __init__(
+        self, folder: Path, surveys: list[CubeSurvey], setup: Setup, run: Path | None
+    ) -> None:
+        self.folder, self.surveys, self.setup = folder.resolve(), surveys, setup
+        self._has_sections = isinstance(surveys[0].cube, TiffCube)
+        self._manifest = self._open_manifest()
+        self.picks = self._picks_in("picks")
+        self.revision = 0
+        self.job: Job | None = None
+        self.undoable: list[tuple[Picks, Edit]] = []
+        self.redoable: list[tuple[Picks, Edit]] = []
+        self._is_awaited = False
+        # The same command line again goes on from where the user left off.
+        if run and str(run.resolve()) not in self._manifest["given"]:
+            self._manifest["given"].append(str(run.resolve()))
+            self._manifest["run"] = str(run.resolve())
+        runs = self.runs()
+        self.choose(self._manifest["run"] if self._manifest["run"] in runs else [None, *runs][-1])
+
+    def import_from(self, labels: Path | None) -> None:
+        """Copy the user's labels among the picks, unless they are as they last were."""
+        source = (labels or self.setup.seismic).resolve()
+        paths = sorted(source.iterdir()) if source.is_dir() else [source]
+        stamps = [f"{path} {path.stat().st_size} {path.stat().st_mtime_ns}" for path in paths]
+        if source == self.folder / "picks" or set(stamps) <= set(self._manifest["imported"]):
+            return
+        whole = replace(self.setup.options, inlines=None, crosslines=None, samples=None)
+        names, earlier = [survey.name for survey in self.surveys], self._picks_in("imported")
+        for each in open_interpretations(self.setup.seismic, labels, whole):
+            index = names.index(each.survey.name)
+            import_labels(each, self.picks[index], earlier[index])
+            for line in each.account:
+                log.info("%s", line)
+        self._manifest["imported"] = stamps
+        self.choose(self.run)
+
+    def edit(self, picks: Picks, edit: Edit) -> None:
+        self.undoable.append((picks, picks.apply(edit)))
+        self.redoable.clear()
+        self.revision += 1
+
+    def undo(self, redo: bool = False) -> None:
+        source, target = (self.redoable, self.undoable) if redo else (self.undoable, self.redoable)
+        if source:
+            picks, edit = source[-1]
+            target.append((picks, picks.apply(edit)))
+            source.pop()
+            self.revision += 1
+
+    def runs(self) -> dict[str, Path]:
+        """The finished runs, oldest first, by their paths from this folder."""
+        own = [f"runs/{number}" for number in self._numbers("runs")]
+        folders = {key: self.folder / key for key in self._manifest["given"] + own}
+        return {key: path for key, path in folders.items() if (path / "metrics.json").is_file()}
+
+    @property
+    def run(self) -> str | None:
+        """The run that is shown and that the next update goes on from, as a key of `runs`."""
+        if self._is_awaited and self.job and self.job.status == "done":
+            self.choose(f"runs/{self.job.out.name}")
+            self._is_awaited = False
+        return self._manifest["run"]
+
+    def open_run(self, key: str | None) -> Run:
+        if key not in (runs := self.runs()):
+            raise InputError("There is no such run yet. Pick a line, and press Update.")
+        return open_run(runs[key], PACKAGE)
+
+    def choose(self, key: str | None) -> None:
+        """Make a run the current one. With None, the next update starts afresh."""
+        if key is not None:
+            self.open_run(key)
+        self._manifest["run"] = key
+        save(self.folder / MANIFEST, json.dumps(self._manifest, indent=1))
+
+    def update(self, thorough: bool) -> None:
+        """Start `fit` on a copy of the picks, so that the user can go on picking."""
+        out, setup = self._next("runs"), self.setup
+        if not any(path.is_file() for path in (self.folder / "picks").rglob("[!.]*")):
+            raise InputError("There are no picks yet. Name a horizon, and pick it on a line.")
+        labels = shutil.copytree(self.folder / "picks", out.with_name(f"{out.name}_picks"))
+        data = {"seismic": setup.seismic, "labels": labels} | asdict(setup.options)
+        trainer = setup.trainer
+        if not thorough:
+            data["self_training"] = False
+            steps = trainer.max_steps or (
+                FURTHER_STEPS if self._knows_every_name() else FIRST_STEPS
+            )
+            trainer = replace(trainer, max_steps=steps)
+        arguments = self._flags(data, trainer)
+        if self.run:
+            arguments.append(f"--from_run={self.open_run(self.run).folder}")
+        self.job, self._is_awaited = Job("fit", arguments, out), True
+
+    def export(self) -> None:
+        """Start `predict` with the current run."""
+        out, setup = self._next("exports"), self.setup
+        paths = [str(self.open_run(self.run).folder), str(setup.seismic.resolve())]
+        arguments = self._flags(
+            asdict(setup.options), replace(setup.trainer, max_steps=None, max_epochs=None)
+        )
+        self.job, self._is_awaited = Job("predict", paths + arguments, out), False
+
+    def exports(self) -> dict[str, Path]:
+        folders = {
+            f"exports/{n}": self.folder / "exports" / str(n) for n in self._numbers("exports")
+        }
+        return {key: path for key, path in folders.items() if (path / "report.html").is_file()}
+
+    def _picks_in(self, name: str) -> list[Picks]:
+        folder, is_lone = self.folder / name, not self._has_sections
+        return [
+            Picks(folder if is_lone else folder / s.name, s.cube.geometry) for s in self.surveys
+        ]
+
+    def _knows_every_name(self) -> bool:
+        if not self.run:
+            return False
+        legend = Legend.from_plain(self.open_run(self.run).preprocessing)
+        tables = legend.classes, legend.horizons, legend.tops, legend.bases
+        known = {str(each) for table in tables for pair in table.items() for each in pair}
+        return all(known >= {*picks.horizons, *picks.classes} for picks in self.picks)
+
+    def _flags(self, data: dict[str, Any], trainer: TrainerSettings) -> list[str]:
+        usual = asdict(TrainerSettings())
+        given = {name: value for name, value in asdict(trainer).items() if value != usual[name]}
+        model = {"network": self.setup.network}
+        return [*flags("data", data), *flags("model", model), *flags("trainer", given)]
+
+    def _next(self, kind: str) -> Path:
+        if self.job and self.job.status == "running":
+            raise InputError("One job runs at a time. Wait for this one, or cancel it.")
+        return self.folder / kind / str(max(self._numbers(kind), default=0) + 1)
+
+    def _numbers(self, kind: str) -> list[int]:
+        """The numbers in use, by finished jobs and by others."""
+        starts = {path.stem.partition("_")[0] for path in (self.folder / kind).glob("*")}
+        return sorted(int(start) for start in starts if start.isdecimal())
+
+    def _open_manifest(self) -> dict[str, Any]:
+        path, grid = self.folder / MANIFEST, self.surveys[0].cube.geometry.extent
+        grid = "sections" if self._has_sections else grid
+        manifest: dict[str, Any] = {"grid": grid, "imported": [], "given": [], "run": None}
+        if not path.exists():
+            require_empty(self.folder)
+            return manifest
+        with suppress(ValueError, TypeError):  # It holds nothing that cannot be chosen again.
+            manifest |= json.loads(path.read_bytes())
+        if manifest["grid"] != grid:
+            raise InputError(
+                f"{self.folder} holds picks on another survey ({manifest['grid']}). "
+                "Give a new --out."
+            )
+        return manifest
