@@ -155,17 +155,27 @@ def legend_keys(keys: Iterable[tuple]) -> list[Patch]:
     return [Patch(label=f" {name:.30}", color=colour) for name, colour in keys]
 
 
-def _draw_curves(axes: Axes, well: Well, rows: np.ndarray, in_gap: np.ndarray) -> int:
-    """Draw each curve in a track one unit wide, and return the number of tracks."""
+def tracks_of(well: Well) -> dict[str, list[tuple[str, Scale]]]:
+    """The curves of each track, with their scales."""
     tracks: dict[str, list[tuple[str, Scale]]] = {}
     for name in [*SCALES, *(name for name in well.curves if name not in SCALES)]:
         if name in well.curves and well.curves[name].notna().any():
             scale = SCALES.get(name) or _own_scale(name, well)
             tracks.setdefault(scale.track, []).append((name, scale))
+    return tracks
+
+
+def grid_of(track: str) -> np.ndarray:
+    """Where a track's grid lines lie, as shares of its width."""
+    return DECADES if track == "resistivity" else np.arange(1, 4) / 4
+
+
+def _draw_curves(axes: Axes, well: Well, rows: np.ndarray, in_gap: np.ndarray) -> int:
+    """Draw each curve in a track one unit wide, and return the number of tracks."""
+    tracks = tracks_of(well)
     depth, place = written_depth(well, well.depth[rows])[0], axes.get_xaxis_transform()
     for left, (track, curves) in enumerate(tracks.items()):
-        lines = DECADES if track == "resistivity" else np.arange(1, 4) / 4
-        axes.vlines(left + lines, 0, 1, transform=place, **GRID)
+        axes.vlines(left + grid_of(track), 0, 1, transform=place, **GRID)
         for line, (name, scale) in enumerate(curves):
             values = np.where(in_gap, np.nan, well.curves[name].to_numpy()[rows])
             share = (values - scale.left) / (scale.right - scale.left)

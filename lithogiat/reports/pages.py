@@ -1,5 +1,6 @@
 """The reports of `fit`, `crossval`, `test` and `predict`."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -14,6 +15,7 @@ from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.reports.figures import log_figure
+from lithogiat.reports.plots import log_plot
 from lithogiat.reports.sections import (
     add_field_views,
     add_flag_reasons,
@@ -22,7 +24,7 @@ from lithogiat.reports.sections import (
 )
 from lithogiat.trained import LithologyModel
 
-MAX_PLOTS = 30  # Of each split. A plot takes up to 0.3 MB.
+MAX_PLOTS = 100  # Of each split. A well of 3,000 m takes about 0.3 MB.
 
 
 def describe_inputs(
@@ -83,7 +85,7 @@ def prediction_report(
 
 def example_figure(model: LithologyModel, result: ScoredWells) -> Figure:
     """The log plot of a split's first well."""
-    return _figure(model, result.predictions[0], _classes(model, result.predictions))
+    return log_figure(*_log(model, result.predictions[0], _classes(model, result.predictions)))
 
 
 def _classes(model: LithologyModel, predictions: list[Prediction]) -> list[Label]:
@@ -117,14 +119,16 @@ def _add_wells(
     for each in predictions:
         lacking = ", ".join(_lacking(model, each))
         caption = [f"{each.well.name} lacks {lacking}." if lacking else f"{each.well.name}."]
-        report.figure(_figure(model, each, classes), " ".join(caption + each.well.notes))
+        report.plot(log_plot(*_log(model, each, classes)), " ".join(caption + each.well.notes))
     for line in shared_notes(((w.name, note) for w in others for note in w.notes), len(others)):
         report.text(line)
 
 
-def _figure(model: LithologyModel, prediction: Prediction, classes: list[Label]) -> Figure:
+def _log(
+    model: LithologyModel, prediction: Prediction, classes: list[Label]
+) -> tuple[Prediction, np.ndarray, list[str]]:
     true = class_indices(prediction.well.labels, classes)
-    return log_figure(prediction, true, [*map(model.name_of, classes)])
+    return prediction, true, [*map(model.name_of, classes)]
 
 
 def _lacking(model: LithologyModel, prediction: Prediction) -> list[str]:

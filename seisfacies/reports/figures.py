@@ -3,25 +3,22 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
-import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import Colormap, ListedColormap
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from common.reports.figures import PALETTE
+from common.reports.figures import class_colours
 from seisfacies.inference.results import Picture
-from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.labels.base import Labels
 from seisfacies.io.survey import Geometry, Line, Survey
 
 CLIP_RMS = 2.5
 MAX_PIXELS = 1200
-CONTOURS, CONTOURED_TRACES = 12, 150
 FEW_TRACES = 100
 SHIFT_SAMPLES = 4
 
@@ -71,37 +68,6 @@ def survey_figure(survey: Survey, labels: Labels | None, line: Line) -> Figure:
         classes = labels.section(line)
         _add_legend(figure, names)
     _show_section(section, grey_section(survey, line), _extent(geometry, line), classes, len(names))
-    return figure
-
-
-def maps_figure(geometry: Geometry, maps: dict[str, np.ndarray], label: str, cmap: str) -> Figure:
-    """(inline, crossline) maps, three to a row."""
-    figure, panels = _map_panels(maps)
-    for axes, values in zip(panels, maps.values(), strict=True):
-        figure.colorbar(_show_map(axes, geometry, values, cmap=cmap), label=label)
-    return figure
-
-
-def structure_figure(geometry: Geometry, name: str, horizon: HorizonMap) -> Figure:
-    """A horizon with its contours and picks, beside its confidence."""
-    figure = Figure((11, 4), layout="constrained")
-    structure, sureness = figure.subplots(1, 2, width_ratios=(3, 2))
-    z = geometry.samples[0] + geometry.interval * horizon.positions
-    image = _show_map(structure, geometry, z, cmap="viridis_r")
-    figure.colorbar(image, label=geometry.vertical_label).ax.yaxis.set_inverted(True)
-    rows, columns = (slice(None, None, -(-size // CONTOURED_TRACES)) for size in z.shape)
-    if np.nanmax(z) > np.nanmin(z):
-        grid = geometry.crosslines[columns], geometry.inlines[rows], z[rows, columns]
-        levels = MaxNLocator(CONTOURS).tick_values(np.nanmin(z), np.nanmax(z))
-        contours = structure.contour(*grid, levels, colors="k", linewidths=0.5, linestyles="-")
-        structure.clabel(contours, levels[::2], fontsize=7, fmt="%g")
-    is_picked = horizon.is_picked & np.isfinite(z)
-    if is_picked.mean() < 0.5:  # More would hide the map.
-        _show_traces(structure, geometry, is_picked, "r")
-    structure.set_title(name, size=10)
-    confidence = np.where(np.isfinite(z), horizon.confidence, np.nan)
-    figure.colorbar(_show_map(sureness, geometry, confidence, cmap="cividis", vmin=0, vmax=1))
-    sureness.set_title("Confidence", size=10)
     return figure
 
 
@@ -167,7 +133,7 @@ def _show_section(
 ) -> None:
     _show(axes, grey, extent, cmap="gray", vmin=0, vmax=255)
     if classes is not None:
-        masked, colours = np.ma.masked_less(classes, 0), _class_colours(count)
+        masked, colours = np.ma.masked_less(classes, 0), ListedColormap(class_colours(count))
         _show(axes, masked, extent, cmap=colours, vmin=-0.5, vmax=count - 0.5, alpha=0.5)
 
 
@@ -193,17 +159,9 @@ def _show(axes: Axes, values: np.ndarray, extent: Extent, **style: Any) -> AxesI
 
 
 def _add_legend(figure: Figure, names: Sequence[str]) -> None:
-    colours = _class_colours(len(names))
-    patches = [Patch(color=colours(index), alpha=0.7) for index in range(len(names))]
+    patches = [Patch(color=colour, alpha=0.7) for colour in class_colours(len(names))]
     columns = min(len(names), max(1, 110 // (max(map(len, names)) + 6)))
     figure.legend(patches, names, loc="outside lower center", ncols=columns, frameon=False)
-
-
-def _class_colours(count: int) -> Colormap:
-    """A class has one colour, by its index, in every figure."""
-    if count > len(PALETTE):
-        return matplotlib.colormaps["turbo"].resampled(count)
-    return ListedColormap(PALETTE[:count])
 
 
 def grey_section(survey: Survey, line: Line) -> np.ndarray:

@@ -11,7 +11,8 @@ from seisfacies.inference.maps import Maps
 from seisfacies.inference.results import Picture, ScoredLines
 from seisfacies.inference.surfaces.changes import Changes
 from seisfacies.inference.surfaces.names import boundary_names
-from seisfacies.reports.figures import maps_figure, section_figure, shifts_figure, structure_figure
+from seisfacies.reports.figures import shifts_figure
+from seisfacies.reports.plots import confidence_plot, section_plot, structure_plot, thickness_plot
 from seisfacies.trained import FaciesModel
 
 
@@ -109,8 +110,8 @@ def _add_changes(report: Report, rows: list[dict[str, Any]]) -> None:
 
 def _add_sections(report: Report, model: FaciesModel, pictures: Sequence[Picture]) -> None:
     for picture in pictures:
-        figure = section_figure(picture, [*model.classes.values()])
-        report.figure(figure, line_name(picture.survey, picture.line))
+        plot = section_plot(picture, [*model.classes.values()])
+        report.plot(plot, line_name(picture.survey, picture.line))
 
 
 def _add_maps(report: Report, maps: Maps) -> None:
@@ -122,17 +123,15 @@ def _add_maps(report: Report, maps: Maps) -> None:
             f"Confidence is the chance that it lies within {CONFIDENCE_REACH} samples of the point."
         )
     for name, horizon in horizons.items():
-        report.figure(structure_figure(geometry, name, horizon), name)
+        report.plot(structure_plot(geometry, name, horizon), name)
 
     if thickness := maps.thickness():
         report.heading("Thickness")
-        label = f"Thickness ({geometry.unit or 'samples'})"
-        report.figure(maps_figure(geometry, thickness, label, "YlGnBu"), "Vertical thickness.")
+        report.plot(thickness_plot(geometry, thickness), "Vertical thickness.")
 
     report.heading("Where to interpret next")
-    figure = maps_figure(geometry, {"Mean confidence": maps.confidence.numpy()}, "", "cividis")
-    report.figure(
-        figure,
+    report.plot(
+        confidence_plot(geometry, maps.confidence.numpy()),
         "The lines below hold the most doubt, away from the edges, the picks and each other.",
     )
     report.table(

@@ -26,7 +26,7 @@ def command(*words):
 
 
 def pictures(folder):
-    return (folder / "report.html").read_text(encoding="utf-8").count("<img")
+    return (folder / "report.html").read_text(encoding="utf-8").count("<figure")
 
 
 def test_one_bad_file_is_named_and_the_rest_are_predicted(run, synthetic, tmp_path, capsys):

@@ -56,8 +56,8 @@ def test_a_report_of_many_wells_plots_the_least_sure(sand_and_shale, logs, tmp_p
     wells = pd.concat([logs("DE"), logs("F", ["salt"]).assign(well="<b>$F^^$")])
     api.predict(sand_and_shale, wells, out=tmp_path)
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
-    assert page.count('<img alt="&lt;b&gt;$F^^$.') == 1
-    assert '<img alt="D.' not in page
+    assert page.count("<figcaption>&lt;b&gt;$F^^$.") == 1
+    assert "<figcaption>D." not in page
     assert "<td>D</td>" in page
     assert "<p>D, E: NPHI has no unit" in page
 

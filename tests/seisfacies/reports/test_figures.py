@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from common.reports.figures import png
-from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_labelled, open_seismic
 from seisfacies.io.survey import Line
@@ -10,7 +9,6 @@ from seisfacies.reports.figures import (
     Picture,
     saliency_figure,
     section_figure,
-    structure_figure,
     survey_figure,
 )
 
@@ -27,15 +25,6 @@ def test_saliency_lies_at_its_own_line_numbers_with_time_down(survey):
     assert (seismic.get_xlabel(), seismic.get_ylabel()) == ("Crossline", "Time (ms)")
     first = survey.geometry.crosslines[16]
     assert saliency.images[0].get_extent() == [first - 0.5, first + 31.5, 254, -2]
-
-
-def test_a_map_has_whole_line_numbers_and_a_scale_with_time_down(survey):
-    positions = np.arange(3.0 * 64).reshape(3, 64)
-    horizon = HorizonMap(positions, np.ones((3, 64)), positions == 70)
-    axes, _, scale, _ = structure_figure(survey.geometry, "Top", horizon).axes
-    assert axes.lines[0].get_xydata().tolist() == [[306, 102]]
-    assert not (axes.get_yticks() % 1).any()
-    assert scale.yaxis_inverted()
 
 
 @pytest.mark.parametrize("count", [12, 25])
