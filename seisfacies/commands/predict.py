@@ -90,19 +90,19 @@ def predict(
         model.require_same_sampling(survey)
     match_amplitudes(model, surveys)
     jobs = [_Job.of(*pair, model) for pair in zip(surveys, written, strict=True)]
-    if abs((samples := surveys[0].geometry.shape[2]) - model.samples) > model.samples / 4:
-        log.warning(
-            "%s has %d samples a trace, and the run was trained on %d. Units are known partly by "
-            "their place in the trace, so check the result, or fine-tune with --from_run.",
-            *(surveys[0].name, samples, model.samples),
-        )
+    _warn_of_another_length(model, surveys[0])
     with output_folder(out) if hardware.is_main_process else nullcontext(out / SCRATCH) as scratch:
         writers = [open_writer(survey, scratch, model.classes) for survey in written]
         processes = Processes(hardware)
         predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
-        seconds = (
-            predictor.estimate_seconds([(job.survey, job.wanted) for job in jobs]) / processes.count
-        )
+        blocks = [
+            (index, block, wanted)
+            for index, job in enumerate(jobs)
+            for block in predictor.blocks(job.survey)
+            if (wanted := block.overlap(job.wanted))
+        ]
+        samples = sum(predictor.lines_to_read(surveys[index], *pair)[1] for index, *pair in blocks)
+        seconds = samples * predictor.seconds_a_sample(surveys[0]) / processes.count
         if seconds > SECONDS_WORTH_COMPILING if use.compile is None else use.compile:
             predictor.compile()
         if hardware.is_main_process:
@@ -112,7 +112,7 @@ def predict(
         processes.wait()
 
         reported = [Maps(survey, model) for survey in written[:MAX_REPORTED_SECTIONS]]
-        _write_blocks(predictor, jobs, writers, reported, processes.share)
+        _write_blocks(predictor, jobs, blocks[processes.share], writers, reported)
         processes.add_up(state for maps in reported for state in maps.states)
         if not hardware.is_main_process:
             return
@@ -125,19 +125,13 @@ def predict(
 def _write_blocks(
     predictor: Predictor,
     jobs: list[_Job],
+    blocks: list[tuple[int, Block, Block]],
     writers: list[Writer],
     reported: list[Maps],
-    share: slice,
 ) -> None:
     # NO_CLASS takes the last value.
     values = np.array([*predictor.model.classes, BLANK], dtype=np.int32)
-    blocks = [
-        (index, block, wanted)
-        for index, job in enumerate(jobs)
-        for block in predictor.blocks(job.survey)
-        if (wanted := block.overlap(job.wanted))
-    ][share]
-    lines = sum(predictor.count_lines(jobs[index].survey, wanted) for index, _, wanted in blocks)
+    lines = sum(predictor.lines_to_read(jobs[index].survey, *pair)[0] for index, *pair in blocks)
     shown = predictor.hardware.enable_progress_bar and predictor.hardware.is_main_process
     with tqdm(total=lines, unit="line", smoothing=0, disable=not shown) as bar:
         predictor.on_lines = bar.update
@@ -149,6 +143,15 @@ def _write_blocks(
                 writers[index].write(*slices, facies, found.confidence.numpy())
                 if index < len(reported):
                     reported[index].add(Block(*(range(s.start, s.stop) for s in slices)), found)
+
+
+def _warn_of_another_length(model: FaciesModel, survey: Survey) -> None:
+    if abs((samples := survey.geometry.shape[2]) - model.samples) > model.samples / 4:
+        log.warning(
+            "%s has %d samples a trace, and the run was trained on %d. Units are known partly by "
+            "their place in the trace, so check the result, or fine-tune with --from_run.",
+            *(survey.name, samples, model.samples),
+        )
 
 
 def _write_maps(maps: Maps, folder: Path) -> None:

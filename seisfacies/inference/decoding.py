@@ -1,7 +1,7 @@
 """From logits to classes and their boundaries. Logits are (class, ..., sample)."""
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import torch
 from torch import Tensor
@@ -42,6 +42,15 @@ def boundaries(logits: Tensor, tiers: Tiers) -> Tensor:
     )
     own, rival = (near.gather(0, age)[0] for age in (ages, ages.flip(-1)))
     return _crossing(firsts[..., 0], own - rival)
+
+
+def spreads(logits: Tensor, missing: Tensor, tiers: Tiers) -> Tensor:
+    """(boundary, ...) widths in samples of the doubt about which side of it a sample lies on."""
+    chances = logits.softmax(0).masked_fill_(missing, 0)
+    by_tier = [chances[tier[0]] if len(tier) == 1 else chances[list(tier)].sum(0) for tier in tiers]
+    *aboves, total = accumulate(by_tier)
+    widths = [(above * (total - above)).sum(-1) for above in aboves]
+    return torch.stack(widths) if widths else logits.new_empty(0, *logits.shape[1:-1])
 
 
 def classes_between(logits: Tensor, positions: Tensor, tiers: Tiers) -> Tensor:

@@ -13,10 +13,10 @@ from torch import Tensor
 
 from common.classes import NO_CLASS
 from seisfacies.inference.blocks import Block, Logits, weighted_mean
-from seisfacies.inference.decoding import boundaries, class_top, classes_between
+from seisfacies.inference.decoding import boundaries, class_top, classes_between, spreads
 from seisfacies.inference.predictor import Predictor, confidence_of, missing_in
 from seisfacies.inference.surfaces.names import NamedHorizon, boundary_names, horizons_of
-from seisfacies.inference.surfaces.stacking import Surfaces, as_decoded, fit_surfaces
+from seisfacies.inference.surfaces.stacking import Guesses, Surfaces, as_decoded, fit_surfaces
 from seisfacies.io.horizons.ties import SurveyPicks
 from seisfacies.io.survey import Line, Survey
 from seisfacies.networks.sizes import normalised
@@ -67,28 +67,24 @@ def interpret_block(
 ) -> Iterator[tuple[Block, Interpreted]]:
     """The `wanted` part of one of the survey's blocks, a few inlines at a time.
 
-    The results do not depend on how much of the block is wanted.
+    Surfaces are fitted on the whole block, so the results do not depend on how much is wanted.
     """
     model = predictor.model
     if not model.ties:
         for part, logits in predictor.fuse(survey, block, wanted):
             yield part, _interpreted(model, logits, survey.read(*part.slices))
         return
-    block, area = (each.grown(predictor.margin, survey.geometry) for each in (block, wanted))
-    passes = predictor.sparse_passes(survey, block, area)
-    parts = predictor.parts(survey, area, block)
-    guesses = torch.empty(len(model.ties.styles), *map(len, area))
-    is_seen = torch.empty(guesses.shape, dtype=torch.bool)
-    for part in parts:
-        at, logits = part.slices_in(area), weighted_mean(passes, part)
-        guesses[:, *at], is_seen[:, *at] = _guesses(model, logits, survey.read(*part.slices))
+    area = block.grown(predictor.margin, survey.geometry)
+    passes, parts = predictor.sparse_passes(survey, area), predictor.parts(survey, area, area)
+    pieces = (_guesses(model, weighted_mean(passes, p), survey.read(*p.slices)) for p in parts)
+    guesses = Guesses(*(torch.cat(each, dim=1) for each in zip(*pieces, strict=True)))
 
     def amplitudes() -> Iterator[Tensor]:
         return (normalised(survey.read(*part.slices), survey.scale) for part in parts)
 
-    known = _picks_in(model, picks, survey, area.slices)
-    surfaces = fit_surfaces(amplitudes, guesses, is_seen, known[: len(guesses)], model.ties.styles)
-    for part in predictor.parts(survey, wanted, block):
+    known, styles = _picks_in(model, picks, survey, area.slices), model.ties.styles
+    surfaces = fit_surfaces(amplitudes, guesses, known[: len(styles)], styles)
+    for part in predictor.parts(survey, wanted, area):
         at, logits = part.slices_in(area), weighted_mean(passes, part)
         traces = survey.read(*part.slices)
         yield part, _interpreted(model, logits, traces, surfaces.at(*at), known[:, *at])
@@ -102,10 +98,10 @@ def interpret_line(
     logits = predictor.lines(traces, survey.scale)
     if not model.ties:
         return _interpreted(model, logits, traces)
-    guesses, is_seen = _guesses(model, logits, traces)
-    known = _picks_in(model, picks, survey, line.slices).view(-1, *guesses.shape[1:])
-    amplitudes, styles = [normalised(traces, survey.scale)], model.ties.styles
-    surfaces = fit_surfaces(lambda: amplitudes, guesses, is_seen, known[: len(guesses)], styles)
+    guesses, styles = _guesses(model, logits, traces), model.ties.styles
+    known = _picks_in(model, picks, survey, line.slices).view(-1, *traces.shape[:2])
+    amplitudes = [normalised(traces, survey.scale)]
+    surfaces = fit_surfaces(lambda: amplitudes, guesses, known[: len(styles)], styles)
     return _interpreted(model, logits, traces, surfaces, known)
 
 
@@ -129,21 +125,22 @@ def _picks_in(
     )
 
 
-def _guesses(model: FaciesModel, logits: Logits, traces: np.ndarray) -> tuple[Tensor, Tensor]:
-    """The network's boundaries, found at its own coarse samples, and which lie within the data."""
+def _guesses(model: FaciesModel, logits: Logits, traces: np.ndarray) -> Guesses:
+    """The network's boundaries, found at its own coarse samples."""
     missing, cells = torch.from_numpy(missing_in(traces)), logits.values.shape[-1]
     cell = logits.samples / cells
     centres = ((torch.arange(cells) + 0.5) * cell).long()
     centres = centres[centres < missing.shape[-1]]
     values = logits.values[..., : len(centres)]
-    if missing.any():
-        values = values.masked_fill(missing[..., centres].to(values.device), 0)
+    is_blank = missing[..., centres].to(values.device)
+    values = values.masked_fill(is_blank, 0)
     guesses = (boundaries(values, model.tiers).cpu() + 0.5) * cell - 0.5
     # What lies at the very edge of the record is put beyond it, so that it leaves no sliver.
     last = missing.shape[-1] - 1
     guesses = guesses.where(guesses > EDGE_SAMPLES - 1, -1)
     guesses = guesses.where(guesses <= last + 1 - EDGE_SAMPLES, last + 1)
-    return guesses, _is_live(missing, guesses, EDGE_SAMPLES)
+    spread = cell * spreads(values, is_blank, model.tiers).cpu()
+    return Guesses(guesses, spread, _is_live(missing, guesses, EDGE_SAMPLES), guesses > last)
 
 
 def _interpreted(

@@ -29,7 +29,7 @@ BLOCK_BYTES = 500 * 2**20
 MAX_BLOCK_TRACES = 2048
 # What fitting surfaces needs for each trace: in all, and for each horizon.
 SOLVER_BYTES, HORIZON_BYTES = 120, 30
-# Traces to fit them on beyond those that are wanted, so that the edge does not show.
+# Traces to fit them on beyond a block, so that its edge does not show.
 SURFACE_MARGIN = 96
 MAX_LINE_STEP = 5
 DEAD_WEIGHT = 0.01
@@ -102,17 +102,15 @@ class Predictor:
                 along = self._lines(survey, "inline", part.inlines, block.crosslines)
             yield part, fused(part, along, across)
 
-    def sparse_passes(
-        self, survey: Survey, block: Block, wanted: Block
-    ) -> dict[Direction, SparsePass]:
-        """Both passes over the `wanted` part of `block`, on every `line_step`-th line."""
+    def sparse_passes(self, survey: Survey, block: Block) -> dict[Direction, SparsePass]:
+        """Both passes over `block`, on every `line_step`-th line."""
         passes, step = {}, self.line_step(survey)
         for direction in directions_of(survey):
             axis = int(direction == "crossline")
             every = range(step // 2, survey.geometry.shape[axis], step)
-            first = max(0, wanted[axis].start // step - 1)
-            lines = every[first : wanted[axis].stop // step + 2]
-            coarse = self._pass(survey, direction, lines, block, wanted, True)
+            first = max(0, block[axis].start // step - 1)
+            lines = every[first : block[axis].stop // step + 2]
+            coarse = self._pass(survey, direction, lines, block, block, True)
             passes[direction] = SparsePass(coarse, range(first * step, (first + len(lines)) * step))
         return passes
 
@@ -126,27 +124,22 @@ class Predictor:
         batches = self._batches(survey, wanted.inlines, block.crosslines)
         return [Block(inlines, wanted.crosslines) for inlines in batches]
 
-    def count_lines(self, survey: Survey, wanted: Block) -> int:
-        """How many lines the network reads for the `wanted` part of a block."""
-        area = wanted.grown(self.margin, survey.geometry)
-        return sum(len(area[direction == "crossline"]) for direction in directions_of(survey))
+    def lines_to_read(self, survey: Survey, block: Block, wanted: Block) -> tuple[int, int]:
+        """For the `wanted` part of a block: how many lines the passes span, and their samples."""
+        block = block.grown(self.margin, survey.geometry)
+        axes = [int(direction == "crossline") for direction in directions_of(survey)]
+        counts = {axis: len((block if self.model.ties else wanted)[axis]) for axis in axes}
+        traces = sum(count * len(block[1 - axis]) for axis, count in counts.items())
+        return sum(counts.values()), traces * survey.geometry.shape[2]
 
-    def estimate_seconds(self, parts: list[tuple[Survey, Block]]) -> float:
-        """Extrapolate the time for these parts of surveys from that of one line."""
-        survey = parts[0][0]
+    def seconds_a_sample(self, survey: Survey) -> float:
+        """The time for each sample of a pass, from that of one line."""
         probe = np.ones((survey.geometry.shape[2], 1024), np.float32)
         self.section(probe, survey.scale)
         start = time.perf_counter()
         self.section(probe, survey.scale).classes.cpu()
-        per_sample = (time.perf_counter() - start) / probe.size
-        return per_sample * sum(
-            math.prod(s.geometry.shape)
-            * self.count_lines(s, part)
-            / self.count_lines(s, Block.of(s.geometry))
-            * len(directions_of(s))
-            / self.line_step(s) ** 0.5  # Only the network's share of the time falls.
-            for s, part in parts
-        )
+        # Only the network's share of the time falls with the step.
+        return (time.perf_counter() - start) / probe.size / self.line_step(survey) ** 0.5
 
     def _pass(
         self,

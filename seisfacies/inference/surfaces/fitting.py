@@ -4,14 +4,18 @@ Maps are (inline, crossline) positions down the trace, in the samples of a `Slab
 period is about ten of those.
 """
 
+from collections.abc import Iterator
+
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from seisfacies.inference.surfaces.grids import AXES, integrate, local_mean, pairs, smoothed
 from seisfacies.inference.surfaces.waveforms import Slab
 from seisfacies.io.horizons.ties import Style
+from seisfacies.networks.sizes import resized
 
-ROUNDS = 3
+ROUNDS, SOLVER_STEPS = 3, 24
 WAVEFORM_REACH = 5
 TRACES_AT_ONCE = 2**15
 # Radii in traces: of the first smoothing, of the waveforms' comparison, and of the dip's trend.
@@ -24,6 +28,33 @@ FAULT_STEP = 1.5
 # Under half a period. A longer step between two events is a skipped cycle, unless it is a fault.
 MAX_STEP = 4.5
 STEP_ROUNDS = 4
+# `carried` works on cells of a few traces. Its pull is that for a spread of one sample, and falls
+# so steeply that only where the network is lost does the dip decide.
+CELL_TRACES, CARRY_STEPS = 4, 100
+CARRY_PULL, SPREAD_POWER, MIN_SPREAD = 0.1, 6, 0.3
+
+
+def carried(
+    slab: Slab, guess: Tensor, spread: Tensor, is_seen: Tensor, is_picked: Tensor
+) -> Tensor:
+    """`guess`, carried along the reflectors from where the network is sure to where it is not.
+
+    On a structure unlike the picked lines, the network may cut across many reflectors. `spread`
+    says where: it is the width, in samples, over which its classes give way to each other.
+    """
+    cells = -(-guess.shape[0] // CELL_TRACES), -(-guess.shape[1] // CELL_TRACES)
+    surface = local_mean(guess, is_seen.float(), START_RADIUS).where(is_seen, guess)
+    dips, weights = [], []
+    for axis, (lag, weight) in zip(AXES, _lags(slab, surface, is_seen), strict=True):
+        edges = cells[0] - (axis == 0), cells[1] - (axis == 1)
+        weights.append(_pooled(weight, edges))
+        dips.append(CELL_TRACES * _pooled(lag * weight, edges) / (weights[-1] + 1e-6))
+    pull = CARRY_PULL / _pooled(spread, cells).clamp_min(MIN_SPREAD) ** SPREAD_POWER
+    pull = pull.where(_pooled(is_picked.float(), cells) == 0, PICK_PULL)
+    shift = none = torch.zeros(cells)
+    for _ in range(ROUNDS):
+        shift = integrate(shift, none, pull / (1 + shift**2).sqrt(), dips, weights, CARRY_STEPS)
+    return guess + resized(shift[None, None], (guess.shape[0], guess.shape[1]))[0, 0] * is_seen
 
 
 def fit_surface(slab: Slab, guess: Tensor, is_seen: Tensor, picks: Tensor, style: Style) -> Tensor:
@@ -40,25 +71,31 @@ def fit_surface(slab: Slab, guess: Tensor, is_seen: Tensor, picks: Tensor, style
     target, is_free = picks.where(is_picked, guess), is_seen & ~is_picked
     surface = local_mean(guess, is_seen.float(), START_RADIUS).where(is_seen, guess)
     for _ in range(ROUNDS):
-        dips, weights = _dips(slab, surface, is_seen)
+        lags, weights = zip(*_lags(slab, surface, is_seen), strict=True)
+        dips = [_trend_and_faults(surface.diff(dim=a) + lags[a], weights[a]) for a in AXES]
         # The pull levels off with distance, so that a stray patch of the network's is overruled.
         pull = NETWORK_PULL / (1 + (surface - guess) ** 2).sqrt()
-        surface = integrate(surface, target, pull.where(is_free, PICK_PULL), dips, weights)
+        surface = integrate(
+            surface, target, pull.where(is_free, PICK_PULL), dips, weights, SOLVER_STEPS
+        )
     surface = surface.where(is_free, target)
     return _on_phase(slab, surface, is_free, is_seen, style) if style.phase else surface
 
 
-def _dips(slab: Slab, surface: Tensor, is_seen: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-    """For each axis, the reflector's step to the next trace, and a weight that is low at faults."""
-    dips, weights = [], []
+def _lags(slab: Slab, surface: Tensor, is_seen: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
+    """For each axis, how much more the reflector steps than `surface`, and a weight for that.
+
+    The weight is low where neighbours' waveforms differ, as at a fault.
+    """
     for axis, products in zip(AXES, _products(slab, surface), strict=True):
         is_linked = torch.logical_and(*pairs(is_seen, axis))
         lag, slope, shared, energy = (smoothed(each * is_linked, MATCH_RADIUS) for each in products)
-        dip = surface.diff(dim=axis) + (lag / (slope + 1e-9)).clamp(-1, 1)
         weight = (shared / (energy + 1e-9)).clamp(MIN_COHERENCE, 1) ** 4 * is_linked
-        dips.append(_trend_and_faults(dip, weight))
-        weights.append(weight)
-    return dips, weights
+        yield (lag / (slope + 1e-9)).clamp(-1, 1), weight
+
+
+def _pooled(values: Tensor, size: tuple[int, int]) -> Tensor:
+    return F.adaptive_avg_pool2d(values[None], size)[0] if min(size) else values.new_zeros(size)
 
 
 def _products(slab: Slab, surface: Tensor) -> list[Tensor]:

@@ -1,8 +1,4 @@
-"""Filters and a solver for (inline, crossline) maps.
-
-Each reads only a trace's neighbourhood, and takes a fixed number of steps. That is why a part of
-a survey, with a margin, gets the same surface as the whole.
-"""
+"""Filters and a solver for (inline, crossline) maps."""
 
 import math
 from collections.abc import Sequence
@@ -12,8 +8,6 @@ from torch import Tensor
 from torch.nn import functional as F
 
 AXES = (0, 1)
-SOLVER_STEPS = 24
-MOMENTUM = 1.7
 # Radii, in traces, over which a pick's misfit fades: first regionally, and then what is left.
 TIE_RADII = (32, 8)
 
@@ -52,12 +46,17 @@ def tied(values: Tensor, known: Tensor) -> Tensor:
 
 
 def integrate(
-    start: Tensor, target: Tensor, pull: Tensor, dips: Sequence[Tensor], weights: Sequence[Tensor]
+    start: Tensor,
+    target: Tensor,
+    pull: Tensor,
+    dips: Sequence[Tensor],
+    weights: Sequence[Tensor],
+    steps: int,
 ) -> Tensor:
     """The map that best has these `dips` between neighbours, and lies near `target`.
 
-    It minimises `sum(weights * (steps - dips)**2) + sum(pull * (map - target)**2)`, by Jacobi's
-    method with momentum. Conjugate gradients would let every trace depend on all the others.
+    It minimises `sum(weights * (diff(map) - dips)**2) + sum(pull * (map - target)**2)`, by
+    Jacobi's method with momentum. Its `steps` carry a change about as many traces.
     """
     diagonal, constant = pull.clone(), pull * target
     for axis in AXES:
@@ -67,12 +66,13 @@ def integrate(
             own.add_(weights[axis])
             total.addcmul_(weights[axis], dips[axis], value=sign)
     previous = current = start
-    for step in range(SOLVER_STEPS):
+    momentum = 2 / (1 + 5 / steps)  # What a harder problem needs, and more steps can damp.
+    for step in range(steps):
         total = constant.clone()
         for axis in AXES:
             for own, neighbour in zip(pairs(total, axis), pairs(current, axis)[::-1], strict=True):
                 own.addcmul_(weights[axis], neighbour)
-        previous, current = current, previous.lerp(total.div_(diagonal), MOMENTUM if step else 1)
+        previous, current = current, previous.lerp(total.div_(diagonal), momentum if step else 1)
     return current
 
 

@@ -73,8 +73,9 @@ def _picks_along(model: FaciesModel, item: LabelledLine) -> np.ndarray:
     """(horizon, trace) picks. What a run has written, and the user has not edited, is none."""
     names, values = boundary_names(model), [*model.classes]
     picks = np.full((len(names), len(item.traces)), np.nan, np.float32)
-    picks[: len(model.tiers) - 1] = _contacts(item.read(values)[1], model.tiers)
-    picks[:, _on(item.labels.predicted, item)] = np.nan
+    if item.labels.interpretation.painted:
+        picks[: len(model.tiers) - 1] = _contacts(item.read(values)[1], model.tiers)
+        picks[:, _on(item.labels.predicted, item)] = np.nan
     for row, name in zip(picks, names, strict=True):
         if name in item.labels.picks:
             own = _on(item.labels.picks[name], item)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from seisfacies.inference.surfaces.fitting import fit_surface
+from seisfacies.inference.surfaces.fitting import carried, fit_surface
 from seisfacies.inference.surfaces.grids import local_mean, tied
 from seisfacies.inference.surfaces.waveforms import SLAB_REACH, Slab
 from seisfacies.io.horizons.ties import Style
@@ -20,6 +20,21 @@ FAR_BELOW = 1e6
 SLAB_BYTES = 150 * 2**20
 
 Amplitudes = Callable[[], Iterable[Tensor]]
+
+
+class Guesses(NamedTuple):
+    """The network's boundaries.
+
+    Attributes:
+        spread: The width, in samples, over which its classes give way to each other there.
+        is_seen: Whether they lie within the data.
+        is_below: Whether they lie under the record.
+    """
+
+    positions: Tensor
+    spread: Tensor
+    is_seen: Tensor
+    is_below: Tensor
 
 
 class Surfaces(NamedTuple):
@@ -46,8 +61,7 @@ def as_decoded(guesses: Tensor) -> Surfaces:
 
 def fit_surfaces(
     amplitudes: Amplitudes,
-    guesses: Tensor,
-    is_seen: Tensor,
+    guesses: Guesses,
     picks: Tensor,
     styles: Sequence[Style],
 ) -> Surfaces:
@@ -56,23 +70,23 @@ def fit_surfaces(
     Args:
         amplitudes: Reads the block's normalised traces, a few inlines at a time.
         guesses: The network's boundaries.
-        is_seen: Where those lie within the data.
         picks: NaN where there is none, and infinite where the horizon is said to be absent.
         styles: How each horizon was picked.
     """
     if not styles:
-        return as_decoded(guesses)
-    is_picked = picks.isfinite()
-    meets = _meetings(guesses, picks, styles)
-    targets = torch.stack([tied(*pair) for pair in zip(guesses, picks, strict=True)])
-    is_seen = torch.stack([_outline(*each) for each in zip(is_seen, is_picked, strict=True)])
-    positions = guesses.clone()
-    for k, (slab, style) in enumerate(
-        zip(_slabs(amplitudes, targets, styles), styles, strict=True)
-    ):
-        stride = style.stride
-        fitted = fit_surface(slab, targets[k] / stride, is_seen[k], picks[k] / stride, style)
-        positions[k] = (fitted * stride).where(is_seen[k], guesses[k])
+        return as_decoded(guesses.positions)
+    is_picked, positions = picks.isfinite(), guesses.positions.clone()
+    for k, slab in enumerate(_slabs(amplitudes, guesses.positions, styles)):
+        guess, spread = (each[k] / styles[k].stride for each in guesses[:2])
+        guess = carried(slab, guess, spread, guesses.is_seen[k], is_picked[k])
+        positions[k] = tied(guess * styles[k].stride, picks[k])
+    del slab
+    is_seen = torch.stack([*map(_outline, guesses.is_seen, is_picked)])
+    for k, slab in enumerate(_slabs(amplitudes, positions, styles)):
+        stride = styles[k].stride
+        fitted = fit_surface(slab, positions[k] / stride, is_seen[k], picks[k] / stride, styles[k])
+        positions[k] = (fitted * stride).where(is_seen[k], guesses.positions[k])
+    positions, meets = picks.where(is_picked, positions), _meetings(guesses, picks, styles)
     positions, has_ended = _in_order(positions, meets, picks, styles)
     return Surfaces(positions, is_picked | (is_seen & ~has_ended & ~picks.isinf()))
 
@@ -99,10 +113,10 @@ def _outline(is_seen: Tensor, is_picked: Tensor) -> Tensor:
     return is_seen | is_picked | (tied(torch.zeros_like(missed), missed) > 0.5)
 
 
-def _meetings(guesses: Tensor, picks: Tensor, styles: Sequence[Style]) -> Tensor:
+def _meetings(guesses: Guesses, picks: Tensor, styles: Sequence[Style]) -> Tensor:
     """Where the unit beneath each horizon is absent, by the network and then by the picks."""
-    meets = torch.zeros_like(guesses, dtype=torch.bool)
-    is_absent = torch.cat([guesses[:-1] >= guesses[1:], meets[:1]]).float()
+    meets = torch.zeros_like(guesses.is_seen)
+    is_absent = torch.cat([guesses.positions.diff(dim=0) <= 0, guesses.is_below[-1:]]).float()
     for k, style in enumerate(styles):
         if k and styles[k - 1].erodes and not style.erodes:
             # "Absent" may mean cut off from above, so it says nothing of the unit beneath.

@@ -11,7 +11,6 @@ import segyio
 from common.runs.folder import open_run
 from seisfacies import api
 from seisfacies.data.synthetic import write_synthetic_survey
-from seisfacies.inference import predictor
 from seisfacies.io.options import ReadOptions
 from seisfacies.settings import Inputs
 
@@ -97,13 +96,12 @@ def test_the_facies_and_the_thickness_agree_with_the_horizons(result):
     assert np.nanmax(np.abs(thickness - (found[2] - found[1]))) < 0.02
 
 
-def test_a_part_equals_the_whole(run, result, folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(predictor, "SURFACE_MARGIN", 40)
+def test_a_part_equals_the_whole(run, result, folder, tmp_path):
     part = ReadOptions(inlines=(110, 125), crosslines=(305, 315))
     api.predict(run, folder / "survey.sgy", out=tmp_path, data=part)
     facies, whole = (segyio.tools.cube(each / "facies.sgy") for each in (tmp_path, result))
-    assert np.mean(facies != whole[10:26, 5:16]) < 1e-3
-    assert np.nanmax(np.abs(read(tmp_path) - read(result))) < 0.5
+    np.testing.assert_array_equal(facies, whole[10:26, 5:16])
+    assert np.nanmax(np.abs(read(tmp_path) - read(result))) < 0.01
 
 
 def test_a_mute_gets_no_facies_and_no_points(run, folder, tmp_path):

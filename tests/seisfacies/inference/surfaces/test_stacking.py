@@ -2,19 +2,20 @@ import pytest
 import torch
 
 from seisfacies.inference.surfaces import stacking
-from seisfacies.inference.surfaces.stacking import fit_surfaces
+from seisfacies.inference.surfaces.stacking import Guesses, fit_surfaces
 from seisfacies.io.horizons.ties import Style
 
 INLINE, CROSSLINE = torch.meshgrid(torch.arange(24.0), torch.arange(120.0), indexing="ij")
 FOLD = 45 + 4 * torch.sin(CROSSLINE / 15) + 0.1 * INLINE
 
 
-def fit(traces, guesses, picks=None, styles=None, is_seen=None):
+def fit(traces, guesses, picks=None, styles=None, is_seen=None, spread=0.5):
     guesses = torch.stack(guesses)
     picks = torch.full_like(guesses, torch.nan) if picks is None else picks
     is_seen = torch.ones_like(guesses, dtype=torch.bool) if is_seen is None else is_seen
     styles = styles or [Style()] * len(guesses)
-    return fit_surfaces(lambda: traces.split(7), guesses, is_seen, picks, styles)
+    guesses = Guesses(guesses, spread + 0 * guesses, is_seen, ~is_seen)
+    return fit_surfaces(lambda: traces.split(7), guesses, picks, styles)
 
 
 @pytest.mark.parametrize("inlines", [24, 1])
@@ -22,6 +23,12 @@ def test_a_surface_follows_the_reflector_where_the_network_wavers(image, inlines
     guess = FOLD + 1.5 * torch.sin(CROSSLINE / 2)
     (found,) = fit(image(FOLD)[:inlines], [guess[:inlines]]).positions
     assert (found - FOLD[:inlines]).abs().mean() < 0.25
+
+
+def test_a_surface_climbs_a_dome_that_the_unsure_network_cuts_through(image):
+    dome = 9 * torch.cos((CROSSLINE - 60).clamp(-40, 40) * torch.pi / 80) ** 2
+    (found,) = fit(image(FOLD - dome), [FOLD], spread=0.5 + 4 * (dome > 0.1)).positions
+    assert (found - (FOLD - dome)).abs().max() < 1.5
 
 
 @pytest.mark.parametrize("throw", [8, 20])
