@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from common.training.module import Classifier
-from seisfacies.data.sets import is_labelled, pooled, posterior
+from seisfacies.data.sets import is_labelled, pooled
 from seisfacies.module import FaciesModule, coarse_logits
 
 LEARNING_RATE = 1e-4
@@ -35,7 +35,7 @@ class CorrectionModule(Classifier):
             for each in (self.segmenter, self.earlier)
         )
         allowed = pooled(batch[1], logits.shape[3])
-        targets = posterior(earlier, allowed)
+        targets = earlier.masked_fill(~allowed, -torch.inf).softmax(1)
         losses = F.kl_div(logits.log_softmax(1), targets, reduction="none").sum(1)
         labelled = is_labelled(allowed)
         corrected = (losses * labelled).sum() / labelled.sum().clamp_min(1)

@@ -17,7 +17,7 @@ from common.training.muon import Muon
 from common.training.networks import network_to_load
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import LabelledLine
-from seisfacies.data.sets import is_labelled, nearest_allowed, pooled, posterior, set_loss
+from seisfacies.data.sets import is_labelled, loss_and_posterior, nearest_allowed, pooled
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.scoring import SegmentationMetrics, comparable, score_lines
 from seisfacies.io.labels.painted.base import BLANK
@@ -101,15 +101,12 @@ class FaciesModule(Classifier):
         return logits, pooled(allowed, logits.shape[3])
 
     def loss(self, logits: Tensor, allowed: Tensor) -> Tensor:
-        labelled = is_labelled(allowed)[:, None]
-        targets = posterior(logits, allowed) * labelled
+        labelled, probabilities = is_labelled(allowed)[:, None].float(), logits.softmax(1)
+        loss, targets = loss_and_posterior(probabilities, allowed)
         if self.settings.loss == "bce":
-            losses = F.binary_cross_entropy_with_logits(
-                logits, targets, labelled.float(), reduction="sum"
-            )
+            losses = F.binary_cross_entropy_with_logits(logits, targets, labelled, reduction="sum")
             return losses / (labelled.sum().clamp_min(1) * logits.shape[1])
-        overlap = _dice_loss(logits.softmax(1) * labelled, targets)
-        return set_loss(logits, allowed) + DICE_WEIGHT * overlap
+        return loss + DICE_WEIGHT * _dice_loss(probabilities * labelled, targets * labelled)
 
     def true_classes(self, predicted: Tensor, allowed: Tensor) -> Tensor:
         return nearest_allowed(predicted, allowed)

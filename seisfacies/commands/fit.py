@@ -206,7 +206,7 @@ def _outcome(
     hashes = (item.trace_hashes() for item in evenly_spread(learned, MAX_HASHED_LINES))
     model.trace_hashes = model.trace_hashes.union(*hashes)
     changes = _tie_to_all(model, learned, training, source)
-    model.label_hashes = model.label_hashes | label_hashes(learned)
+    model.label_hashes = label_hashes(learned, model.label_hashes)
     if data.tests:
         processes = Processes(training.settings)
         predictor = Predictor(model, training.settings, processes.device)

@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from common.classes import NO_CLASS
 from seisfacies.data.lines import LabelledLine
+from seisfacies.data.sets import pack
 from seisfacies.io.labels.base import single_class
 from seisfacies.networks.sizes import normalised, resized
 
@@ -18,7 +18,7 @@ CELL_TRACES = 32
 
 
 class Section:
-    """A line's (1, sample, trace) normalised amplitudes and (class, sample, trace) label sets.
+    """A line's (1, sample, trace) normalised amplitudes and packed label sets.
 
     Args:
         item: The line.
@@ -29,16 +29,11 @@ class Section:
     def __init__(self, item: LabelledLine, classes: Sequence[int], size: int | None) -> None:
         values, allowed = item.read_sets(classes)
         self._chances = _trace_chances(allowed)
-        self._amplitudes = normalised(values, item.survey.scale)[None].contiguous()
+        self.amplitudes = normalised(values, item.survey.scale)[None].contiguous()
+        self.bits = pack(allowed)
         if size:
-            self._amplitudes = resized(self._amplitudes[None], (size, size))[0]
-            sets = torch.from_numpy(allowed.view(np.uint8))[None]
-            allowed = F.interpolate(sets, size, mode="nearest-exact")[0].numpy()
-        self._packed = np.packbits(allowed, axis=2)  # So that a cube's lines fit in memory.
-
-    def whole(self) -> tuple[Tensor, Tensor]:
-        allowed = np.unpackbits(self._packed, axis=2, count=self._amplitudes.shape[2])
-        return self._amplitudes, torch.from_numpy(allowed.view(bool))
+            self.amplitudes = resized(self.amplitudes[None], (size, size))[0]
+            self.bits = F.interpolate(self.bits[None], size, mode="nearest-exact")[0]
 
     def centre(self, width: int, random: np.random.Generator) -> int:
         """The middle of a crop that holds a random labelled trace."""
@@ -49,11 +44,11 @@ class Section:
         return int(np.clip(trace + random.integers(-margin, margin + 1), margin, traces - margin))
 
     def crop(self, centre: int, samples: int, traces: int) -> tuple[Tensor, Tensor]:
-        amplitudes, allowed = self.whole()
+        _, height, width = self.bits.shape
         left = centre - traces // 2
         # Negative padding cuts.
-        sides = [-left, left + traces - allowed.shape[2], 0, samples - allowed.shape[1]]
-        return F.pad(amplitudes, sides), F.pad(allowed, sides, value=True)
+        sides = [-left, left + traces - width, 0, samples - height]
+        return F.pad(self.amplitudes, sides), F.pad(self.bits, sides)
 
 
 def line_chances(lines: Sequence[LabelledLine]) -> np.ndarray:

@@ -16,6 +16,7 @@ from seisfacies.data.crops import Section, line_chances
 from seisfacies.data.datasets import find_dataset
 from seisfacies.data.history import News, Parent, find_news
 from seisfacies.data.lines import Labelled, LabelledLine, evenly_spread, lines_of
+from seisfacies.data.sets import unpack
 from seisfacies.data.splits import correction_split, split_lines
 from seisfacies.data.transforms import AUGMENTATIONS
 from seisfacies.graph.datamodule import GraphDataModule
@@ -91,12 +92,12 @@ class SeismicDataModule(RandomBatchDataModule):
         """Settle the classes: the parent's, if it has them all and nothing else is asked for."""
         graph, parent = self.graph, self.parent
         stated = read_graph(graph.source) if graph.source else NO_GRAPH
-        if parent:
-            opened = [each.without_predictions() for each in opened]
         if parent and stated in (NO_GRAPH, parent.graph) and parent.has_classes_of(opened):
             graph.legend, graph.knowledge = parent.legend, parent.graph
         else:
             graph.legend, graph.knowledge = derive(opened, stated)
+        if parent:
+            opened = [each.without_predictions() for each in opened]
         return interpret(opened, graph.legend)
 
     @cached_property
@@ -136,9 +137,10 @@ class SeismicDataModule(RandomBatchDataModule):
                 lines[place] = self.pseudo_labelled[random.integers(len(self.pseudo_labelled))]
         device = self.trainer.strategy.root_device if self.trainer else "cpu"
         crops = zip(*(self._crop(item, random) for item in lines), strict=True)
-        amplitudes, allowed = (torch.stack(each).to(device, non_blocking=True) for each in crops)
+        amplitudes, bits = (torch.stack(each).to(device, non_blocking=True) for each in crops)
         seed = int(random.integers(2**62))
-        return self.augmentation(amplitudes, allowed, self.traces, seed)
+        amplitudes, bits = self.augmentation(amplitudes, bits, self.traces, seed)
+        return amplitudes, unpack(bits, len(self.graph.classes))
 
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in super().__getstate__().items() if key != "_cached"}
@@ -148,8 +150,8 @@ class SeismicDataModule(RandomBatchDataModule):
         self.chances = line_chances(lines)
         samples = max(item.survey.geometry.shape[2] for item in lines)
         traces = max(len(item.traces) for item in lines)
-        sample_bytes = 4 + len(self.graph.classes) / 8
-        self.lines_to_keep = max(1, int(CACHE_BYTES / (sample_bytes * samples * traces)))
+        sample_bytes = 5 + len(self.graph.classes) // 8
+        self.lines_to_keep = max(1, CACHE_BYTES // (sample_bytes * samples * traces))
         self.samples = round_up(max(samples, 64), SIZE_MULTIPLE)
         self.traces = round_up(min(traces, CROP_AREA // self.samples), CROP_MULTIPLE)
         # An epoch's crops are together as wide as all the labelled lines.
@@ -165,12 +167,12 @@ class SeismicDataModule(RandomBatchDataModule):
         return lru_cache(self.lines_to_keep)(partial(Section, classes=classes, size=size))
 
     def _whole(self, item: LabelledLine) -> tuple[Tensor, Tensor]:
-        amplitudes, allowed = self._cached(item).whole()
-        return amplitudes[None], allowed[None]
+        section = self._cached(item)
+        return section.amplitudes[None], unpack(section.bits[None], len(self.graph.classes))
 
     def _crop(self, item: LabelledLine, random: np.random.Generator) -> tuple[Tensor, Tensor]:
         section = self._cached(item)
         if self.settings.resize:
-            return section.whole()
+            return section.amplitudes, section.bits
         width = self.augmentation.source_traces(self.traces)
         return section.crop(section.centre(self.traces, random), self.samples, width)

@@ -1,7 +1,7 @@
 """Which labels a run has not learned from yet, and whether they only correct it."""
 
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from seisfacies.io.survey import Line, Survey
 
 # With more labelled traces than this, it is the labels that hold a map still.
 MAX_HASHED_TRACES = 100_000
+LABEL_BITS = 31  # With 32 for the place, a hash fits a signed 64-bit tensor.
 # A label bears on the traces within this share of the survey's longer side.
 REACH = 0.05
 # A correction changes no more of the labels, and its further traces reach no more of the survey.
@@ -47,34 +48,38 @@ class News(NamedTuple):
     is_correction: bool
 
 
-def label_hashes(lines: list[LabelledLine]) -> set[int]:
-    """Hashes of each survey, of each labelled trace's place in it, and of its labels there."""
-    if sum(item.traces.sum() for item in lines) > MAX_HASHED_TRACES:
+def label_hashes(lines: list[LabelledLine], earlier: Collection[int] = ()) -> set[int]:
+    """A number for each survey, and for each labelled trace one of its place and its labels.
+
+    The `earlier` ones of a parent run stay, except where a trace has been labelled again.
+    """
+    if _count(lines) > MAX_HASHED_TRACES:
         return set()
-    hashes = {each for item in lines for pair in _hashes(item) for each in pair}
-    return hashes | {_survey_hash(item.survey) for item in lines}
+    hashes = {each for item in lines for each in _hashes(item)}
+    places = {each >> LABEL_BITS for each in hashes}
+    kept = {each for each in earlier if each >> LABEL_BITS not in places}
+    return hashes | kept | {_survey_hash(item.survey) for item in lines}
 
 
 def find_news(lines: list[LabelledLine], parent: Parent) -> News:
     """Compare `lines` with a run's labels: trace by trace on its own survey, else line by line."""
-    is_same_survey = any(parent.knows(item.survey) for item in lines)
-    if not is_same_survey or sum(item.traces.sum() for item in lines) > MAX_HASHED_TRACES:
-        return News([i for i in lines if not i.is_among(parent.trace_hashes)], False)
+    if not any(parent.knows(item.survey) for item in lines) or _count(lines) > MAX_HASHED_TRACES:
+        return News([item for item in lines if not item.is_among(parent.trace_hashes)], False)
+    places = {each >> LABEL_BITS for each in parent.label_hashes}
     changed, added = [], []
     for item in lines:
-        found = np.ones((len(item.traces), 2), bool)
-        found[item.traces] = [
-            [each in parent.label_hashes for each in pair] for pair in _hashes(item)
-        ]
-        added.append(replace(item, traces=~found[:, 0]))
-        changed.append(replace(item, traces=~found[:, 1]))
-    new = [item for item in changed if item.traces.any()]
-    known_traces = len(parent.label_hashes) / 2
-    is_few = sum(item.traces.sum() for item in new) <= MAX_CHANGED_SHARE * known_traces
-    is_one_survey = len({item.survey for item in lines}) == 1
-    is_local = is_one_survey and _reached(added).mean() <= MAX_REACHED_SHARE
-    has_its_classes = lines[0].labels.legend == parent.legend
-    return News(new, bool(new and is_few and is_local and has_its_classes))
+        hashes, is_new = _hashes(item), np.zeros((2, len(item.traces)), bool)
+        is_new[0, item.traces] = [each not in parent.label_hashes for each in hashes]
+        is_new[1, item.traces] = [each >> LABEL_BITS not in places for each in hashes]
+        changed += [replace(item, traces=is_new[0])] if is_new[0].any() else []
+        added.append(replace(item, traces=is_new[1]))
+    is_correction = (
+        0 < _count(changed) <= MAX_CHANGED_SHARE * len(places)
+        and all(item.survey is lines[0].survey for item in lines)
+        and lines[0].labels.legend == parent.legend
+        and _reached(added).mean() <= MAX_REACHED_SHARE
+    )
+    return News(changed, bool(is_correction))
 
 
 def undisturbed_lines(corrected: list[LabelledLine]) -> list[LabelledLine]:
@@ -104,10 +109,16 @@ def _survey_hash(survey: Survey) -> int:
     return zlib.crc32(survey.fingerprint.encode())
 
 
-def _hashes(item: LabelledLine) -> Iterator[tuple[int, int]]:
-    allowed = item.labels.allowed(item.line)[:, :, item.traces]
+def _count(lines: list[LabelledLine]) -> int:
+    return sum(int(item.traces.sum()) for item in lines)
+
+
+def _hashes(item: LabelledLine) -> list[int]:
+    allowed, survey = item.allowed()[:, :, item.traces], _survey_hash(item.survey)
     packed = np.packbits(np.moveaxis(allowed, 2, 0).reshape(allowed.shape[2], -1), axis=1)
-    for trace, labels in zip(np.flatnonzero(item.traces).tolist(), packed, strict=True):
-        cell = (item.line.position, trace)[:: 1 if item.line.direction == "inline" else -1]
-        place = zlib.crc32(f"{cell}".encode(), _survey_hash(item.survey))
-        yield place, zlib.crc32(labels.tobytes(), place)
+    order = 1 if item.line.direction == "inline" else -1
+    cells = [(item.line.position, trace)[::order] for trace in np.flatnonzero(item.traces).tolist()]
+    return [
+        zlib.crc32(f"{cell}".encode(), survey) << LABEL_BITS | zlib.crc32(sets.tobytes()) >> 1
+        for cell, sets in zip(cells, packed, strict=True)
+    ]

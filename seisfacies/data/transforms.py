@@ -42,20 +42,22 @@ class Augmentation:
         return 2 * math.ceil(traces * math.exp(self.zoom) / 2)
 
     def __call__(
-        self, amplitudes: Tensor, allowed: Tensor, traces: int, seed: int
+        self, amplitudes: Tensor, bits: Tensor, traces: int, seed: int
     ) -> tuple[Tensor, Tensor]:
-        """Deform (batch, channel, sample, trace) amplitudes and label sets alike, to `traces`."""
+        """Deform (batch, channel, sample, trace) amplitudes and packed label sets alike."""
         random = _Random(len(amplitudes), amplitudes.device, seed)
         size = amplitudes.shape[2], traces
         grid = self._grid(random, size, amplitudes.shape[3])
-        amplitudes, allowed = _sampled(amplitudes, allowed, grid)
+        # Outside the section, sampling gives 0: no signal, and no label.
+        amplitudes = F.grid_sample(amplitudes, grid, align_corners=False)
+        bits = F.grid_sample(bits.float(), grid, "nearest", align_corners=False).to(torch.uint8)
         gain = (self.gain * (random.uniform() + random.uniform(6, 3))).exp()
         noise = self.noise * random.uniform().abs() * random.normal(*size)
         patches = random.uniform(size[0] // 32, 1 + size[1] // 65).abs()
         kept = _resized(
             (patches >= self.blanking * random.uniform().abs()).float(), size, "nearest"
         )
-        return amplitudes * (_resized(gain, size) * kept)[:, None] + noise[:, None], allowed
+        return amplitudes * (_resized(gain, size) * kept)[:, None] + noise[:, None], bits
 
     def _grid(self, random: "_Random", size: tuple[int, int], source_traces: int) -> Tensor:
         """Where each output sample comes from, as `grid_sample` takes it."""
@@ -83,7 +85,7 @@ class Augmentation:
         """Send the top or the bottom of some sections far outside the record."""
         samples = down.shape[1]
         is_cut = random.uniform().abs() < self.cutting
-        length = (MAX_CUT * samples * random.uniform().abs() * is_cut).round()
+        length = (MAX_CUT * samples * random.uniform().square() * is_cut).round()
         kind = random.uniform().abs()
         rows = torch.arange(samples, device=down.device)[:, None]
         is_gone = torch.where(kind < 0.8, (kind >= 0.6) & (rows < length), rows >= samples - length)
@@ -101,7 +103,7 @@ AUGMENTATIONS = {
         shift=0.04,
         gain=0.3,
         blanking=0.5,
-        cutting=0.3,
+        cutting=0.15,
     ),
 }
 
@@ -122,17 +124,6 @@ class _Random:
 
     def _empty(self, rows: int, columns: int) -> Tensor:
         return torch.empty(self.batch, rows, columns, device=self.device)
-
-
-def _sampled(amplitudes: Tensor, allowed: Tensor, grid: Tensor) -> tuple[Tensor, Tensor]:
-    """Interpolated amplitudes and the nearest sets. Outside, there is no signal and no label."""
-    batch, classes, samples, traces = allowed.shape
-    columns = ((grid[..., 0] + 1) * (traces / 2)).floor_().clamp_(-1, traces).long()
-    rows = ((grid[..., 1] + 1) * (samples / 2)).floor_().clamp_(-1, samples).long()
-    cells = (rows * (traces + 2) + columns + traces + 3).view(batch, 1, -1)
-    framed = F.pad(allowed, (1, 1, 1, 1), value=True).flatten(2)
-    allowed = framed.gather(2, cells.expand(-1, classes, -1)).view(batch, classes, *rows.shape[1:])
-    return F.grid_sample(amplitudes, grid, align_corners=False), allowed
 
 
 def _resized(fields: Tensor, size: tuple[int, int], mode: str = "bilinear") -> Tensor:

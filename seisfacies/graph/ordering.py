@@ -97,8 +97,6 @@ def order_horizons(
 
 def _compare(a: Surface, b: Surface) -> tuple[float, int]:
     """How close their picks come; and 1 if `a` lies above `b`, -1 if below, 0 if unsettled."""
-    if not (len(a.cells) and len(b.cells)):
-        return np.inf, 0
     (b_at_a, from_a), (a_at_b, from_b) = b.nearest(a.cells), a.nearest(b.cells)
     gaps = np.concatenate([b_at_a - a.depths, b.depths - a_at_b])
     distances = np.concatenate([from_a, from_b])

@@ -5,8 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from torch import Tensor
 
 from seisfacies.data.lines import LabelledLine, directions_of, trace_hashes_of
+from seisfacies.data.sets import pack, unpack
 from seisfacies.inference.predictor import Predictor
 from seisfacies.io.survey import Direction, Line, Survey
 from seisfacies.trained import FaciesModel
@@ -21,10 +23,10 @@ MIN_CONFIDENCE = 0.9
 class PseudoLabelledLine(LabelledLine):
     """A line whose sets the model has narrowed. They are kept as bits."""
 
-    packed: np.ndarray
+    bits: Tensor
 
     def allowed(self) -> np.ndarray:
-        return np.unpackbits(self.packed, axis=2, count=len(self.traces)).view(bool)
+        return unpack(self.bits[None], len(self.labels.classes))[0].numpy()
 
 
 def sparsely_labelled(lines: list[LabelledLine]) -> list[Survey]:
@@ -63,7 +65,7 @@ def _narrowed(predictor: Predictor, item: LabelledLine) -> LabelledLine:
     own = allowed & (classes == np.arange(len(allowed))[:, None, None])
     allowed = np.where((confidence >= MIN_CONFIDENCE) & own.any(axis=0), own, allowed)
     traces = np.array(~allowed.all(axis=(0, 1)))
-    return PseudoLabelledLine(item.survey, item.labels, item.line, traces, np.packbits(allowed, 2))
+    return PseudoLabelledLine(item.survey, item.labels, item.line, traces, pack(allowed))
 
 
 def caveat(model: FaciesModel, surveys: Iterable[Survey]) -> str:

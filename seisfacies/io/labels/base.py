@@ -85,19 +85,12 @@ class Interpretation:
 
     def without_predictions(self) -> Self:
         """Without the points that a run wrote and the user has not edited, unless that is all."""
-        if not (
-            self.painted
-            or any(
-                np.any(h.absent | (np.isfinite(h.positions) & ~h.predicted))
-                for h in self.windowed.values()
-            )
-        ):
-            return self
         horizons = {
             name: replace(h, positions=np.where(h.predicted, np.nan, h.positions))
             for name, h in self.horizons.items()
         }
-        return replace(self, horizons=horizons)
+        edited = replace(self, horizons=horizons)
+        return edited if edited.coverage.any() else self
 
 
 class Labels:

@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from common.classes import NO_CLASS
 from common.errors import InputError
 from common.io.outputs import file_name
-from common.wording import listed
+from common.wording import counted, listed
 from seisfacies.graph.derivation import Evidence, complete_graph, derive_legend
 from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.graph.legend import Legend, name_classes
@@ -31,20 +32,14 @@ Labelled = list[tuple[Survey, Labels]]
 
 NO_GRAPH = KnowledgeGraph([], [])
 MAX_STUDIED_LINES = 100
+MAX_WARNINGS = 20
 
 log = logging.getLogger(__name__)
 
 
 def open_labels(sources: LabelSources, survey: CubeSurvey, options: ReadOptions) -> Interpretation:
     """Put every kind of label in `sources` on the survey's window."""
-
-    def codes(origin: object) -> Codes:
-        return Codes(origin, options.unlabelled)
-
-    painted: list[Painted] = [LabelCube(cube, survey, codes(cube.origin)) for cube in sources.cubes]
-    if sources.masks:
-        painted.append(open_masks(sources.masks, survey, codes(sources.origin)))
-    painted += [ClassifiedPoints(each, survey, codes(each.path)) for each in sources.points]
+    painted = _open_painted(sources, survey, options.unlabelled)
     horizons = {horizon.name: horizon for horizon in sources.horizons}
     order = options.horizon_order or []
     if horizons and (len(set(order)) < len(order) or set(order) - horizons.keys()):
@@ -85,8 +80,10 @@ def interpret(interpretations: Sequence[Interpretation], legend: Legend | None =
         (each.survey, Labels(_renamed(each, legend), legend)) for each in interpretations
     ]
     for _, labels in labelled:
-        for warning in labels.warnings:
+        for warning in labels.warnings[:MAX_WARNINGS]:
             log.warning("%s", warning)
+        if more := labels.warnings[MAX_WARNINGS:]:
+            log.warning("The labels have %s of this kind.", counted(len(more), "more fault"))
     return labelled
 
 
@@ -101,6 +98,19 @@ def fits_into(interpretations: Sequence[Interpretation], legend: Legend) -> bool
     )
 
 
+def _open_painted(sources: LabelSources, survey: CubeSurvey, null: float | None) -> list[Painted]:
+    painted: list[Painted] = [
+        LabelCube(cube, survey, Codes(cube.origin, null)) for cube in sources.cubes
+    ]
+    if sources.masks:
+        painted.append(open_masks(sources.masks, survey, Codes(sources.origin, null)))
+    painted += [ClassifiedPoints(each, survey, Codes(each.path, null)) for each in sources.points]
+    for codes in (layer.codes for layer in painted if layer.codes.nulls):
+        nulls = listed([f"{value:g}" for value in sorted(codes.nulls)], 4)
+        sources.account.append(f"{Path(str(codes.origin)).name}: {nulls} read as no label.")
+    return painted
+
+
 def _evidence(interpretations: Sequence[Interpretation], graph: KnowledgeGraph) -> Evidence:
     """Horizons are studied on the whole of their survey, so that every part of it agrees."""
     labels = [label for each in interpretations for label in each.labels]
@@ -112,6 +122,8 @@ def _evidence(interpretations: Sequence[Interpretation], graph: KnowledgeGraph) 
 
     first, is_lone = interpretations[0], len(interpretations) == 1
     positions = _end_to_end(interpretations)
+    if unpicked := [name for name, each in positions.items() if np.isnan(each).all()]:
+        raise InputError(f"{first.origin}: '{unpicked[0]}' has no pick. Pick it, or remove it.")
     lenses = graph.lenses(positions)
     stated = {*first.order, *(name for lens in lenses for name in lens)}
     stated |= {name for name in positions if graph.class_beneath(name) is not None}
@@ -164,16 +176,14 @@ def _renamed(interpretation: Interpretation, legend: Legend) -> Interpretation:
         evidence = _evidence([replace(interpretation, painted=[])], NO_GRAPH)
         given = [*derive_legend(evidence, NO_GRAPH).horizons.values()]
         wanted = [*legend.horizons.values()]
-        pairs = dict(zip(given, wanted, strict=False))
-        if len(given) != len(wanted) or any(
-            names[name] != pairs.get(name, names[name] or "") and (names[name] or name not in pairs)
-            for name in names
-        ):
+        pairs = names | dict(zip(given, wanted, strict=False))
+        is_in_place = all(pairs[name] and names[name] in (None, pairs[name]) for name in names)
+        if len(given) != len(wanted) or not is_in_place:
             raise InputError(
                 f"{interpretation.origin}: the run's horizons are {listed(wanted) or 'none'}, and "
                 f"these are {listed([*horizons])}. Name them as the run does, or give masks."
             )
-        names |= pairs
+        names = pairs
     return replace(interpretation, horizons={str(names[n]): h for n, h in horizons.items()})
 
 

@@ -43,6 +43,11 @@ def test_a_run_knows_new_labels_trace_by_trace(parent, edits, traces, is_correct
     assert (sum(i.traces.sum() for i in news.lines), news.is_correction) == (traces, is_correction)
 
 
+def test_a_correction_that_is_taken_back_is_new_again(parent):
+    hashes = label_hashes(lines((10, slice(40, 50))), parent.label_hashes)
+    assert find_news(lines(), parent._replace(label_hashes=hashes)).is_correction
+
+
 def test_only_new_labels_are_held_out(parent):
     every = lines((35, ALL))
     split = split_lines(every, find_news(every, parent).lines, True, 0)

@@ -4,7 +4,7 @@ import pytest
 import torch
 from torch.nn import functional as F
 
-from seisfacies.data.sets import pooled, set_loss
+from seisfacies.data.sets import pack, pooled, set_loss, unpack
 
 
 def test_the_loss_of_single_classes_is_the_cross_entropy():
@@ -20,6 +20,14 @@ def test_a_set_costs_its_summed_probability_and_no_label_costs_nothing():
     assert set_loss(logits, torch.ones_like(allowed)).item() == pytest.approx(0, abs=1e-6)
 
 
-def test_pooling_keeps_a_lone_pick_and_the_middle_of_a_boundary():
+@pytest.mark.parametrize("repeats", [1, 2])
+def test_pooling_keeps_a_lone_pick_and_the_middle_of_a_boundary(repeats):
     allowed = torch.tensor([[[1, 1, 1, 1, 1, 1, 0, 0], [0, 1, 1, 1, 0, 0, 1, 1]]]).bool()
-    assert pooled(allowed, 2).tolist() == [[[True, False], [False, True]]]
+    wide = allowed.repeat_interleave(repeats, dim=2)
+    assert pooled(wide, 2).tolist() == [[[True, False], [False, True]]]
+
+
+@pytest.mark.parametrize("classes", [2, 8, 100])
+def test_packing_loses_nothing(classes):
+    allowed = torch.rand(classes, 5, 7) > 0.5
+    assert unpack(pack(allowed.numpy())[None], classes)[0].equal(allowed)

@@ -18,38 +18,6 @@ MAX_CLASSES = 100
 MAX_CLASS_VALUE = 2**24  # Beyond it, SEG-Y's floats cannot tell neighbouring integers apart.
 
 
-class Painted(ABC):
-    """Samples that have each been given a class.
-
-    Attributes:
-        labels: The codes or names that occur.
-        coverage: (inline, crossline), true where a trace has a label.
-        fingerprint: A hash of the labels, whatever their files are called.
-        is_drawn: Whether the labels fill areas of their lines, as lone points do not.
-    """
-
-    labels: list[Label]
-    fingerprint: str
-    is_drawn = True
-
-    def __init__(self, geometry: Geometry) -> None:
-        self.geometry = geometry
-        self.coverage = np.zeros_like(geometry.present)
-
-    @abstractmethod
-    def section(self, line: Line) -> np.ndarray:
-        """(sample, trace) int8 indices into `labels`, or `NO_CLASS`."""
-
-    @cached_property
-    def lines(self) -> list[Line]:
-        """The lines that were drawn on."""
-        return interpreted_lines(self.coverage, self.geometry)
-
-    def _blank_section(self, line: Line) -> np.ndarray:
-        shape = len(self.geometry.samples), self.coverage[line.slices].size
-        return np.full(shape, NO_CLASS, np.int8)
-
-
 class Codes:
     """The numbers in a file of labels, told apart into classes and nulls.
 
@@ -61,6 +29,7 @@ class Codes:
     def __init__(self, origin: object, unlabelled: float | None) -> None:
         self.origin, self._unlabelled = origin, unlabelled
         self.classes: list[int] = []
+        self.nulls: set[float] = set()
 
     def is_null(self, values: np.ndarray) -> np.ndarray:
         nulls = [BLANK, *OTHER_NULLS, -1 if self._unlabelled is None else self._unlabelled]
@@ -69,7 +38,9 @@ class Codes:
 
     def add(self, values: np.ndarray) -> None:
         """Take in some distinct values."""
-        values = np.union1d(values[~self.is_null(values)], self.classes)
+        is_null = self.is_null(values)
+        self.nulls |= set(values[is_null & np.isfinite(values)].tolist()) - {BLANK}
+        values = np.union1d(values[~is_null], self.classes)
         odd = values[(values != np.round(values)) | (np.abs(values) >= MAX_CLASS_VALUE)]
         if len(odd):
             raise InputError(
@@ -97,3 +68,35 @@ class Codes:
         for index, value in enumerate(self.classes):
             indices[values == value] = index
         return indices
+
+
+class Painted(ABC):
+    """Samples that have each been given a class.
+
+    Attributes:
+        labels: The codes or names that occur.
+        coverage: (inline, crossline), true where a trace has a label.
+        fingerprint: A hash of the labels, whatever their files are called.
+        is_drawn: Whether the labels fill areas of their lines, as lone points do not.
+    """
+
+    labels: list[Label]
+    fingerprint: str
+    is_drawn = True
+
+    def __init__(self, geometry: Geometry, codes: Codes) -> None:
+        self.geometry, self.codes = geometry, codes
+        self.coverage = np.zeros_like(geometry.present)
+
+    @abstractmethod
+    def section(self, line: Line) -> np.ndarray:
+        """(sample, trace) int8 indices into `labels`, or `NO_CLASS`."""
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The lines that were drawn on."""
+        return interpreted_lines(self.coverage, self.geometry)
+
+    def _blank_section(self, line: Line) -> np.ndarray:
+        shape = len(self.geometry.samples), self.coverage[line.slices].size
+        return np.full(shape, NO_CLASS, np.int8)

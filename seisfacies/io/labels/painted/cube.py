@@ -14,8 +14,8 @@ class LabelCube(Painted):
     """A label cube, aligned to a survey and scanned once for its classes and lines."""
 
     def __init__(self, cube: Cube, survey: CubeSurvey, codes: Codes) -> None:
-        super().__init__(survey.geometry)
-        self._cube, self._codes = cube, codes
+        super().__init__(survey.geometry, codes)
+        self._cube = cube
         self._positions = _align(cube, survey)
         # The value of each trace that holds only one, and NaN on the others.
         fills, digests = np.empty(self.coverage.shape, np.float32), []
@@ -41,16 +41,16 @@ class LabelCube(Painted):
 
     def section(self, line: Line) -> np.ndarray:
         values = self._read(*line.slices).reshape(-1, len(self.geometry.samples)).T
-        return self._codes.indices(values)
+        return self.codes.indices(values)
 
     def _refuse_a_filler(self, fills: np.ndarray) -> None:
         """A value that fills the cube between a few interpreted lines may be meant as blank."""
-        for value in self._codes.classes:
+        for value in self.codes.classes:
             others = self.coverage & (fills != value)
             in_an_area = others[1:, 1:] & others[1:, :-1] & others[:-1, 1:] & others[:-1, :-1]
             is_between_lines = self.geometry.is_3d and 4 * in_an_area.sum() < others.sum()
             if is_between_lines and 2 * others.sum() < self.coverage.sum():
-                self._codes.require_word_on(value, f"fills all but {others.sum():,} traces")
+                self.codes.require_word_on(value, f"fills all but {others.sum():,} traces")
 
     def _read(self, inlines: slice, crosslines: slice) -> np.ndarray:
         """A float block on the survey's grid, `BLANK` where the cube has no value."""

@@ -26,7 +26,7 @@ class Masks(Painted):
     """Masks as (sample, trace) class values, each already cut to the survey's window."""
 
     def __init__(self, masks: dict[Line, np.ndarray], geometry: Geometry, codes: Codes) -> None:
-        super().__init__(geometry)
+        super().__init__(geometry, codes)
         self._masks = {}
         for line, mask in sorted(masks.items()):
             mask[:, ~geometry.present[line.slices].ravel()] = BLANK

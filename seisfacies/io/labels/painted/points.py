@@ -19,7 +19,7 @@ class ClassifiedPoints(Painted):
     """
 
     def __init__(self, points: Points, survey: CubeSurvey, codes: Codes) -> None:
-        super().__init__(survey.geometry)
+        super().__init__(survey.geometry, codes)
         cells = points.cells - [cut.start for cut in survey.window]
         inside = ((cells >= 0) & (cells < survey.geometry.shape)).all(axis=1)
         inside[inside] = survey.geometry.present[*cells[inside, :2].T]

@@ -133,6 +133,11 @@ def test_a_value_that_may_be_a_null_needs_the_users_word(segy, labels_of, filler
     assert filler in labels_of(segy, cube, unlabelled=255).classes
 
 
+def test_the_account_names_a_null(segy, labels_of):
+    labels = labels_of(segy, one_inline_among(-999))
+    assert "The label array: -999 read as no label." in labels.account
+
+
 def test_a_background_around_a_body_is_a_class(segy, labels_of):
     cube = np.zeros(TRUTH.shape)
     cube[0:8, 0:10, 3:5] = 1

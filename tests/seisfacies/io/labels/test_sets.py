@@ -120,6 +120,11 @@ def test_an_absent_horizon_removes_the_unit_that_thins_out(label, end, expected)
     assert (sets(labels, 10, 70), labels.picks["b"][10, 70]) == (expected, ABSENT)
 
 
+def test_a_horizon_that_is_only_absent_is_refused(label):
+    with pytest.raises(InputError, match="'b' has no pick"):
+        label({"a": [(10, ALL, 10)], "b": [(10, ALL, ABSENT)]})
+
+
 def test_a_horizon_that_dips_off_the_record_stays_off_it(label):
     labels = label({"a": [(10, TRACES[20:50], np.linspace(30, 58, 30))]})
     assert (sets(labels, 10, 60), sets(labels, 10, 10)) == ("0:0", "0:01")
