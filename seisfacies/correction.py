@@ -11,9 +11,9 @@ from common.training.module import Classifier
 from seisfacies.data.sets import is_labelled, pooled
 from seisfacies.module import FaciesModule, coarse_logits
 
-LEARNING_RATE = 1e-4
+LEARNING_RATE = 5e-4
 # The weight of the mean loss on the corrected samples, beside that of the mean loss on all.
-CORRECTION_WEIGHT = 0.01
+CORRECTION_WEIGHT = 0.1
 
 
 class CorrectionModule(Classifier):

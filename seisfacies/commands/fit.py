@@ -185,9 +185,14 @@ def _refit(module: FaciesModule, data: SeismicDataModule, training: Training, st
 
 
 def _correct(module: FaciesModule, data: SeismicDataModule, training: Training) -> None:
-    """Learn the corrected labels, and keep the answers of the run before everywhere else."""
+    """Learn painted corrections, and keep the answers of the run before everywhere else.
+
+    Corrected picks need no training, since a horizon passes through its picks in any case.
+    """
     corrected = data.news.lines
     log.info("These labels correct the run in a few places. The rest of its map is kept still.")
+    if module.trained.ties and not data.news.is_painted:
+        return
     both = data.on(corrected, undisturbed_lines(corrected))
     both.augmentation = Augmentation(noise=0, rotation=0)
     steps = min(CORRECTION_STEPS, training.settings.steps(CORRECTION_STEPS, data.batches_per_epoch))

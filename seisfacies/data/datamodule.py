@@ -22,7 +22,7 @@ from seisfacies.data.transforms import AUGMENTATIONS
 from seisfacies.graph.datamodule import GraphDataModule
 from seisfacies.graph.knowledge import read_graph
 from seisfacies.io.labels.base import Interpretation
-from seisfacies.io.labels.opening import NO_GRAPH, derive, interpret
+from seisfacies.io.labels.opening import NO_GRAPH, derive, fits_into, interpret
 from seisfacies.networks.sizes import SIZE_MULTIPLE, round_up
 from seisfacies.settings import DataSettings
 
@@ -92,10 +92,11 @@ class SeismicDataModule(RandomBatchDataModule):
         """Settle the classes: the parent's, if it has them all and nothing else is asked for."""
         graph, parent = self.graph, self.parent
         stated = read_graph(graph.source) if graph.source else NO_GRAPH
-        if parent and stated in (NO_GRAPH, parent.graph) and parent.has_classes_of(opened):
-            graph.legend, graph.knowledge = parent.legend, parent.graph
+        own = parent if parent and any(parent.knows(each.survey) for each in opened) else None
+        if own and stated in (NO_GRAPH, own.graph) and fits_into(opened, own.legend):
+            graph.legend, graph.knowledge = own.legend, own.graph
         else:
-            graph.legend, graph.knowledge = derive(opened, stated)
+            graph.legend, graph.knowledge = derive(opened, stated, own.legend if own else None)
         if parent:
             opened = [each.without_predictions() for each in opened]
         return interpret(opened, graph.legend)

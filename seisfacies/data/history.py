@@ -11,8 +11,6 @@ from scipy import ndimage
 from seisfacies.data.lines import LabelledLine, directions_of, labelled_traces
 from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.graph.legend import Legend
-from seisfacies.io.labels.base import Interpretation
-from seisfacies.io.labels.opening import fits_into
 from seisfacies.io.survey import Line, Survey
 
 # With more labelled traces than this, it is the labels that hold a map still.
@@ -35,17 +33,21 @@ class Parent(NamedTuple):
     def knows(self, survey: Survey) -> bool:
         return _survey_hash(survey) in self.label_hashes
 
-    def has_classes_of(self, interpretations: list[Interpretation]) -> bool:
-        """Whether these are labels on its own survey, with no class or horizon that it lacks."""
-        is_its_survey = any(self.knows(each.survey) for each in interpretations)
-        return is_its_survey and fits_into(interpretations, self.legend)
-
 
 class News(NamedTuple):
     """The lines that hold new or changed labels, each with only those traces."""
 
     lines: list[LabelledLine]
     is_correction: bool
+
+    @property
+    def is_painted(self) -> bool:
+        """Whether any of them lies on a trace with a mask, a label cube or a point."""
+        return any(
+            (layer.coverage[item.line.slices].ravel() & item.traces).any()
+            for item in self.lines
+            for layer in item.labels.interpretation.painted
+        )
 
 
 def label_hashes(lines: list[LabelledLine], earlier: Collection[int] = ()) -> set[int]:

@@ -57,7 +57,7 @@ class Augmentation:
         kept = _resized(
             (patches >= self.blanking * random.uniform().abs()).float(), size, "nearest"
         )
-        return amplitudes * (_resized(gain, size) * kept)[:, None] + noise[:, None], bits
+        return amplitudes.mul_(kept.mul_(_resized(gain, size))[:, None]).add_(noise[:, None]), bits
 
     def _grid(self, random: "_Random", size: tuple[int, int], source_traces: int) -> Tensor:
         """Where each output sample comes from, as `grid_sample` takes it."""
@@ -79,7 +79,8 @@ class Augmentation:
         angle = math.radians(self.rotation) * random.uniform()
         x = (across * angle.cos() - down * angle.sin()) * (2 / source_traces)
         y = (across * angle.sin() + down * angle.cos()) * (2 / samples)
-        return torch.stack([_resized(x, size), _resized(y, size)], dim=-1)
+        grid = F.interpolate(torch.stack([x, y], dim=1), size, mode="bilinear", align_corners=True)
+        return grid.permute(0, 2, 3, 1)
 
     def _cut(self, random: "_Random", down: Tensor) -> Tensor:
         """Send the top or the bottom of some sections far outside the record."""

@@ -54,10 +54,15 @@ def open_labels(sources: LabelSources, survey: CubeSurvey, options: ReadOptions)
 
 
 def derive(
-    interpretations: Sequence[Interpretation], graph: KnowledgeGraph = NO_GRAPH
+    interpretations: Sequence[Interpretation],
+    graph: KnowledgeGraph = NO_GRAPH,
+    earlier: Legend | None = None,
 ) -> tuple[Legend, KnowledgeGraph]:
-    """The legend of some labels, and `graph` with whatever the labels add to it."""
-    evidence = _evidence(interpretations, graph)
+    """The legend of some labels, and `graph` with whatever the labels add to it.
+
+    A class that is given by name keeps its value in an `earlier` legend, and takes no other's.
+    """
+    evidence = _evidence(interpretations, graph, earlier)
     missing = [value for value in evidence.painted if value not in graph.facies]
     if graph.entities and missing:
         raise InputError(
@@ -111,10 +116,14 @@ def _open_painted(sources: LabelSources, survey: CubeSurvey, null: float | None)
     return painted
 
 
-def _evidence(interpretations: Sequence[Interpretation], graph: KnowledgeGraph) -> Evidence:
+def _evidence(
+    interpretations: Sequence[Interpretation], graph: KnowledgeGraph, earlier: Legend | None = None
+) -> Evidence:
     """Horizons are studied on the whole of their survey, so that every part of it agrees."""
     labels = [label for each in interpretations for label in each.labels]
-    painted = Legend.unordered(name_classes(labels, graph.facies))
+    known = earlier.classes if earlier and not graph.entities else {}
+    known = {value: name for value, name in known.items() if value not in labels}
+    painted = Legend.unordered(name_classes(labels, known | graph.facies))
     lines = [(each, line) for each in interpretations for p in each.painted for line in p.lines]
     lines = lines[:: max(1, -(-len(lines) // MAX_STUDIED_LINES))]
     sections = [(line, each.painted_section(line, painted)) for each, line in lines]

@@ -20,6 +20,7 @@ MAX_MISTIE = 2
 # Picks that end this many samples from the record's edge have left it, for so many traces at most.
 EDGE_SAMPLES, OFF_RECORD_TRACES = 4, 100
 MIN_PICKS_TO_FOLLOW = 5
+BODY_CLEARANCE = 6  # In samples.
 
 
 class Picks:
@@ -80,6 +81,14 @@ class Picks:
             top, base = np.fmin(top, base - 1), np.fmax(base, top + 1 - ROUNDING)
             is_inside = allowed[index] & (samples >= top) & (samples < base)
             allowed[np.arange(len(allowed)) != index] &= ~is_inside
+        for age in self._tops if self._legend.bodies else []:
+            self._keep_bodies_off(allowed, samples - bounds[age])
+
+    def _keep_bodies_off(self, allowed: np.ndarray, distances: np.ndarray) -> None:
+        """A body is allowed on both sides of a pick, so a network would hedge with a skin of it."""
+        bodies = self._legend.bodies
+        may_be_unit = np.delete(allowed, bodies, axis=0).any(axis=0)
+        allowed[bodies] &= ~(may_be_unit & (np.abs(distances) <= BODY_CLEARANCE))
 
     def _add_lens(self, index: int, top: Horizon, base: Horizon) -> None:
         self._uncross([top, base])

@@ -7,6 +7,7 @@ import tifffile
 import torch
 from PIL import Image
 
+from common.runs.folder import open_run
 from common.training import checkpoints
 from seisfacies import api
 from seisfacies.module import FaciesModule
@@ -144,6 +145,15 @@ def test_fine_tuning_validates_on_new_lines_only(cli, trained, synthetic, tmp_pa
     scores = validation(tmp_path / "more")
     assert "NOT BLIND" not in scores["method"]
     assert 0 < np.sum(scores["confusion"]) <= 64 * 64
+
+
+def test_a_corrected_pick_is_new_and_leaves_the_network_as_it_is(cli, trained, synthetic, tmp_path):
+    (tmp_path / "Top Class 2.txt").write_text("Inline Crossline Z\n110 230 100\n", "utf-8")
+    data = "--data.seismic", synthetic / "survey.sgy", "--data.labels", tmp_path / "Top Class 2.txt"
+    cli("fit", *data, "--from_run", trained, "--out", tmp_path / "run")
+    assert metrics(tmp_path / "run")["validation"]["method"].startswith("1 corrected trace")
+    before, after = (open_run(run, "seisfacies").weights() for run in (trained, tmp_path / "run"))
+    assert all(after[key].equal(before[key]) for key in before if key.startswith("network."))
 
 
 def test_scores_on_training_lines_are_marked(trained, synthetic):

@@ -177,7 +177,10 @@ def test_a_horizon_inside_a_painted_class_cuts_it_in_two(label):
     mask[10:15, 40:50] = 1
     labels = label({"h": [(20, ALL, 30)]}, {10: mask})
     assert labels.classes == {0: "Class 0", 1: "Class 1", 2: "Class 0 below h"}
-    assert (sets(labels, 10, 45), sets(labels, 20, 0)) == ("0:02 10:1 15:02", "0:01 30:12")
+    assert (sets(labels, 10, 45), sets(labels, 20, 0)) == (
+        "0:02 10:1 15:02",
+        "0:01 24:0 30:2 36:12",
+    )
 
 
 def test_a_body_painted_alone_ends_where_its_mask_is_blank(label):
