@@ -8,11 +8,11 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from common.training.module import Classifier
-from seisfacies.data.sets import is_labelled, pooled
+from seisfacies.data.sets import pooled
 from seisfacies.module import FaciesModule, coarse_logits
 
 LEARNING_RATE = 5e-4
-# The weight of the mean loss on the corrected samples, beside that of the mean loss on all.
+# The weight of the mean loss where the earlier answer was wrong, beside the mean on all samples.
 CORRECTION_WEIGHT = 0.1
 
 
@@ -37,8 +37,8 @@ class CorrectionModule(Classifier):
         allowed = pooled(batch[1], logits.shape[3])
         targets = earlier.masked_fill(~allowed, -torch.inf).softmax(1)
         losses = F.kl_div(logits.log_softmax(1), targets, reduction="none").sum(1)
-        labelled = is_labelled(allowed)
-        corrected = (losses * labelled).sum() / labelled.sum().clamp_min(1)
+        was_wrong = (earlier.softmax(1) * allowed).sum(1) < 0.5
+        corrected = (losses * was_wrong).sum() / was_wrong.sum().clamp_min(1)
         loss = losses.mean() + CORRECTION_WEIGHT * corrected
         self.log("train/loss", loss, prog_bar=True)
         return loss

@@ -20,7 +20,7 @@ MAX_MISTIE = 2
 # Picks that end this many samples from the record's edge have left it, for so many traces at most.
 EDGE_SAMPLES, OFF_RECORD_TRACES = 4, 100
 MIN_PICKS_TO_FOLLOW = 5
-BODY_CLEARANCE = 6  # In samples.
+BODY_CLEARANCE = 3  # In samples.
 
 
 class Picks:

@@ -148,7 +148,7 @@ def test_fine_tuning_validates_on_new_lines_only(cli, trained, synthetic, tmp_pa
 
 
 def test_a_corrected_pick_is_new_and_leaves_the_network_as_it_is(cli, trained, synthetic, tmp_path):
-    (tmp_path / "Top Class 2.txt").write_text("Inline Crossline Z\n110 230 100\n", "utf-8")
+    (tmp_path / "Top Class 2.txt").write_text("Inline Crossline Z\n110 330 100\n", "utf-8")
     data = "--data.seismic", synthetic / "survey.sgy", "--data.labels", tmp_path / "Top Class 2.txt"
     cli("fit", *data, "--from_run", trained, "--out", tmp_path / "run")
     assert metrics(tmp_path / "run")["validation"]["method"].startswith("1 corrected trace")

@@ -179,7 +179,7 @@ def test_a_horizon_inside_a_painted_class_cuts_it_in_two(label):
     assert labels.classes == {0: "Class 0", 1: "Class 1", 2: "Class 0 below h"}
     assert (sets(labels, 10, 45), sets(labels, 20, 0)) == (
         "0:02 10:1 15:02",
-        "0:01 24:0 30:2 36:12",
+        "0:01 27:0 30:2 33:12",
     )
 
 
