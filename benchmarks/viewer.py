@@ -11,10 +11,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from statistics import median
 
 import numpy as np
 import psutil
@@ -40,45 +39,61 @@ def viewing(page: Page, *arguments: object) -> Iterator[psutil.Process]:
             process.terminate()
 
 
-def seconds_until(page: Page, pattern: str, start: float) -> float:
-    """The time from `start` until the canvas has drawn what `pattern` matches."""
-    shown = "p => RegExp(p).test(document.querySelector('#section canvas')?.dataset.shows)"
+def clocks() -> np.ndarray:
+    """The wall's seconds, and the CPU's of the viewer, its jobs and the browser together."""
+    cpu = 0.0
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            cpu += sum(process.cpu_times()[:4])
+    return np.array([time.perf_counter(), cpu])
+
+
+def until(page: Page, pattern: str, canvas: str = "section") -> np.ndarray:
+    """The clocks once a canvas has drawn what `pattern` matches."""
+    shown = f"p => RegExp(p).test(document.querySelector('#{canvas} canvas')?.dataset.shows)"
     page.wait_for_function(shown, arg=pattern)
-    return time.perf_counter() - start
+    return clocks()
 
 
-def time_steps(page: Page) -> dict[str, float]:
+def show(name: str, seconds: np.ndarray) -> None:
+    wall, cpu = seconds
+    print(f"{name:<28}{wall:7.2f} s{cpu:7.2f} s of CPU   load {psutil.getloadavg()[0]:.1f}")
+
+
+def time_steps(page: Page) -> None:
     times = []
     for _ in range(STEPS):
         shown = page.get_attribute("#section canvas", "data-shows") or ""
         direction, position, *_ = shown.split()
-        start, line = time.perf_counter(), f"^{direction} {int(position) + 1}"
+        start, line = clocks(), f"^{direction} {int(position) + 1}"
         page.keyboard.press("ArrowRight")
-        times.append([seconds_until(page, line + end, start) for end in (r"\b", " .")])
-    lines, predictions = zip(*times, strict=True)
-    return {f"next {direction}": median(lines), "  with its prediction": median(predictions)}
+        times.append([until(page, line + end) - start for end in (r"\b", " .")])
+    seismic, prediction = np.median(times, axis=0)
+    show(f"next {direction}", seismic)
+    show("  with its prediction", prediction)
 
 
-def measure(page: Page, arguments: list[object], update: bool, show: Callable) -> None:
-    start = time.perf_counter()
+def measure(page: Page, arguments: list[object], update: bool) -> None:
+    start = clocks()
     with viewing(page, *arguments) as process:
-        show({"first picture": seconds_until(page, "^inline", start)})
-        show({"first prediction": seconds_until(page, r"\d .", start)})
-        page.wait_for_selector("#map-scale .bar")
-        show({"map": time.perf_counter() - start} | time_steps(page))
+        show("first picture", until(page, "^inline") - start)
+        show("first prediction", until(page, r"\d .") - start)
+        show("the run's map", until(page, "^(?!picks|undefined)", "map") - start)
+        time_steps(page)
         page.keyboard.press("c")
-        seconds_until(page, r"^crossline \d+ .", start)
-        show(time_steps(page))
+        until(page, r"^crossline \d+ .")
+        time_steps(page)
         if update:
             page.keyboard.press("t")
-            start = time.perf_counter()
-            page.click("#section canvas", position={"x": 500, "y": 170})
+            start = clocks()
+            page.click("#section canvas", position={"x": 500, "y": 100})
             page.keyboard.press("u")
-            show({"correction to updated line": seconds_until(page, " runs/1$", start)})
-        start = time.perf_counter()
+            show("correction to updated line", until(page, " runs/1$") - start)
+            until(page, "runs/1", "map")
+        start = clocks()
         page.select_option("#direction", "slice")
-        show({"first slice": seconds_until(page, "^slice", start)})
-        show({"memory (GB)": peak_bytes(process) / 1e9})
+        show("first slice", until(page, "^slice") - start)
+        print(f"{'most memory':<28}{peak_bytes(process) / 1e9:7.2f} GB")
 
 
 def peak_bytes(process: psutil.Process) -> int:
@@ -110,10 +125,6 @@ def main() -> None:
     parser.add_argument("--labels", type=Path, required=True, help="those that trained the run")
     options = parser.parse_args()
 
-    def show(figures: dict[str, float]) -> None:
-        for name, value in figures.items():
-            print(f"{name:<30}{value:8.2f}   load {psutil.getloadavg()[0]:.1f}", flush=True)
-
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
         program, large = shutil.which("chromium"), Path(scratch, "large.sgy")
@@ -124,10 +135,10 @@ def main() -> None:
         run = f"--run={options.run}"
         print(options.survey)
         given = [options.survey, run, f"--data.labels={options.labels}", f"--out={scratch}/small"]
-        measure(page, given, True, show)
+        measure(page, given, update=True)
         write_tiled(options.survey, large)
         print("Ten times as large")
-        measure(page, [large, run, f"--out={scratch}/large"], False, show)
+        measure(page, [large, run, f"--out={scratch}/large"], update=False)
 
 
 if __name__ == "__main__":

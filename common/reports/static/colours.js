@@ -1,4 +1,5 @@
 // A paint turns a grid's value into a pixel, packed as ImageData holds it. 0 is transparent.
+// Paints with the same `key` are equal, so that a picture need not be made twice.
 
 export const RAMPS = {
   grey: ["#000000", "#ffffff"],
@@ -24,13 +25,17 @@ export function rampPaint(name, low, high) {
     return pixel(from.map((own, i) => Math.round(own + (to[i] - own) * (place % 1))));
   });
   const scale = 255 / (high - low);
-  return (value) => table[Math.round(Math.min(255, Math.max(0, (value - low) * scale)))] ?? 0;
+  const paint = (value) => {
+    const place = (value - low) * scale + 0.5;
+    return place > 255 ? table[255] : place > 0 ? table[place | 0] : place <= 0 ? table[0] : 0;
+  };
+  return Object.assign(paint, { key: [name, low, high] });
 }
 
 /** A colour for each class index. Any other index, and a colour of null, is transparent. */
 export function classPaint(colours) {
   const table = colours.map((colour) => (colour ? pixel(channels(colour)) : 0));
-  return (index) => (index >= 0 && table[index]) || 0;
+  return Object.assign((index) => (index >= 0 && table[index]) || 0, { key: colours });
 }
 
 /** Red that deepens as a confidence, in percent, falls. 0 stands for no answer. */

@@ -20,7 +20,8 @@ export class Plot {
     this.margins = { left: 58, right: 18, top: 8, bottom: 36, ...margins };
     this.canvas = parent.appendChild(element("canvas", { className: "plot", tabIndex: 0 }));
     this.context = this.canvas.getContext("2d");
-    this.scratch = element("canvas");
+    /** Each grid's last picture. */
+    this.pictures = new WeakMap();
     /** Takes the left button's drags from panning: {move(places), end(places)}. */
     this.tool = null;
     /** Is told the place of each click that is no drag. */
@@ -119,8 +120,18 @@ export class Plot {
     });
   }
 
-  /** Draw a grid, pixel by pixel, so that its size does not matter. */
-  raster({ values, shape: [rows, columns] }, paint, { smooth = false, opacity = 1 } = {}) {
+  raster(grid, paint, { smooth = false, opacity = 1 } = {}) {
+    const key = JSON.stringify([this.view, this.frame, paint.key]);
+    if (this.pictures.get(grid)?.key !== key) {
+      this.pictures.set(grid, { key, canvas: this.#picture(grid, paint, smooth) });
+    }
+    this.context.globalAlpha = opacity;
+    this.context.drawImage(this.pictures.get(grid).canvas, this.frame.left, this.frame.top);
+    this.context.globalAlpha = 1;
+  }
+
+  /** Made pixel by pixel, so that the size of the grid does not matter. */
+  #picture({ values, shape: [rows, columns] }, paint, smooth) {
     const { left, top, width, height } = this.frame;
     const across = this.#cells("x", left, width, columns, smooth);
     const down = this.#cells("y", top, height, rows, smooth);
@@ -140,10 +151,9 @@ export class Plot {
         pixels[at++] = paint(value);
       }
     }
-    Object.assign(this.scratch, { width, height }).getContext("2d").putImageData(image, 0, 0);
-    this.context.globalAlpha = opacity;
-    this.context.drawImage(this.scratch, left, top);
-    this.context.globalAlpha = 1;
+    const canvas = element("canvas", { width, height });
+    canvas.getContext("2d").putImageData(image, 0, 0);
+    return canvas;
   }
 
   /** Join [x, y] points. A point that is not finite breaks the line. */

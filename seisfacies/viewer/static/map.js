@@ -20,6 +20,7 @@ export function startMap(go) {
     const range = isConfidence ? [0.4, 1] : rangeOf(map.values.values);
     state.map = { ...map, isPredicted, isConfidence, range };
     plot.setAxes(currentSurvey().crossline, { ...currentSurvey().inline, up: true });
+    plot.canvas.dataset.shows = isPredicted ? request.run : "picks";
     showScale(state.map);
   });
   onChange(() => {

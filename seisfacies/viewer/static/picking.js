@@ -11,6 +11,7 @@ const CLICKED = ["pick", "track"];
 let anchor = null;
 /** The places of the drag in progress. */
 let dragged = null;
+let wasAnchored = false;
 let listed = null;
 
 /** Returns the keys of the tools. */
@@ -27,6 +28,7 @@ export function startPicking(plot) {
     plot.tool = isClicked || state.tool === "look" ? null : drag;
     showNames();
     showTools();
+    if (wasAnchored && !isAnchored()) plot.draw();
   });
   for (const button of $("tools").children) button.onclick = () => useTool(button.dataset.tool);
   // A horizon is picked on one kind of event, so each remembers its own.
@@ -88,7 +90,8 @@ async function rename(name) {
   }
 }
 
-const isAnchored = () => anchor?.place === state.shown.place && anchor.name === state.chosen?.name;
+const isAnchored = () =>
+  Boolean(anchor) && anchor.place === state.shown.place && anchor.name === state.chosen?.name;
 
 async function send(plot, places) {
   const { shown: { place }, chosen: { name, isBody }, server: { run } } = state;
@@ -108,7 +111,8 @@ async function send(plot, places) {
 
 /** What a drag is about to change, and the point that the next pick will be joined to. */
 function sketch(plot) {
-  if (isAnchored()) drawMark(plot, ...anchor.point, "white", 3);
+  wasAnchored = isAnchored();
+  if (wasAnchored) drawMark(plot, ...anchor.point, "white", 3);
   if (!dragged) return;
   const colour = state.tool === "erase" ? "#ffffff66" : `${colourOf(state.chosen.name)}66`;
   if (state.chosen.isBody) {

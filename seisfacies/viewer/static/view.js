@@ -3,7 +3,7 @@
 import { axisText, nearestPosition, shortNumber } from "./arrays.js";
 import { Plot } from "./plot.js";
 import { CLIP_RMS, classText, drawClasses, drawDoubt, drawHorizon, drawSeismic } from "./section.js";
-import { $, colourOf, follow, onChange, state } from "./state.js";
+import { $, colourOf, follow, state } from "./state.js";
 
 const PICKED = { width: 3 };
 const PREDICTED = { width: 1.5, dash: [7, 5] };
@@ -16,16 +16,15 @@ export function startView() {
     state.shown = { place, seismic };
     plot.setAxes(...axesOf(state.shown));
   });
-  followOverlay("picks", "picks", () => ({ revision: state.server.revision }));
-  followOverlay("prediction", "prediction", () => state.server.run && { run: state.server.run });
-  followOverlay("compared", "prediction", () => $("compared").value && { run: $("compared").value });
-  onChange(() => plot.draw());
+  followOverlay(plot, "picks", "picks", () => ({ revision: state.server.revision }));
+  followOverlay(plot, "prediction", "prediction", () => state.server.run && { run: state.server.run });
+  followOverlay(plot, "compared", "prediction", () => $("compared").value && { run: $("compared").value });
   for (const id of ["gain", "ramp", "reversed", "layers"]) $(id).oninput = () => plot.draw();
   return plot;
 }
 
 /** An overlay belongs to one picture, and is dropped if the user has moved on. */
-function followOverlay(name, action, details) {
+function followOverlay(plot, name, action, details) {
   const pictures = new WeakMap();
   let count = 0;
   const wanted = () => {
@@ -36,6 +35,7 @@ function followOverlay(name, action, details) {
   follow(action, wanted, (answer, message) => {
     if (!state.shown || (message && message.picture !== pictures.get(state.shown))) return;
     state.shown[name] = answer && { ...answer, run: message.run };
+    plot.draw();
   });
 }
 
