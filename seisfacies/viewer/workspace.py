@@ -32,7 +32,7 @@ from seisfacies.viewer.picking.picks import Edit, Picks
 
 MANIFEST = "viewer.json"
 # A quick update's steps: with a horizon or a body that is new to the run, and with none.
-FIRST_STEPS, FURTHER_STEPS = 300, 100
+FIRST_STEPS, FURTHER_STEPS = 300, 60
 
 log = logging.getLogger(__name__)
 

@@ -6,8 +6,10 @@ import logging
 import numpy as np
 from PIL import Image
 
+from common.errors import InputError
 from seisfacies.io.labels.base import Interpretation
 from seisfacies.io.labels.painted.base import BLANK, Painted
+from seisfacies.io.labels.painted.cube import LabelCube
 from seisfacies.io.labels.painted.points import ClassifiedPoints
 from seisfacies.viewer.picking.files import save
 from seisfacies.viewer.picking.picks import HorizonEdit, Paint, PaintEdit, Picks, own_positions
@@ -38,8 +40,10 @@ def import_labels(labels: Interpretation, picks: Picks, earlier: Picks) -> None:
             }
             for target in picks, earlier:
                 target.apply(PaintEdit(paint))
+        elif labels.is_prediction and isinstance(layer, LabelCube):
+            log.warning("%s is a run's own output. To see that, give --run.", labels.origin)
         else:
-            _save_masks(layer, picks)
+            _save_masks(layer, picks, labels.origin)
 
 
 def _paint(layer: Painted) -> Paint:
@@ -54,11 +58,15 @@ def _paint(layer: Painted) -> Paint:
     return paint
 
 
-def _save_masks(layer: Painted, picks: Picks) -> None:
+def _save_masks(layer: Painted, picks: Picks, origin: object) -> None:
     lines = layer.lines[:: -(-len(layer.lines) // MAX_MASKS) or 1]
     if len(lines) < len(layer.lines):
         log.warning("The viewer takes %d of the %d labelled lines.", len(lines), len(layer.lines))
     values = np.array([*layer.labels, BLANK])
+    if (values != values.astype(np.uint16)).any():
+        raise InputError(
+            f"{origin}: the viewer takes class values from 0 to 65,534. Renumber them."
+        )
     values = values.astype(np.uint8 if values.max() <= BLANK else np.uint16)
     for line in lines:
         content = io.BytesIO()

@@ -23,8 +23,7 @@ function showJob({ job, run }) {
   $("update").disabled = isRunning;
   $("export").disabled = isRunning || !run;
   $("cancel").hidden = $("progress").hidden = !isRunning;
-  if (job?.share == null) $("progress").removeAttribute("value");
-  else $("progress").value = job.share;
+  $("progress").value = job?.share ?? 0;
   const name = JOBS[job?.verb];
   $("job").classList.toggle("error", job?.status === "failed");
   $("job").textContent = {

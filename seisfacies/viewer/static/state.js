@@ -74,7 +74,10 @@ export function follow(action, wanted, receive) {
   });
 }
 
-const COLOURS = ["#ffe14d", "#3ee6ff", "#ff6ad5", "#7dff6a", "#ff9a3d", "#a78bff", "#ff5c5c", "#4d9bff"];
+const COLOURS = [
+  "#ffe14d", "#3ee6ff", "#ff6ad5", "#7dff6a", "#ff9a3d", "#a78bff",
+  "#ff5c5c", "#4d9bff", "#c8ffe0", "#ffc9b0", "#00b89c", "#b8b800",
+];
 const coloured = [];
 
 /** A horizon or a body keeps its colour while the page is open. */

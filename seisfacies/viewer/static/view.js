@@ -62,15 +62,18 @@ function paint(plot) {
       drawHorizon(plot, positions, { ...PREDICTED, colour: colourOf(name) });
     }
   }
-  if (picks && $("show-picks").checked) drawPicks(plot, picks);
+  if (picks && $("show-picks").checked) drawPicks(plot, picks, prediction);
   plot.sketch?.();
   // For whoever drives the page: what this frame shows.
   const drawn = [place.direction, place.position, prediction?.run].filter((each) => each !== undefined);
   plot.canvas.dataset.shows = drawn.join(" ");
 }
 
-function drawPicks(plot, { horizons = [], cuts = [], painted, names }) {
-  if (names?.length) drawPainted(plot, painted, names.map(colourOf));
+function drawPicks(plot, { horizons = [], cuts = [], painted, names }, prediction) {
+  // Paint takes the colour of its class in the run, so that only a disagreement stands out.
+  const classOf = (name) => prediction?.names.findIndex((own) => [name, `Class ${name}`].includes(own));
+  const colours = names?.map((name) => prediction?.colours[classOf(name)] ?? colourOf(name));
+  if (names?.length) drawPainted(plot, painted, colours);
   horizons.forEach(([name, positions], index) => {
     const colour = colourOf(name);
     drawHorizon(plot, positions, { ...PICKED, colour });
@@ -89,7 +92,7 @@ function drawPicks(plot, { horizons = [], cuts = [], painted, names }) {
 /** The user's paint is hatched, and predicted facies are not. */
 function drawPainted(plot, painted, colours) {
   const [context, { left, top, width, height }] = [plot.context, plot.frame];
-  drawClasses(plot, painted, colours, 0.25);
+  drawClasses(plot, painted, colours, 0.15);
   context.save();
   context.beginPath();
   for (let y = top; y < top + height; y += 6) context.rect(left, y, width, 1);

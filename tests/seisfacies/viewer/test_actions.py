@@ -1,5 +1,6 @@
 import base64
 import shutil
+import time
 
 import numpy as np
 import pytest
@@ -153,6 +154,32 @@ def test_imported_masks_are_shown_and_trained_on(opened, synthetic):
     assert copied.fingerprint == given.fingerprint
     shown = actions.picks(Place(**given.lines[0]._asdict()))["painted"]
     assert_array_equal(unpacked(shown), given.section(given.lines[0]))
+
+
+def test_a_label_cube_keeps_its_values_or_is_refused(opened, dipping, tmp_path):
+    classes = np.broadcast_to(np.where(np.arange(64) < 30, 7, 3000), (12, 60, 64))
+    np.save(tmp_path / "labels.npy", -classes)
+    with pytest.raises(InputError, match="Renumber"):
+        opened(dipping, tmp_path / "labels.npy")
+    np.save(tmp_path / "labels.npy", classes)
+    shown = opened(dipping, tmp_path / "labels.npy")[1].picks(Place(position=3))
+    assert_array_equal(np.int32(shown["names"])[unpacked(shown["painted"])], classes[3].T)
+
+
+def test_imported_points_can_be_rubbed_out(opened, dipping, tmp_path):
+    (tmp_path / "points.csv").write_text("Inline,Crossline,Z,Class\n0,5,50,Salt\n0,9,10,Sand\n")
+    _, actions = opened(dipping, tmp_path / "points.csv")
+    assert stroke(actions, "rub", (5, 50))["bodies"] == ["Sand"]
+
+
+def test_a_failed_update_says_why(opened, dipping):
+    workspace, actions = opened(dipping, horizon_order=["Base"])
+    stroke(actions, "track", (2, 20), snap="peak")
+    actions.update(Update())
+    while (job := actions.state(Nothing())["job"])["status"] == "running":
+        time.sleep(0.1)
+    assert (job["status"], workspace.run) == ("failed", None)
+    assert job["text"].startswith("--data.horizon_order")
 
 
 def test_each_of_several_sections_keeps_its_own_picks(opened, dipping, tmp_path):
