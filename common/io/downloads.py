@@ -78,6 +78,8 @@ def unzip(archive: Path) -> Path:
                 zipped.extractall(scratch / "files")
     except (zipfile.BadZipFile, zlib.error) as error:
         raise InputError(f"{archive}: {error}. Download it again.") from error
+    except RuntimeError as error:  # A password, or the Deflate64 in which Windows zips large files.
+        raise InputError(f"{archive}: {error}. Unpack it yourself, and name the folder.") from error
     return folder / "files"
 
 

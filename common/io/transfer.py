@@ -64,7 +64,7 @@ def _size(partial: Path) -> int:
 
 def _may_pass(error: requests.RequestException) -> bool:
     if error.response is None:
-        return True
+        return not isinstance(error, ValueError)  # Such as a mistyped proxy.
     status = error.response.status_code
     return status == requests.codes.too_many_requests or status >= requests.codes.server_error
 
@@ -81,6 +81,7 @@ def _cause(error: requests.RequestException) -> str:
         exceptions.SSLError: "the secure connection failed. Behind a company's proxy, set "
         "REQUESTS_CA_BUNDLE to its certificate",
         exceptions.ProxyError: "the proxy failed or refused. Check HTTPS_PROXY",
+        ValueError: "its address or the proxy's cannot be used. Check HTTPS_PROXY",
         exceptions.ChunkedEncodingError: "the connection was cut",
         exceptions.ReadTimeout: "the server stopped answering",
     }

@@ -48,6 +48,14 @@ def test_an_archive_may_not_unpack_outside_its_folder(tmp_path):
         unzip(tmp_path / "a.zip")
 
 
+def test_an_archive_in_a_compression_that_python_lacks_is_refused(tmp_path):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.txt", "text")
+        archive.getinfo("a.txt").compress_type = 9  # Deflate64
+    with pytest.raises(InputError, match="Unpack it yourself"):
+        unzip(tmp_path / "a.zip")
+
+
 def test_a_cut_download_goes_on_from_where_it_was_under_our_own_name(server, remote):
     server.faults += ["cut", "cut"]
     assert download(remote).read_bytes() == CONTENT
@@ -93,6 +101,9 @@ def test_failures_of_tls_and_of_a_proxy_are_named_at_once(server, remote, monkey
         monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{closed.getsockname()[1]}")
         with pytest.raises(InputError, match="the proxy failed"):
             download(remote)
+    monkeypatch.setenv("http_proxy", "http://")
+    with pytest.raises(InputError, match="the proxy's cannot be used"):
+        download(remote)
     assert server.pauses == []
 
 
