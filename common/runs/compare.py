@@ -1,5 +1,6 @@
 """Runs side by side: the mean and spread over seeds of each variant."""
 
+import json
 import logging
 import re
 from collections.abc import Sequence
@@ -59,7 +60,7 @@ def compare_runs(runs: Sequence[Run], out: Path) -> pd.DataFrame:
             report.picture((run.folder / "example.png").read_bytes(), variant)
     table = pd.DataFrame(summary).to_string(index=False)
     log.info("%s", "\n".join([table, *_methods(results, variants)]))
-    publish(report, out, comparison=scores.round(4).to_dict("records"))
+    publish(report, out, comparison=json.loads(scores.round(4).to_json(orient="records")))
     return scores
 
 
@@ -123,8 +124,10 @@ def _require_same_split(runs: Sequence[Run], split: str) -> None:
 
 def _variant_names(runs: Sequence[Run]) -> list[str]:
     """Name each run by its network, and by the other settings in which it is the odd one."""
-    settings = pd.DataFrame([_settings(run) for run in runs]).astype(str)
+    settings = pd.DataFrame([_settings(run) for run in runs])
     networks, usual = settings.pop("model.network"), settings.mode().iloc[0]
+    # A run lacks a setting that is newer than it is, or that it was given as a path.
+    settings = settings.fillna(usual)
     return [
         ", ".join(
             [network, *(f"{key.split('.')[-1]} {row[key]}" for key in row.index[row != usual])]
@@ -137,5 +140,6 @@ def _settings(run: Run) -> dict[str, str]:
     # Each seed may be fine-tuned from its own run, which Make names by that seed.
     parent = re.sub(r"-seed\d+", "", "/".join(Path(run.config["from_run"] or "").parts[-2:]))
     flat = flatten(run.config) | {"inputs": run.fingerprint[:6], "from_run": parent or None}
+    flat["format"] = run.format
     del flat["seed_everything"]
     return {key: str(value) for key, value in flat.items() if is_result_setting(key, value)}
