@@ -42,6 +42,8 @@ class Hardware:
     @property
     def is_main_process(self) -> bool:
         """Whether this is the only process, or DDP's rank 0, which is known before DDP starts."""
+        if "TORCHELASTIC_RUN_ID" in os.environ:  # Its ranks need not follow SLURM's.
+            return self.processes == 1 or os.environ["RANK"] == "0"
         ranks = ("RANK", "LOCAL_RANK", "NODE_RANK", "SLURM_PROCID")
         return self.processes == 1 or all(os.environ.get(name, "0") == "0" for name in ranks)
 

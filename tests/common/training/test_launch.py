@@ -105,6 +105,13 @@ def test_a_launcher_that_disagrees_with_the_settings_is_refused(monkeypatch, var
         as_launched(Hardware(devices=2))
 
 
+@pytest.mark.parametrize(("rank", "slurm_rank"), [(0, 1), (1, 0)])
+def test_under_srun_and_torchrun_it_is_torchruns_first_that_saves(monkeypatch, rank, slurm_rank):
+    for name, value in (task(slurm_rank, 2) | {"TORCHELASTIC_RUN_ID": "a", "RANK": rank}).items():
+        monkeypatch.setenv(name, str(value))
+    assert Hardware(num_nodes=2).is_main_process == (rank == 0)
+
+
 def test_several_devices_are_refused_in_a_notebook_and_on_windows(monkeypatch):
     monkeypatch.setattr(sys, "platform", "linux")
     monkeypatch.setitem(sys.modules, "__main__", object())
