@@ -42,7 +42,8 @@ class Confusion(Metric):
         cells = (true.long() % columns * columns + predicted.long() % columns).flatten()
         counts = self.counts.new_zeros(columns * columns)
         counts.index_add_(0, cells, torch.ones_like(cells))
-        self.counts += counts.view(columns, columns)[:-1]
+        # Not in place: after `Trainer.validate`, they are an inference tensor.
+        self.counts = self.counts + counts.view(columns, columns)[:-1]
 
     def compute(self) -> Tensor:
         return self.counts

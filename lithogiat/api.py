@@ -93,7 +93,7 @@ def save_run(module: "LithologyModule", data: "CSCDataModule", out: Path) -> Run
     """
     from lithogiat.commands.fit import save_run
 
-    return None if module.global_rank else save_run(module, data, Path(out))
+    return save_run(module, data, Path(out))
 
 
 def test(

@@ -12,7 +12,7 @@ from torch import Tensor
 from common.errors import InputError
 from common.metrics import classification_scores
 from common.settings import plain
-from common.training.module import Classifier
+from common.training.module import OTHER_DATA, Classifier, are_alike
 from common.training.networks import network_to_load
 from common.training.processes import gathered
 from lithogiat.data.datamodule import CSCDataModule
@@ -77,6 +77,12 @@ class LithologyModule(Classifier):
                 member.filters.copy_(data.filters)
         return module
 
+    def require_made_for(self, data: CSCDataModule) -> None:
+        data.setup()
+        own, given = ([x.classes, plain(x.preprocessing.to_plain())] for x in (self.trained, data))
+        if not are_alike(own, given):
+            raise InputError(OTHER_DATA.format("other wells, or other inputs"))
+
     def forward(self, features: Tensor) -> Tensor:
         """(batch, sample, class) logits for (batch, sample, feature) windows of any length."""
         return self.ensemble(features)
@@ -113,13 +119,17 @@ class LithologyModule(Classifier):
         )
 
     def configure_callbacks(self) -> list[L.Callback]:
-        stopping = EarlyStopping("val/loss", patience=STOPPING_PATIENCE)
+        # An epoch that `max_steps` cuts short ends without a validation.
+        stopping = EarlyStopping(
+            "val/loss", patience=STOPPING_PATIENCE, check_on_train_epoch_end=False
+        )
         return [stopping] if self.settings.early_stopping else []
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
         checkpoint["references"] = self.trained.references()
 
     def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        super().on_load_checkpoint(checkpoint)
         self.trained.take_references(dict(checkpoint["references"]))
 
     def _predict(self, well: Well) -> Prediction:

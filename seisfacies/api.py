@@ -86,7 +86,7 @@ def save_run(module: "FaciesModule", data: "SeismicDataModule", out: Path) -> Ru
     """
     from seisfacies.commands.fit import save_run
 
-    return None if module.global_rank else save_run(module, data, Path(out))
+    return save_run(module, data, Path(out))
 
 
 def test(

@@ -8,11 +8,13 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
+from torch.utils.data import DistributedSampler
 
+from common.errors import InputError
 from common.metrics import segmentation_scores
 from common.settings import plain
 from common.training.compiling import compiled
-from common.training.module import Classifier
+from common.training.module import OTHER_DATA, Classifier
 from common.training.muon import Muon
 from common.training.networks import network_to_load
 from seisfacies.data.datamodule import SeismicDataModule
@@ -78,6 +80,18 @@ class FaciesModule(Classifier):
         description = describe(graph.legend, graph.knowledge, survey, data.settings.resize)
         return cls(plain(settings), description, data.batches_per_epoch, settings.network)
 
+    def require_made_for(self, data: SeismicDataModule) -> None:
+        data.setup()
+        if [*self.trained.classes.items()] != [*data.graph.classes.items()]:
+            raise InputError(OTHER_DATA.format("other classes"))
+        if self.trained.resize != data.settings.resize:
+            raise InputError(OTHER_DATA.format(f"resize={self.trained.resize}"))
+        self.trained.require_same_sampling(data.lines[0].survey)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy must not run this module's compiled network in place of its own."""
+        return super().__getstate__() | {"_compiled": None, "_predictor": None}
+
     def forward(self, amplitudes: Tensor) -> Tensor:
         """(batch, class, sample, trace) logits for (batch, 1, sample, trace) input of any size."""
         return self.segmenter(amplitudes)
@@ -89,6 +103,7 @@ class FaciesModule(Classifier):
             self._compiled = compiled(self.segmenter.network.forward, dynamic=False)
 
     def on_train_start(self) -> None:
+        super().on_train_start()
         self.compile_for(self.trainer.estimated_stepping_batches)
 
     def classify(self, batch: tuple[Tensor, Tensor]) -> tuple[Tensor, Tensor]:
@@ -119,6 +134,11 @@ class FaciesModule(Classifier):
 
     def test_step(self, item: LabelledLine, index: int) -> None:
         """Score a line as `seisfacies test` does when it predicts each line alone."""
+        sampler = self.trainer.test_dataloaders.sampler  # type: ignore[union-attr]
+        if isinstance(sampler, DistributedSampler):
+            place = index * sampler.num_replicas + sampler.rank
+            if place >= len(sampler.dataset):  # type: ignore[arg-type]
+                return  # Lightning repeats some lines, to give each device as many.
         [(_, labels)] = comparable(self.trained, [(item.survey, item.labels)])
         score_lines(self._predictor, [replace(item, labels=labels)], self._tested)
 

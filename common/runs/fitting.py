@@ -6,12 +6,12 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
-from lightning import LightningModule
 from matplotlib.figure import Figure
-from torch import Tensor
+from torch import Tensor, distributed
 
+from common.io.outputs import require_empty
 from common.reports.figures import png
 from common.reports.page import Report
 from common.runs.folder import Run, open_run, start_run
@@ -35,12 +35,6 @@ class FitConfig(Generic[Data, Model]):
     data: Data
     model: Model
     trainer: TrainerSettings
-
-    @classmethod
-    def of_own_fit(cls, module: LightningModule, data: Data, model: Model) -> Self:
-        """The nearest to what a user's own Trainer did to `module`."""
-        seed = int(os.environ.get("PL_GLOBAL_SEED", 0))
-        return cls(seed, None, data, model, TrainerSettings(max_steps=module.global_step or None))
 
 
 class DataIdentity(NamedTuple):
@@ -100,6 +94,30 @@ def fill_run(
                 if draft.is_main:
                     _finish(training, outcome)
     return open_run(out, package) if draft.is_main else None
+
+
+def save_own_fit(
+    out: Path,
+    package: str,
+    settings: tuple[Any, Any],
+    steps: int,
+    data: DataIdentity,
+    score: Callable[[Training], Outcome],
+) -> Run | None:
+    """Make a run of what a user's own Trainer has fitted, with these data and model `settings`."""
+    if distributed.is_available() and distributed.is_initialized() and distributed.get_rank():
+        return None
+    # `fill_run` would take a trained run with the same settings for this one.
+    if (out / "metrics.json").exists() or (out / "checkpoints").exists():
+        require_empty(out)
+
+    def finish(training: Training) -> Outcome:
+        training.steps_done = steps
+        return score(training)
+
+    seed = int(os.environ.get("PL_GLOBAL_SEED", 0))
+    config = FitConfig(seed, None, *settings, TrainerSettings(max_steps=steps or None))
+    return fill_run(out, package, config, data, None, finish)
 
 
 def _finish(training: Training, outcome: Outcome) -> None:

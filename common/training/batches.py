@@ -11,7 +11,7 @@ from torch.utils.data import DataLoader, Dataset, DistributedSampler
 
 
 class RandomBatchDataModule(L.LightningDataModule):
-    """A subclass gives `draw`, and sets `batches_per_epoch` in `setup`.
+    """A subclass gives `draw`, and sets `batches_per_epoch` in `setup` before it calls this one.
 
     A batch depends only on torch's seed, on its step and on its device's rank. So every epoch has
     new batches, and a resumed run sees those that an uninterrupted one would.
@@ -19,13 +19,19 @@ class RandomBatchDataModule(L.LightningDataModule):
 
     batches_per_epoch: int
 
+    def setup(self, stage: str | None = None) -> None:
+        """Batches hold class indices and scaled values, which a module of other data misreads."""
+        module = self.trainer.lightning_module if self.trainer else None
+        if stage in ("fit", "validate") and hasattr(module, "require_made_for"):
+            module.require_made_for(self)  # type: ignore[union-attr, operator]
+
     def draw(self, random: np.random.Generator) -> Any:
         """One whole training batch."""
         raise NotImplementedError
 
     def train_dataloader(self) -> DataLoader:
-        self.setup("fit")
-        batches = _Batches(self.draw, torch.initial_seed())
+        self.setup()
+        batches = _Batches(self.draw, torch.initial_seed(), self.batches_per_epoch)
         return DataLoader(batches, batch_size=None, sampler=StepSampler(self.batches_per_epoch))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -52,11 +58,18 @@ class StepSampler(DistributedSampler):
 
 
 class _Batches(Dataset):
-    def __init__(self, draw: Callable[[np.random.Generator], Any], seed: int) -> None:
+    """Any other sampler, such as that of `overfit_batches`, gets the same batches each epoch."""
+
+    def __init__(self, draw: Callable[[np.random.Generator], Any], seed: int, length: int) -> None:
         self.draw = draw
         self.seed = seed
+        self.length = length
 
-    def __getitem__(self, step_and_rank: tuple[int, int]) -> Any:
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, index: int | tuple[int, int]) -> Any:
+        step_and_rank = index if isinstance(index, tuple) else (range(self.length)[index], 0)
         return self.draw(np.random.default_rng([self.seed, *step_and_rank]))
 
 

@@ -1,5 +1,7 @@
 """What the two packages' LightningModules share."""
 
+import json
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,23 +11,36 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from common.classes import NO_CLASS
+from common.errors import InputError
 from common.metrics import Confusion, Summary
 from common.settings import Hardware
+from common.training.batches import StepSampler
 from common.training.hardware import AUTOCAST_TYPES
 
 WARM_UP = 0.1
+OTHER_DATA = (
+    "This module was made for {}. Give the data that it trained on. To fine-tune it, "
+    "`api.save_run` it with that data, and call `api.fit(from_run=...)`."
+)
+
+# The module's hook is meant to win, as it also serves loaders that are given alone.
+warnings.filterwarnings("ignore", "You have overridden `transfer_batch_to_device` in `LightningM")
 
 
 class Classifier(L.LightningModule):
     """Classifies every sample of its input, logging the same names in every run.
 
     A subclass gives `forward`, `classify`, `configure_optimizers`, and the test and predict steps.
+
+    Attributes:
+        steps_trained: The steps of its last fit. Unlike `global_step`, it needs no Trainer.
     """
 
     def __init__(self, num_classes: int, summary: Summary) -> None:
         super().__init__()
         self.summary = summary
         self.confusion = Confusion(num_classes)
+        self.steps_trained = 0
 
     @property
     def hardware(self) -> Hardware:
@@ -56,6 +71,25 @@ class Classifier(L.LightningModule):
         """A whole well or line stays where it is. Lightning would copy it, and move nothing."""
         is_tensors = isinstance(batch, Tensor | Sequence)
         return super().transfer_batch_to_device(batch, device, index) if is_tensors else batch
+
+    def on_load_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        """With `ckpt_path`, Lightning loads the weights, but not the classes and statistics."""
+        saved = checkpoint.get("hyper_parameters", self.hparams)
+        if not are_alike(saved.get("description"), self.hparams.get("description")):
+            raise InputError(
+                "This checkpoint is of a module that was made for other data. Open it with "
+                f"{type(self).__name__}.load_from_checkpoint."
+            )
+        self.steps_trained = checkpoint.get("global_step", 0)
+
+    def on_train_start(self) -> None:
+        """A fit that resumes within an epoch goes on with that epoch's next batch."""
+        sampler = getattr(self.trainer.train_dataloader, "sampler", None)
+        if isinstance(sampler, StepSampler):
+            sampler.step = self.trainer.fit_loop.total_batch_idx + 1
+
+    def on_train_batch_end(self, *_: Any) -> None:
+        self.steps_trained = self.global_step
 
     def training_step(self, batch: Any, index: int) -> Tensor:
         loss = self.loss(*self.classify(batch))
@@ -94,6 +128,15 @@ class Classifier(L.LightningModule):
             "optimizer": optimizer,
             "lr_scheduler": {"scheduler": scheduler, "interval": "step"},
         }
+
+
+def are_alike(first: Any, second: Any) -> bool:
+    """Whether plain data are equal, but for the last digits, which can differ between machines."""
+
+    def rounded(value: Any) -> Any:
+        return json.loads(json.dumps(value), parse_float=lambda text: f"{float(text):.6g}")
+
+    return rounded(first) == rounded(second)
 
 
 def one_cycle(step: int, steps: float) -> float:

@@ -156,8 +156,6 @@ class _Recorder(L.Callback):
         self.training.restore_curves(state_dict["curves"])
 
     def on_train_start(self, trainer: L.Trainer, module: L.LightningModule) -> None:
-        assert trainer.train_dataloader is not None
-        trainer.train_dataloader.sampler.step = trainer.global_step
         step = self.training.steps_done + trainer.global_step
         if trainer.global_step:
             self.training.resumed_from_step = step

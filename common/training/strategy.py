@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import torch
@@ -41,8 +41,9 @@ def lightning_arguments(hardware: Hardware, *plugins: Any) -> dict[str, Any]:
 @contextmanager
 def quiet_lightning() -> Iterator[None]:
     """Hide Lightning's advice, which concerns choices that a user does not make here."""
-    for name in ("lightning.pytorch", "lightning.fabric"):
-        logging.getLogger(name).setLevel(logging.ERROR)
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), ExitStack() as restoring:
+        for logger in map(logging.getLogger, ("lightning.pytorch", "lightning.fabric")):
+            restoring.callback(logger.setLevel, logger.level)
+            logger.setLevel(logging.ERROR)
         warnings.filterwarnings("ignore", module="lightning")
         yield

@@ -9,10 +9,9 @@ import numpy as np
 import torch
 
 from common.errors import InputError
-from common.io.outputs import require_empty
 from common.reports.page import show_scores
 from common.reports.warnings import keeping_warnings
-from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run
+from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run, save_own_fit
 from common.runs.folder import Run, open_run
 from common.settings import TrainerSettings
 from common.training.hardware import choose_device
@@ -81,22 +80,18 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings], is_crossval: 
 
 @keeping_warnings()
 def save_run(module: LithologyModule, data: CSCDataModule, out: Path) -> Run | None:
-    require_empty(out)
-    data.setup()
+    module.require_made_for(data)
     model = copy.deepcopy(module.trained)
-    if (model.classes, model.preprocessing) != (data.classes, data.preprocessing):
-        raise InputError("This module was made for other wells. Give the data that it trained on.")
     model.wells = identities(data.training_wells)
 
     def finish(training: Training) -> Outcome:
-        training.steps_done = module.global_step
         predictor = Predictor(model, choose_device(training.settings))
         held_out = [HeldOut.of(predictor, data.wells, fold) for fold in data.split.folds]
         inputs = describe_inputs(data.found, data.test, data.preprocessing)
         return _outcome(model, data, data.split, held_out, training, inputs)
 
-    config = FitConfig.of_own_fit(module, data.settings, module.settings)
-    return fill_run(out, PACKAGE, config, _identity(data, False), None, finish)
+    settings, steps = (data.settings, module.settings), module.steps_trained
+    return save_own_fit(out, PACKAGE, settings, steps, _identity(data, False), finish)
 
 
 @dataclass

@@ -100,6 +100,7 @@ class CSCDataModule(RandomBatchDataModule):
                 folds[:1], method if len(folds) == 1 else f"{method}, the first only"
             )
             self._prepare(without(self.wells, folds[0]), within(self.wells, folds[0]))
+        super().setup(stage)
 
     def read(self, with_test: bool = True) -> None:
         """Read the wells, and refuse now what would fail, or mislead, after the training."""

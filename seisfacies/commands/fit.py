@@ -11,11 +11,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from common.errors import InputError
-from common.io.outputs import require_empty
 from common.reports.page import show_scores
 from common.reports.warnings import keeping_warnings
-from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run
+from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run, save_own_fit
 from common.runs.folder import Run, open_run
 from common.training.hardware import choose_device
 from common.training.processes import Processes
@@ -115,18 +113,14 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
 
 @keeping_warnings()
 def save_run(module: FaciesModule, data: SeismicDataModule, out: Path) -> Run | None:
-    require_empty(out)
-    data.setup()
+    module.require_made_for(data)
     model = copy.deepcopy(module.trained)
-    if model.classes != data.graph.classes:
-        raise InputError("This module was made for other classes. Give the data it trained on.")
 
     def finish(training: Training) -> Outcome:
-        training.steps_done = module.global_step
         return _outcome(model, data, data.training, _validate(model, data, training), training)
 
-    config = FitConfig.of_own_fit(module, data.settings, module.settings)
-    return fill_run(out, PACKAGE, config, _identity(model, data), None, finish)
+    settings, steps = (data.settings, module.settings), module.steps_trained
+    return save_own_fit(out, PACKAGE, settings, steps, _identity(model, data), finish)
 
 
 def _in_polarity_of(source: FaciesModel, data: DataSettings) -> DataSettings:

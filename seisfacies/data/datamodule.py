@@ -67,8 +67,11 @@ class SeismicDataModule(RandomBatchDataModule):
         self.training: list[LabelledLine] = []
 
     def setup(self, stage: str | None = None) -> None:
-        if self.training:
-            return
+        if not self.training:
+            self._open()
+        super().setup(stage)
+
+    def _open(self) -> None:
         self.dataset = find_dataset(self.settings)
         self.labelled = self._interpret(self.dataset.training())
         self.lines = lines_of(self.labelled)[:: self.settings.line_step]

@@ -1,3 +1,4 @@
+import logging
 import os
 import signal
 
@@ -103,6 +104,12 @@ def test_an_interrupted_stage_resumes_as_if_it_never_was(fit, step, resumed_from
 def test_a_signal_is_an_interruption_and_never_a_success(fit, number, step):
     with pytest.raises(KeyboardInterrupt):
         fit("run", Fault(step, lambda: signal.raise_signal(number)))
+
+
+def test_lightning_is_not_left_silent_for_the_users_own_trainer(fit, caplog):
+    caplog.set_level(logging.INFO, "lightning.pytorch")
+    fit("run")
+    assert logging.getLogger("lightning.pytorch").level == logging.INFO
 
 
 def test_running_out_of_gpu_memory_names_the_setting(fit):
