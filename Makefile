@@ -53,6 +53,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(if $(TORCH),$(BIN)/python -m pip install --index-url https://download.pytorch.org/whl/$(TORCH) \
 		"$$(grep '^torch==' constraints.txt)+$(TORCH)")
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev,onnx,xgboost]'
+	$(if $(TORCH),@rm -f $(VENV)/installed-*)
 	@touch $@ $(VENV)/installed
 
 demo: $(INSTALLED) ## Train and predict with both models on synthetic data, offline
