@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import torch
 from lightning.pytorch.callbacks import ModelCheckpoint
+from torch.utils.data import DataLoader, DistributedSampler
 
 import lithogiat.api
 import seisfacies.api
@@ -137,6 +138,19 @@ def test_a_copy_of_a_compiled_module_trains_its_own_network(monkeypatch):
     twin = copy.deepcopy(module)
     twin.loss(*twin.classify(next(iter(data.train_dataloader())))).backward()
     assert all(weight.grad is None for weight in module.parameters())
+
+
+def test_a_line_that_is_repeated_to_fill_a_device_is_not_scored_again():
+    data = Seismic().data()
+    module, lines = Seismic().module(data), data.lines[:3]
+
+    def scores(lines, sampler=None):
+        loader = DataLoader(lines, batch_size=None, sampler=sampler, collate_fn=lambda line: line)
+        return trainer().test(module, loader, verbose=False)
+
+    second_device = DistributedSampler(lines, num_replicas=2, rank=1, shuffle=False)
+    assert list(second_device) == [1, 0]
+    assert scores(lines, second_device) == scores(lines[1:2])
 
 
 def test_early_stopping_allows_a_fit_shorter_than_an_epoch():
