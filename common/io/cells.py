@@ -8,7 +8,7 @@ import pandas as pd
 
 # Nulls that files use whatever their header says.
 SENTINELS = [-999.25, -999, -999.9, -999.99, -9999, -9999.25, -9999.9, -9999.99, -99999, -999999]
-SENTINELS += [-32767, -32768, 999.25, 9999, 9999.25, 9999.99, 99999]
+SENTINELS += [-32767, -32768, -(2**31), 1 - 2**31, 2**31 - 1, 999.25, 9999, 9999.25, 9999.99, 99999]
 HUGE = 1e29
 NULL_TEXT = re.compile(
     r"[\W_]*|\(?(null|nan|none|n/?a|undef(ined)?|err)\)?|#(n/a|\S+[!?])|-?1\.#\w+", re.IGNORECASE

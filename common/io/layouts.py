@@ -13,6 +13,7 @@ MAX_TITLE_ROWS = 100
 COMMENT = re.compile(r"^[ \t]*(?:#(?!N/A|[A-Z/0]+[!?])|!).*", re.MULTILINE)  # Not Excel's #N/A.
 SPACED_CELL = re.compile(r'"([^"]*)"|([^\s(\[]+ ?[(\[][^(\[\])]*[)\]]\S*|\S+)')
 NUMBER = re.compile(r"[-+−]?(?:\d[\d.,'\u2019 \xa0\u202f]*|\.\d+)(?:[eE][-+]?\d+)?")
+MEASURE = re.compile(r"(?:^|[ ~<>])\d{3,}")  # As in `3320 ft`, which is no unit.
 EITHER_MARK = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -59,7 +60,8 @@ def _under_header(lines: list[str], start: int, delimiter: str) -> Layout:
     below = [number for number in range(end, len(lines)) if is_filled(lines[number])]
     if below and not COMMENT.match(lines[below[0]]):
         cells = split(lines[below[0]], delimiter)
-        if not any(map(NUMBER.fullmatch, cells)) and not _is_row_of_numbers(lines[below[0]]):
+        has_values = any(NUMBER.fullmatch(cell) or MEASURE.search(cell) for cell in cells)
+        if not has_values and not _is_row_of_numbers(lines[below[0]]):
             units, end = cells, below.pop(0) + 1
     rows = [lines[number] for number in below[:20] if not COMMENT.match(lines[number])]
     if rows and delimiter in "\t ":  # A typed header is often spaced unlike its rows.

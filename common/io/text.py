@@ -16,12 +16,20 @@ NAME_THE_CODE_PAGE = (
     "UTF-8."
 )
 BEYOND_ASCII = re.compile(r"[^\0-\x7f°µ²³]")  # The signs in units spell no name.
-ACCENT = r"[^\0-\x7f\xa0\u2013-\u2026]"  # Dashes and quotes stand beside anything.
+ACCENT = r"[^\0-\x7f\xa0\u2013-\u201e\u2026]"  # Dashes and quotes stand beside anything.
+START, END = rf"(?<![A-Za-z])(?<!{ACCENT})", rf"(?![A-Za-z]|{ACCENT})"
 # Western words have their accents among plain letters. Other scripts, misread, have no plain ones.
-NONSENSE = re.compile(
-    rf"(?!(.)\1\1)(?:{ACCENT}{{4}}|(?<![A-Za-z])(?<!{ACCENT}){ACCENT}{{2,3}}+(?![A-Za-z])"
-    r"|[ÂÃ][¡-¿]|[ƒ¤¦¨¬¶\xb8]\S|[£¥¢§÷][^\W\d]|[^\W\d][¿¡][^\W\d])"
-)
+NOT_WESTERN = [
+    rf"(?!(.)\1\1){ACCENT}{{4}}",  # A row of accents, unless it is a ruled line.
+    rf"{START}(?![°±²³¼½¾]{{2}}|(.)\2\2){ACCENT}{{2,3}}+(?![a-z]|[A-Z]{{2}})",  # A word of them.
+    rf"{START}(?![ÅÄÆÑÖØåäæöø]|(?<![\d-])[ÀÉÈÁÍàéèáí](?![\d-]))[À-ÖØ-öø-Ÿ]{END}",  # A lone one.
+    r"[à-öø-ÿ][À-ÖØ-Þ]",  # A capital after a small letter.
+    r"[ÂÃ][¡-¿]|[À-ÿ][¡-¨¬¯¶\xb8¹¼-¿×÷]|[¡-¨¬¯±¶\xb8¹¼-¾×÷][À-ÿ]",  # A sign beside an accent.
+    r"[ƒˆ¤¦¨¬¶\xb8]\S|[£¥¢§÷‰‡†\u02dc™][^\W\d]|[^\W\d][¿¡][^\W\d]",  # A sign within a word.
+]
+NONSENSE = re.compile("|".join(NOT_WESTERN))
+# The GBK bytes of some characters, such as 山 and 太, are UTF-8 for signs that begin no name.
+STRAY = re.compile(r"[\u0220-\u0385\u0500-\u07ff](?<![əɸ\u02bb\u02bc˚])(?<![^\W\d_].)")
 
 log = logging.getLogger(__name__)
 
@@ -37,12 +45,18 @@ def read_text(path: Path, encoding: str | None = None, remedy: str = NAME_THE_CO
 
 def decode(data: bytes, path: Path, encoding: str | None, remedy: str = NAME_THE_CODE_PAGE) -> str:
     """Decode some of a file's bytes, as `read_text` does."""
-    # Latin-1 takes any bytes, so the library never goes on to its own guesses.
-    order = ["utf-8", _known(encoding or "cp1252"), "latin_1"]
-    decoded = UnicodeDammit(data, user_encodings=order)
+    if not data:
+        return ""
+    # Latin-1 takes any bytes, so the library never goes on to its own guesses. It is refused.
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", _known(encoding or "cp1252"), "latin_1"])
     text = decoded.unicode_markup or ""
     if not str(decoded.original_encoding).startswith("utf"):
         _check_names(path, text, encoding, decoded.original_encoding != "latin_1", remedy)
+    elif len(data) > len(text) and len(strays := STRAY.findall(text)) == len(data) - len(text):
+        raise InputError(
+            f"{path}: its names come out as {strays[0]!r}, as its code page passes for UTF-8, even "
+            "with --data.encoding. Save it as UTF-8 with a byte-order mark."
+        )
     return text
 
 

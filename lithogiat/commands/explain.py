@@ -16,7 +16,7 @@ from common.wording import listed
 from lithogiat.inference.explanation import explanation_maps
 from lithogiat.inference.inputs import read_for
 from lithogiat.inference.predictor import Predictor
-from lithogiat.io.joining.matching import well_key
+from lithogiat.io.joining.matching import match_wells
 from lithogiat.io.options import ReadOptions
 from lithogiat.io.well import Well
 from lithogiat.networks.giat import GIAT
@@ -54,9 +54,9 @@ def explain(
 
 
 def _named(wells: list[Well], name: str | None) -> Well:
-    for well in wells:
-        if name is None or well_key(name) in (well_key(well.name), well_key(well.uwi)):
-            return well
+    [index] = [0] if name is None else match_wells([name], [""], wells)
+    if index >= 0:
+        return wells[index]
     raise InputError(
         f"No well is named {name}. Give --well one of: {listed([w.name for w in wells])}."
     )

@@ -13,7 +13,7 @@ from common.wording import listed
 from lithogiat.io.account import Account
 from lithogiat.io.depths import SAME_DEPTH, depths_in
 from lithogiat.io.formats import roles
-from lithogiat.io.formats.identifiers import well_identities
+from lithogiat.io.formats.identifiers import row_wells
 from lithogiat.io.joining.matching import match_wells
 from lithogiat.io.labels import read_labels, remove_unlabelled, unify_classes
 from lithogiat.io.options import ReadOptions
@@ -34,7 +34,8 @@ def label_wells(wells: list[Well], path: Path, options: ReadOptions, account: Ac
         if not groups:
             raise InputError(
                 f"none of its labelled wells ({listed(unmatched, 5)}) matches just one log "
-                f"({listed([well.name for well in wells], 5)}). Use their names or UWIs."
+                f"({listed([well.name for well in wells], 5)}). Put their names or UWIs in "
+                "a column headed Well."
             )
         used = sum(_label_well(well, rows, options) for well, rows in groups)
         missed = [well.name for well, _ in groups if pd.isna(well.labels).all()]
@@ -72,7 +73,10 @@ def _read_intervals(path: Path, options: ReadOptions, account: Account) -> pd.Da
     tables = read_tables(path, roles.has_intervals, roles.is_identity, options.encoding)
     sheets = [_sheet(path, table, options, account) for table in tables if table.columns]
     if not sheets:
-        raise InputError("no header row with the columns well, top, base and lithology.")
+        raise InputError(
+            "no header row with the columns well, top, base and lithology. Head them so or, if "
+            "these are formation tops, give --data.tops."
+        )
     others = [table.sheet for table in tables if not table.columns]
     account.warn(f"Sheets of {path.name} that are left out, as they hold no intervals", others)
     table = pd.concat(sheets, ignore_index=True)
@@ -106,16 +110,14 @@ def _sheet(path: Path, table: Table, options: ReadOptions, account: Account) -> 
     labels, warnings = read_labels(label)
     account.warnings += [f"{path.name}: {warning}" for warning in warnings]
     account.tell(f"Columns of {path.name} that are not used", others)
-    (names, uwis), (units, references) = (
-        well_identities(columns),
-        roles.row_units(table, depths),
-    )
+    names, uwis = row_wells(path, table)
+    units, references = roles.row_units(table, depths)
     tops, bases = parse_numbers(top.cells), parse_numbers(base.cells)
     # Many programs write depths below sea level as negative numbers.
     sign = -1 if (references == "TVDSS").all() and not (tops < bases).any() else 1
     return pd.DataFrame(
         {
-            "well": names if any(map(roles.is_identity, columns)) else table.sheet or path.stem,
+            "well": names,
             "uwi": uwis,
             "top": sign * tops,
             "base": sign * bases,

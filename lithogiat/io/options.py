@@ -22,7 +22,7 @@ class ReadOptions:
         mnemonics: A YAML file that adds mnemonics to the log families, in lines such as
             `GR: [GAMN, GRX]`.
         depth_column: The column that is the depth, where several could be.
-        depth_unit: The depth unit of logs that state none.
+        depth_unit: The depth unit of logs that state none, or two.
         labels_unit: The depth unit of a table of intervals, tops or well heads that states none.
         labels_shift: The core-to-log shift, added to every interval's depths, in their unit.
         encoding: The code page of text files that are not UTF-8, such as gbk or cp1251.

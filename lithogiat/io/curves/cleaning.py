@@ -128,8 +128,10 @@ def _check_is_log(run: Run, column: Column, values: np.ndarray) -> None:
         codes = 10 ** np.unique(values[is_given])
         if codes[-1] < MAX_ROCK_TYPES and np.allclose(codes, codes.round()):
             raise UnusableCurve("it holds small whole numbers, as rock types do")
-    is_sparse = name_key(column.name) in ALSO_OF_CORE and 0 < is_given.mean() < 0.8
-    if is_sparse and pd.notna(run.labels[is_given]).all():
+    is_labelled = pd.notna(run.labels)
+    # Where the whole well is labelled, any log with a gap has values only where there are labels.
+    is_sparse = 0 < is_given.mean() < (0.2 if is_labelled.all() else 0.8)
+    if name_key(column.name) in ALSO_OF_CORE and is_sparse and is_labelled[is_given].all():
         raise UnusableCurve(
             "it has values only where there are labels, so it may be measured on core. "
             "If it is a log, name it in --data.curves"

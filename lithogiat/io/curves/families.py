@@ -1,7 +1,7 @@
 """Log families: which mnemonics are one measurement, and how to bring them to one unit."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import resources
 from pathlib import Path
@@ -68,6 +68,8 @@ class Family:
             return values, []
         if NO_LOG.search(column.description):
             raise UnusableCurve(f"'{column.description[:40]}' is no log of the rock")
+        if not unit_key(column.unit) and str(cells[is_given][0]).rstrip().endswith("%"):
+            column = replace(column, unit="%")
         unit = column.unit if unit_key(column.unit) else self._unstated_unit(given, column)
         values *= (factor := self._factor(unit))
         impossible = (values < self.possible[0]) | (values > self.possible[1])

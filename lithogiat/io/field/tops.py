@@ -13,7 +13,7 @@ from common.wording import counted
 from lithogiat.io.account import Account
 from lithogiat.io.depths import SAME_DEPTH, depths_in
 from lithogiat.io.formats import roles
-from lithogiat.io.formats.identifiers import well_identities
+from lithogiat.io.formats.identifiers import row_wells
 from lithogiat.io.intervals import metres_per_unit
 from lithogiat.io.joining.matching import match_wells
 from lithogiat.io.labels import class_key
@@ -75,7 +75,7 @@ def _sheet(path: Path, table: Table) -> pd.DataFrame:
     if top is None or (name := _name_column(columns, top)) is None:
         raise InputError("its tops have no depths. Give each as a number.")
     base = roles.find_depth(numeric, roles.BASE)
-    wells, uwis = well_identities(columns)
+    wells, uwis = row_wells(path, table)
     units, references = roles.row_units(table, [*filter(None, (top, base))])
     tops = numbers(top.cells, keep=(999.25,))
     for cell in texts(top.cells[np.isnan(parse_numbers(top.cells))]):
@@ -85,7 +85,7 @@ def _sheet(path: Path, table: Table) -> pd.DataFrame:
     sign = -1 if top.heading.reference == "elevation" or np.nanmedian(tops) < 0 else 1
     found = pd.DataFrame(
         {
-            "well": wells if any(map(roles.is_identity, columns)) else table.sheet or path.stem,
+            "well": wells,
             "uwi": uwis,
             "name": texts(name.cells),
             "top": sign * tops,

@@ -14,6 +14,7 @@ from common.io.tables import Column, frame_table, naming, parse_table, read_shee
 from lithogiat.io.curves.families import is_known_log
 from lithogiat.io.formats import roles
 from lithogiat.io.formats.dlis import dlis_logs
+from lithogiat.io.formats.identifiers import sheet_well
 from lithogiat.io.formats.las import las_log
 from lithogiat.io.formats.tables import NO_DEPTH, table_logs
 from lithogiat.io.options import ReadOptions
@@ -24,7 +25,6 @@ TEXT_SUFFIXES = (".txt", ".dat", ".asc", ".prn")  # Logs, or anything else.
 UNREAD_SUFFIXES = (".xls", ".ods", ".lis", ".zip", ".gz", ".pdf")
 UNREAD = "the format is not read. Export logs as LAS, DLIS, CSV or xlsx"
 PREDICTED = "it is a prediction"
-NEW_SHEET = re.compile(r"(sheet|feuil|tabelle|hoja|лист|工作表) ?\d+", re.IGNORECASE)
 RESULTS = [  # Columns that only the files of `predict` have.
     {"lithconf", "lithflag"},
     {"well", "lithology", "confidence", "depthunit"},
@@ -110,11 +110,11 @@ def _parts(path: Path, name: str, options: ReadOptions) -> list[File]:
     files = []
     for sheet, table in tables.items():
         files.append(File(f"{name} ({sheet})" if len(tables) > 1 else name))
-        well = f"{path.stem} {sheet}" if NEW_SHEET.fullmatch(sheet) else sheet
+        well = sheet_well(path, sheet, count) if count > 1 else ""
         if _is_result(table.columns):
             files[-1].left_out = PREDICTED
         elif table.columns:
-            files[-1].logs = table_logs(path, table, options, well if count > 1 else "")
+            files[-1].logs = table_logs(path, table, options, well)
         else:
             files[-1].left_out = "it has no column of depths"
     return files

@@ -3,21 +3,30 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 import numpy as np
 
 from common.io.cells import NULL_TEXT, texts
 from common.io.headings import name_key
-from common.io.tables import Column
-from lithogiat.io.formats.roles import UWI, WELL, WELLBORE, find_named
+from common.io.tables import Column, Table
+from lithogiat.io.formats.roles import UWI, WELL, WELLBORE, find_named, is_identity
 
 PLACEHOLDER = re.compile(
-    r"unknown|unk|tb[acd]|default|untitled|unnamed|no ?name|(new )?well( name)?|[0x\s-]{3,}|-999\S*"
+    r"unknown|unk|tb[acd]|default|untitled|unnamed|no ?name|[0x\s-]{3,}|-999\S*"
+    r"|[<\[]?(new |(enter|insert) (the )?)?well([ _]?name)?( here)?[>\]]?"
+    r"|not (given|available|known)"
     r"|\d([.,]\d*)?E\+\d+|\d{2,}0{8}",  # A spreadsheet has rounded these.
     re.IGNORECASE,
 )
 NO_UWI = re.compile(r"[\D0]*|[\D9]*9{5}[\D9]*|0?123456\d*")
 MAIN_BORE = re.compile(r"0*|oh|main|original|-+|n/?a", re.IGNORECASE)
+NEW_SHEET = re.compile(r"(sheet|feuil|tabelle|hoja|лист|工作表) ?\d+", re.IGNORECASE)
+CONTENTS = re.compile(  # Sheets that are named for what they hold, and not for a well.
+    r"((well|wireline|logs?|curves?|cores?|plugs?|rcal?|data|description|lith(ology)?|facies|tops"
+    r"|intervals|survey|deviation|(run|pass) ?\d+)[ _-]*)+",
+    re.IGNORECASE,
+)
 
 
 def stated_name(name: str) -> str:
@@ -27,6 +36,20 @@ def stated_name(name: str) -> str:
 
 def stated_uwi(uwi: str) -> str:
     return "" if NO_UWI.fullmatch(uwi) else stated_name(uwi)
+
+
+def sheet_well(path: Path, sheet: str, count: int) -> str:
+    """Return the well that one of `count` sheets names. It is empty if the file names the well."""
+    if NEW_SHEET.fullmatch(sheet):
+        return f"{path.stem} {sheet}" if count > 1 else ""
+    return "" if CONTENTS.fullmatch(sheet) else sheet
+
+
+def row_wells(path: Path, table: Table) -> tuple[np.ndarray | str, np.ndarray]:
+    """Return each row's well and UWI. With no such column, the sheet or the file names the well."""
+    names, uwis = well_identities(table.columns)
+    has_names = any(map(is_identity, table.columns))
+    return names if has_names else sheet_well(path, table.sheet, 1) or path.stem, uwis
 
 
 def wellbore_name(well: str, bore: str) -> str:

@@ -53,7 +53,8 @@ def las_log(path: Path, text: str, options: ReadOptions) -> Log:
     cells = read_data(data, len(curves), version, stop)
     for column in cells[1:]:
         column[(parse_numbers(column) if column.dtype == object else column) == null] = np.nan
-    units = [_index_unit(curves[0], header), *map(_curve_unit, curves[1:])]
+    unit, notes = _index_unit(curves[0], header, parse_number(cells[0][0]), options.depth_unit)
+    units = [unit, *map(_curve_unit, curves[1:])]
     columns = [
         Column(curve.mnemonic, unit, column, curve.description)
         for curve, unit, column in zip(curves, units, cells, strict=True)
@@ -61,7 +62,7 @@ def las_log(path: Path, text: str, options: ReadOptions) -> Log:
     identity = [item for item in header if item.mnemonic.upper() not in RANGE_ITEMS]
     log = indexed_log(path, columns, identity, parameters, options)
     log.legends = {curve.mnemonic: _legend(curve, parameters) for curve in curves}
-    _check_range(well, parse_numbers(cells[0][:1]))
+    log.notes += notes
     if is_short_of(stop, depth := parse_numbers(cells[0][-2:])):
         log.notes.append(f"{path.name} ends at {depth[-1]:g}, but its STOP is {stop:g}.")
     return log
@@ -167,29 +168,29 @@ def _curve_unit(curve: HeaderItem) -> str:
     return curve.unit if unit_key(curve.unit) else next(filter(is_unit, elsewhere), curve.unit)
 
 
-def _check_range(well: dict[str, str], depth: np.ndarray) -> None:
-    """Refuse a header in metres over data in feet, or the other way round."""
-    start = parse_number(well.get("STRT"))
-    if start > 10 and np.isclose([depth[0] / start], [METRES["ft"], 1 / METRES["ft"]], 0.002).any():
-        raise InputError(
-            f"STRT is {start:g} but the data begin at {depth[0]:g}, so one is in feet and one in "
-            "metres. Correct STRT, STOP and their unit."
-        )
-
-
-def _index_unit(index: HeaderItem, header: list[HeaderItem]) -> str:
-    """Return the first curve's unit, or else that of STRT. Either may have a space, as `0.1 in`."""
+def _index_unit(
+    index: HeaderItem, header: list[HeaderItem], first: float, chosen: str | None
+) -> tuple[str, list[str]]:
+    """Return the first curve's unit, or else that of STRT, or the user's where the two clash."""
     start = next((item for item in header if item.mnemonic.upper() == "STRT"), index)
     own, other = (
-        f"{item.unit} {item.value.split()[0]}".strip()
+        f"{item.unit} {item.value.split()[0]}".strip()  # A unit may have a space, as `0.1 in`.
         if item.value and parse_heading("", item.value.split()[0]).unit in METRES
         else item.unit
         for item in (index, start)
     )
-    if len({parse_heading("", unit).unit for unit in (own, other)} & set(METRES)) > 1:
-        raise InputError(f"{index.mnemonic} is in {own} but STRT is in {other}. Correct one.")
-    stated = parse_heading("", own)
-    return own if stated.unit or stated.unknown else f"{own} {other}".strip()
+    stated, top = parse_heading("", own), parse_number(start.value)
+    if len({stated.unit, parse_heading("", other).unit} & set(METRES)) > 1:
+        clash = f"{index.mnemonic} is in {own} but STRT is in {other}"
+    elif top > 10 and np.isclose(first / top, [METRES["ft"], 1 / METRES["ft"]], 0.002).any():
+        clash = (
+            f"STRT is {top:g} but the data begin at {first:g}, so one is in feet and one in metres"
+        )
+    else:
+        return own if stated.unit or stated.unknown else f"{own} {other}".strip(), []
+    if not chosen:
+        raise InputError(f"{clash}. Give --data.depth_unit the unit of the data, m or ft.")
+    return f"{chosen} {stated.reference}".strip(), [f"{clash}. It is read in {chosen}, as you say."]
 
 
 def _legend(curve: HeaderItem, parameters: list[HeaderItem]) -> dict[int, str]:

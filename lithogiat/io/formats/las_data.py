@@ -78,8 +78,8 @@ def _may_be_cut(last: str, others: list[str], is_short: bool, lacks_line_end: bo
 
 def _cut_off(depth: str) -> InputError:
     return InputError(
-        f"it is cut off in the row at {tidy(depth[:20])}. Copy or export it again, or delete that "
-        "row and correct STOP."
+        f"it is cut off in the row at {tidy(depth[:20]).rstrip('.')}. Copy or export it again, "
+        "or delete that row and correct STOP."
     )
 
 

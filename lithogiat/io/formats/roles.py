@@ -19,10 +19,10 @@ TOP = r"(depth)?(top|from|start)(depth)?|顶深|顶界深度|顶部深度|кро
 BASE = r"(depth)?(base|bottom|bot|btm|to|end|stop)(depth)?|底深|底界深度|底部深度|подошва"
 SHIFT = r"(depth|core|coretolog)?shift"
 # Names, as `name_key` folds them, the preferred one first.
-WELL = "well wellname wellid wellno 井名 井号 скважина"
+WELL = "well wellname wellid wellidentifier wellno wellnumber 井名 井号 скважина"
 WELLBORE = (
-    "wellbore wellborename wellboreid borehole boreholename boreholeid holeid bhid sidetrack "
-    "sidetrackno branch lateral"
+    "wellbore wellborename wellboreid borehole boreholename boreholeid holeid holename holeno "
+    "drillhole bhid dhid sidetrack sidetrackno branch lateral"
 )
 UWI = "uwi api apinumber apino uniquewellid"
 RUN = "run runno runnumber pass"
@@ -31,6 +31,8 @@ UNIT = "depthunit depthunits depthuom unit units uom"
 REFERENCE = "depthreference depthref depthtype reference ref datum"
 
 IN_TITLE = re.compile(r"\bdepths?(?: are| is| units?)?(?: in|:)? ([a-z][a-z ]*)", re.IGNORECASE)
+REFERENCE_WORD = re.compile(r"\bm?(md|tvd(?: ?ss)?|sstvd)\b", re.IGNORECASE)
+ONE_DEPTH = re.compile(r"(?<![\w/-])\d[\d,.]{2,}(?![\d/-])")
 SAME_ROW = 0.06  # Metres. Two columns of one depth may be rounded differently.
 
 
@@ -103,9 +105,9 @@ def _vertical(column: Column) -> int:
 def row_units(table: Table, depths: list[Column]) -> tuple[np.ndarray, np.ndarray]:
     """Return each row's depth unit and reference: from the headings, a column, or the title."""
     headings = [column.heading for column in depths]
-    title = parse_heading("", "".join(IN_TITLE.findall(table.preamble)[:1]))
-    unit = "" if any(each.unit for each in headings) or title.unknown else title.unit
-    reference = "" if any(each.reference for each in headings) or title.unknown else title.reference
+    unit, reference = _in_title(table.preamble)
+    unit = "" if any(each.unit for each in headings) else unit
+    reference = "" if any(each.reference for each in headings) else reference
     index, stated = np.zeros(len(depths[0].cells), int), [f"{unit} {reference}"]
     if columns := term_columns(table.columns):
         cells = [texts(column.cells, fill_down=True) + " " for column in columns]
@@ -115,11 +117,23 @@ def row_units(table: Table, depths: list[Column]) -> tuple[np.ndarray, np.ndarra
     return units[index], references[index]
 
 
+def _in_title(preamble: str) -> tuple[str, str]:
+    """Return the unit and reference of a title such as `Depths in feet`, or `Core (TVDSS)`."""
+    title = parse_heading("", "".join(IN_TITLE.findall(preamble)[:1]))
+    unit, reference = ("", "") if title.unknown else (title.unit, title.reference)
+    # A line with a number, such as `TD 3,120 m TVDSS`, is about one depth and not the table's.
+    words = " ".join(line for line in preamble.split("\n") if not ONE_DEPTH.search(line))
+    named = {parse_heading("", word).reference for word in REFERENCE_WORD.findall(words)}
+    return unit, reference or (named.pop() if len(named) == 1 else "")
+
+
 def term_columns(columns: Sequence[Column]) -> list[Column]:
     """Return the columns that give each row's depth unit or reference."""
     unit, reference = find_named(columns, UNIT), find_named(columns, REFERENCE)
     found = [unit] if unit and _holds_units(unit) else []
-    if reference and re.match(r"(?i)(md|tvd\w*|twt)\b", str(reference.cells[0])):
+    if reference and any(
+        re.match(r"(?i)(md|tvd\w*|twt)\b", c) for c in set(texts(reference.cells))
+    ):
         found.append(reference)
     return found
 

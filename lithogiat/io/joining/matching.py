@@ -7,12 +7,14 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from itertools import product
 from pathlib import Path
 
 from common.io.cells import tidy
 from lithogiat.io.curves.cleaning import Run
 from lithogiat.io.formats.identifiers import stated_uwi
-from lithogiat.io.joining.merging import fit_together
+from lithogiat.io.joining.merging import show_same_rock
+from lithogiat.io.joining.side_tables import is_core_beside
 from lithogiat.io.well import Well
 
 RUN_WORDS = re.compile(r" (run|pass|suite|trip) \d+$| (main|repeat)( pass| section)?$")
@@ -27,8 +29,9 @@ def well_key(name: str) -> str:
     """Fold a well's spellings together: `15/9-F1` and `15_9-f 1` are alike, `1/59-F1` not."""
     text = unicodedata.normalize("NFKC", name).casefold()
     parts = re.findall(r"\d+|[^\d\s_/\\.,#-]+", text)
-    is_api_number = len("".join(parts)) >= 10 and "".join(parts).isdigit()
-    return ("" if is_api_number else " ").join(parts)
+    # An API number of 12 or 14 digits that ends in zeros is of the first hole, as one of 10 is.
+    api_number = re.fullmatch(r"(\d{10,}?)(?:00){0,2}", "".join(parts))
+    return api_number[1] if api_number else " ".join(parts)
 
 
 def names_agree(one: str, other: str) -> bool:
@@ -50,7 +53,7 @@ def group_runs(runs: list[Run]) -> list[Group]:
     groups = sorted(exact.values(), key=lambda group: not group[0].uwi)
     _join(groups, lambda run: {well_key(run.uwi)}, _names_agree)
     _join(groups, lambda run: {run.name, run.uwi}, _lacks_uwi)
-    _join(groups, _keys, lambda *pair: _lacks_uwi(*pair) and fit_together(*pair))
+    _join(groups, _keys, _is_respelled)
     groups = [group for group in groups if group]
     for group in groups:
         group.sort(key=lambda run: not run.curves)  # The first run names the well.
@@ -87,6 +90,25 @@ def _names_agree(one: Group, other: Group) -> bool:
 
 def _lacks_uwi(one: Group, _: Group) -> bool:
     return not any(run.uwi for run in one)
+
+
+def _is_respelled(one: Group, other: Group) -> bool:
+    """Whether `one` belongs to a well whose name differs from its own in case or punctuation.
+
+    That alone joins no logs: `15/9-1 A` need not be `15/9-1A`. But a table of core, or a file that
+    states no name, is about some well, which is then the only one that fits.
+    """
+    files, other_files = ({run.file for run in group} for group in (one, other))
+    if files & other_files or not (_lacks_uwi(one, other) or _lacks_uwi(other, one)):
+        return False
+    logs, others = ([run for run in group if run.curves] for group in (one, other))
+
+    def adds_to(run: Run, log: Run) -> bool:
+        is_other_log = log.is_named and not run.is_named and not run.curves.keys() & log.curves
+        return is_other_log or is_core_beside(run, log)
+
+    is_addition = bool(others) and all(adds_to(*pair) for pair in product(logs, others))
+    return is_addition or show_same_rock(one, other)
 
 
 def _join(groups: list[Group], keys: Keys, may_join: Callable[[Group, Group], bool]) -> None:
@@ -127,6 +149,7 @@ def match_wells(names: Iterable[str], uwis: Iterable[str], wells: list[Well]) ->
     """Return the index of the one well that each name and UWI can mean; -1 if there is none.
 
     An exact name comes first, then the UWI, another spelling of the name, and a file's name.
+    A table that has both `A-1` and `A1` may mean two wells, so each must then be exact.
     """
     exact, folded, by_file = (defaultdict[str, set[int]](set) for _ in range(3))
     for i, well in enumerate(wells):
@@ -138,12 +161,18 @@ def match_wells(names: Iterable[str], uwis: Iterable[str], wells: list[Well]) ->
 
     rows = list(zip(names, uwis, strict=True))
     names_of_uwi = Counter(uwi for _, uwi in set(rows))
+    spellings = Counter(map(well_key, {name.casefold() for name, _ in set(rows)}))
 
     def match(name: str, uwi: str) -> int:
         by_uwi = folded[well_key(stated_uwi(uwi))]
         by_uwi = {i for i in by_uwi if _may_be_called(wells[i], name, names_of_uwi[uwi] > 1)}
         key = well_key(name)
-        found = by_uwi & exact[name] or by_uwi or exact[name] or folded[key] or by_file[key]
+        alike = {
+            i
+            for i in folded[key] or by_file[key]
+            if spellings[key] == 1 or wells[i].name.casefold() == name.casefold()
+        }
+        found = by_uwi & exact[name] or by_uwi or exact[name] or alike
         return min(found) if len(found) == 1 else -1
 
     matches = {row: match(*row) for row in dict.fromkeys(rows)}

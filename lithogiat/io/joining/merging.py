@@ -173,11 +173,10 @@ def _along(run: Run, reference: str, surveys: list[_Samples]) -> Run:
     )
 
 
-def fit_together(one: list[Run], other: list[Run]) -> bool:
-    """Whether runs under two spellings of a name hold different logs, or logs that agree."""
+def show_same_rock(one: list[Run], other: list[Run]) -> bool:
+    """Whether two sets of runs have logs that overlap, and that agree wherever they do."""
     pairs = [(a, b) for a, b in product(one, other) if a.curves.keys() & b.curves.keys()]
-    verdicts = {_logs_agree(_Samples(a), _Samples(b)) for a, b in pairs}
-    return not pairs or verdicts - {None} == {True}
+    return {_logs_agree(_Samples(a), _Samples(b)) for a, b in pairs} - {None} == {True}
 
 
 def _logs_agree(one: _Samples, other: _Samples) -> bool | None:

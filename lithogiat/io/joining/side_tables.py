@@ -28,7 +28,7 @@ def set_aside(groups: list[list[Run]], by_file: dict[str, list[Run]]) -> dict[st
             dropped |= {run for run in runs if not logs[run]}
             if not any(run.survey for run in runs):
                 causes[name] = "it holds no known log, and no label"
-        elif any(_is_core_beside(*pair) for pair in pairs):
+        elif any(is_core_beside(*pair) for pair in pairs):
             for run in runs:
                 _leave_out_measurements(run)
         dropped |= set(runs if name in causes else [])
@@ -36,20 +36,23 @@ def set_aside(groups: list[list[Run]], by_file: dict[str, list[Run]]) -> dict[st
     return causes
 
 
-def _is_core_beside(run: Run, log: Run) -> bool:
+def is_core_beside(run: Run, log: Run) -> bool:
     """What is measured on core gives its lithology away, and uncored wells do not have it."""
+    if _is_called_core(run) or _is_called_core(log):
+        return not _is_called_core(log)
     is_short = len(run.source.depth) < 0.9 * len(log.source.depth)
-    is_core = _says_core(run) or (run.has_lithology and is_short and _is_narrow(run))
-    return is_core and not (_says_core(log) or (log.has_lithology and _is_narrow(log)))
+    signs = is_short + run.has_lithology + ("density" in map(name_key, run.used))
+    return (
+        signs >= 2 and _is_narrow_table(run) and not (log.has_lithology and _is_narrow_table(log))
+    )
 
 
-def _says_core(run: Run) -> bool:
-    is_named = CORE_FILE.search(run.source.path.stem) or "density" in map(name_key, run.used)
-    return bool(is_named) and _is_narrow(run)
+def _is_called_core(run: Run) -> bool:
+    return len(run.curves) <= MAX_CORE_CURVES and bool(CORE_FILE.search(run.file))
 
 
-def _is_narrow(run: Run) -> bool:
-    return run.source.header is None and len(run.curves) <= MAX_CORE_CURVES
+def _is_narrow_table(run: Run) -> bool:
+    return len(run.curves) <= MAX_CORE_CURVES and run.source.header is None
 
 
 def _leave_out_measurements(run: Run) -> None:
@@ -59,7 +62,7 @@ def _leave_out_measurements(run: Run) -> None:
         run.leave_out(
             column,
             f"{run.file} looks like a table of core, whose measurements give the lithology away. "
-            "If it is a log, save it with the well's other logs",
+            "If it is a log, save it in one file with the well's other logs",
         )
     run.curves = {name: values for name, values in run.curves.items() if name not in families}
     run.notes.clear()

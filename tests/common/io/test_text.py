@@ -23,6 +23,10 @@ def test_a_lone_accent_among_numbers_survives(tmp_path, encoding):
         ("砂岩", "gbk"),
         ("井1", "gbk"),
         ("煤", "gbk"),
+        ("苏A", "gbk"),
+        ("12П", "cp1251"),
+        ("Ю-1", "cp1251"),
+        ("南1", "shift_jis"),
         ("Песчаник", "cp1251"),
         ("砂岩、頁岩", "shift_jis"),
         ("사암", "cp949"),
@@ -49,11 +53,27 @@ def test_another_code_page_is_refused_until_it_is_named(tmp_path, name, encoding
         "°°°°°°",
         "SÃO",
         "m³/m³",
+        "Grès à ciment",
+        "Ø-1",
+        "20°±2",
     ],
 )
 def test_western_names_are_no_nonsense(tmp_path, name):
     (tmp_path / "a.csv").write_bytes(f"1000.5,{name}\n".encode("cp1252"))
     assert name in read_text(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("name", ["山1", "太2-3"])
+def test_gbk_that_passes_for_utf8_is_refused(tmp_path, name):
+    (tmp_path / "a.csv").write_text(f"{name},1000.5", encoding="gbk")
+    with pytest.raises(InputError, match="passes for UTF-8"):
+        read_text(tmp_path / "a.csv", "gbk")
+
+
+@pytest.mark.parametrize("text", ["Ω·m φ", "˚C", "Gre\u0300s", "Ș-1", "بئر 1", "\ufeffɽ1", ""])
+def test_utf8_is_read_without_a_word(tmp_path, caplog, text):
+    (tmp_path / "a.csv").write_text(text, encoding="utf-8")
+    assert (read_text(tmp_path / "a.csv"), caplog.text) == (text.lstrip("\ufeff"), "")
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -129,3 +129,25 @@ def test_another_code_page_is_read_once_it_is_named(write, read):
         read(labels=path)
     [well] = read(labels=path, encoding="gbk").wells
     assert (well.name, well.labels.tolist()) == ("西2", ["泥岩", "粉砂岩"])
+
+
+@pytest.mark.parametrize("title", ["Depth reference: TVDSS", "Lithology of 15/9-19 (TVDSS)"])
+def test_a_title_states_the_reference(las, write, read, gamma, title):
+    las("DEPT.M GR.API", gamma())
+    path = write("core.csv", f"{title}\nwell,top (m),base (m),rock\nA,1500,1510,Sand\n")
+    with pytest.raises(InputError, match="its depths are TVDSS"):
+        read(labels=path)
+
+
+@pytest.mark.parametrize("title", ["TD 3,120 m TVDSS", "MD, as TVD was not surveyed"])
+def test_a_remark_in_the_title_states_no_reference(las, write, read, gamma, title):
+    las("DEPT.M GR.API", gamma())
+    path = write("core.csv", f"{title}\nwell,top (m),base (m),rock\nA,1500,1510,Sand\n")
+    assert read(labels=path).wells[0].labels[0] == "Sand"
+
+
+def test_a_first_row_with_typed_units_is_not_lost_as_a_row_of_units(las, write, read, gamma):
+    las("DEPT.M GR.API", gamma())
+    path = write("core.csv", "well,top,base,rock\nA,1500 m,1510 m,Sand\nA,1510,1520,Coal\n")
+    with pytest.raises(InputError, match="the Sand of A runs from '1500 m'"):
+        read(labels=path)

@@ -246,3 +246,12 @@ def test_a_unit_out_of_its_place_still_stands(las, read, curve):
 def test_the_api_number_stands_in_for_a_placeholder_uwi(las, read):
     path = las("DEPT.M GR.API", [[1, 5]], uwi="TBD", top="API. 4250120130 :\n")
     assert read(path).wells[0].uwi == "4250120130"
+
+
+@pytest.mark.parametrize("start", ["STRT.F 1000 :", "STRT.M 304.8 :"])
+def test_the_user_settles_a_header_that_has_two_depth_units(las, read, caplog, start):
+    las("DEPT.M GR.API", [[1000, 50], [1001, 60]], top=f"{start}\n")
+    with pytest.raises(InputError, match=r"--data\.depth_unit"):
+        read()
+    assert read(depth_unit="ft").wells[0].depth[0] == pytest.approx(304.8)
+    assert "read in ft" in caplog.text

@@ -8,6 +8,7 @@ import pytest
         ("samples.csv", "RHOB,Rock", "Rock"),
         ("samples.csv", "RHOB,Lithology", None),
         ("plugs.csv", "RHOB,Remark", None),
+        ("core/a.csv", "RHOB,Remark", None),
     ],
 )
 def test_what_is_measured_on_core_is_no_input(
@@ -39,3 +40,17 @@ def test_beds_beside_the_logs_of_their_wells_are_left_out(las, write, read, capl
     write("beds.csv", "Well,Top (m),Base (m),DEN,Rock\nA,0,2,2.65,Sand\n")
     assert read().used == ["GR"]
     assert "beds.csv: left out, as it holds intervals" in caplog.text
+
+
+def test_core_that_was_exported_as_las_is_no_input(las, read, gamma):
+    las("DEPT.M GR.API", gamma())
+    las("DEPT.M RHOB.G/C3", [[1505, 2.65]], name="a_core.las")
+    assert read().used == ["GR"]
+
+
+def test_a_density_as_long_as_the_other_logs_is_a_log(las, write, read, gamma):
+    las("DEPT.M GR.API", gamma())
+    write(
+        "b.csv", "Well,Depth (m),Density\n" + "".join(f"A,{d},{2 + g / 300}\n" for d, g in gamma())
+    )
+    assert read().used == ["GR", "RHOB"]
