@@ -54,6 +54,15 @@ def label_wells(wells: list[Well], path: Path, options: ReadOptions, account: Ac
     return unmatched
 
 
+def depths_for(
+    well: Well, rows: pd.DataFrame, options: ReadOptions
+) -> tuple[np.ndarray, pd.Series]:
+    """Return a well's depths in the reference of a table's rows, and each row's factor to them."""
+    if len(references := rows["reference"].unique()) > 1:
+        raise InputError(f"{well.name} has depths in {' and '.join(references)}. Use one.")
+    return depths_in(well, references[0]) + SAME_DEPTH, metres_per_unit(rows["unit"], well, options)
+
+
 def metres_per_unit(units: pd.Series, well: Well, options: ReadOptions) -> pd.Series:
     """Return the factors that bring a table's depths to a well's. A unit is never assumed."""
     logs = {source.unit for source in well.sources}
@@ -133,10 +142,7 @@ def _sheet(path: Path, table: Table, options: ReadOptions, account: Account) -> 
 
 def _label_well(well: Well, rows: pd.DataFrame, options: ReadOptions) -> int:
     """Label a well, and return how many of the intervals hold any of its depths."""
-    if len(references := rows["reference"].unique()) > 1:
-        raise InputError(f"{well.name} has intervals in {' and '.join(references)}. Use one.")
-    depth = depths_in(well, references[0]) + SAME_DEPTH
-    scale = metres_per_unit(rows["unit"], well, options)
+    depth, scale = depths_for(well, rows, options)
     rows = rows.assign(
         start=(rows["top"] + rows["shift"]) * scale, end=(rows["base"] + rows["shift"]) * scale
     )

@@ -98,7 +98,9 @@ def unify_classes(
     for (index, _), found in zip(factorized, classes, strict=True):
         for label, count in zip(found, np.bincount(index[index >= 0]), strict=True):
             counts[label] += count
-    spelling = {class_key(c): c for c in sorted(counts, key=lambda c: (counts[c], str(c)))}
+    # The commonest spelling names a class, or else the plainest.
+    ranked = sorted(counts, key=lambda c: (counts[c], -len(str(c).encode()), str(c)))
+    spelling = {class_key(c): c for c in ranked}
     if len(spelling) > MAX_CLASSES:
         raise InputError(
             f"{origin} has {len(spelling):,} different values, so it is a continuous curve or free "

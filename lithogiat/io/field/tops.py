@@ -11,10 +11,9 @@ from common.io.cells import NULL_TEXT, numbers, parse_numbers, texts
 from common.io.tables import Column, Table, naming, read_tables
 from common.wording import counted
 from lithogiat.io.account import Account
-from lithogiat.io.depths import SAME_DEPTH, depths_in
 from lithogiat.io.formats import roles
 from lithogiat.io.formats.identifiers import row_wells
-from lithogiat.io.intervals import metres_per_unit
+from lithogiat.io.intervals import depths_for
 from lithogiat.io.joining.matching import match_wells
 from lithogiat.io.labels import class_key
 from lithogiat.io.options import ReadOptions
@@ -100,11 +99,9 @@ def _sheet(path: Path, table: Table) -> pd.DataFrame:
 
 def _zones(well: Well, rows: pd.DataFrame, options: ReadOptions) -> np.ndarray:
     """Of several tops at one depth, as of a group and its first formation, the last row counts."""
-    if len(references := rows["reference"].unique()) > 1:
-        raise InputError(f"{well.name} has tops in {' and '.join(references)}. Use one.")
-    scale = metres_per_unit(rows["unit"], well, options)
+    depth, scale = depths_for(well, rows, options)
     rows = rows.assign(top=rows["top"] * scale, base=rows["base"] * scale)
-    depth, zone = depths_in(well, references[0]) + SAME_DEPTH, np.full(len(well.depth), None)
+    zone = np.full(len(depth), None)
     rows = rows.sort_values("top", kind="stable")
     bases = rows["base"].fillna(rows["top"].shift(-1)).fillna(np.inf)
     for name, top, base in zip(rows["name"], rows["top"], bases, strict=True):

@@ -84,3 +84,8 @@ def test_a_code_that_the_legend_calls_undefined_is_no_class(las, read):
 def test_the_limits_of_an_integer_are_nulls(write, read):
     path = write("a.csv", "Depth,GR,Rock\n1,50,1\n2,60,-2147483648\n3,70,2147483647\n")
     assert read(path, label="Rock").wells[0].labels.tolist() == [1, None, None]
+
+
+def test_of_two_spellings_that_are_as_common_the_plainer_names_the_class(write, read):
+    path = write("a.csv", "Depth,GR,Rock\n1,50,Sand.\n2,60,Sand\n")
+    assert read(path, label="Rock").wells[0].labels.tolist() == ["Sand", "Sand"]
