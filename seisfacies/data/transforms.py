@@ -7,8 +7,6 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-MAX_CUT = 0.5  # Of a section's height.
-
 
 @dataclass(frozen=True)
 class Augmentation:
@@ -24,7 +22,6 @@ class Augmentation:
         gain: The logarithm of the change in amplitude, which varies smoothly.
         blanking: The share of patches whose amplitudes are wiped, but not their labels. The
             network must then carry a unit across from its surroundings.
-        cutting: The share of sections whose record starts later, ends sooner or is muted.
     """
 
     noise: float
@@ -35,7 +32,6 @@ class Augmentation:
     shift: float = 0
     gain: float = 0
     blanking: float = 0
-    cutting: float = 0
 
     def source_traces(self, traces: int) -> int:
         """How wide a crop must be to fill `traces` after the changes."""
@@ -74,23 +70,12 @@ class Augmentation:
         down = down - excess * random.uniform().abs()
         down = down + self.shift * samples * random.uniform()
         down = down + self.fold * _resized(random.uniform(2, 4), coarse, "bicubic")
-        down = self._cut(random, down)
 
         angle = math.radians(self.rotation) * random.uniform()
         x = (across * angle.cos() - down * angle.sin()) * (2 / source_traces)
         y = (across * angle.sin() + down * angle.cos()) * (2 / samples)
         grid = F.interpolate(torch.stack([x, y], dim=1), size, mode="bilinear", align_corners=True)
         return grid.permute(0, 2, 3, 1)
-
-    def _cut(self, random: "_Random", down: Tensor) -> Tensor:
-        """Send the top or the bottom of some sections far outside the record."""
-        samples = down.shape[1]
-        is_cut = random.uniform().abs() < self.cutting
-        length = (MAX_CUT * samples * random.uniform().square() * is_cut).round()
-        kind = random.uniform().abs()
-        rows = torch.arange(samples, device=down.device)[:, None]
-        is_gone = torch.where(kind < 0.8, (kind >= 0.6) & (rows < length), rows >= samples - length)
-        return down + length * (kind < 0.6) + 2 * samples * is_gone
 
 
 AUGMENTATIONS = {
@@ -104,7 +89,6 @@ AUGMENTATIONS = {
         shift=0.04,
         gain=0.3,
         blanking=0.5,
-        cutting=0.15,
     ),
 }
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from seisfacies.data.transforms import AUGMENTATIONS, Augmentation
+from seisfacies.data.transforms import AUGMENTATIONS
 
 SAMPLES = torch.arange(128)[:, None].expand(8, 1, 128, 128)
 AMPLITUDES = torch.where(SAMPLES < 64, 1.0, -1.0)
@@ -13,14 +13,7 @@ BITS = torch.where(SAMPLES < 64, 0b110, 0b001).to(torch.uint8)
 
 @pytest.mark.parametrize("name", AUGMENTATIONS)
 def test_sets_move_with_their_amplitudes(name):
-    deform = replace(AUGMENTATIONS[name], noise=0, gain=0, blanking=0, cutting=1)
+    deform = replace(AUGMENTATIONS[name], noise=0, gain=0, blanking=0)
     amplitudes, bits = deform(AMPLITUDES, BITS, 96, seed=0)
     for value, expected in (1, 0b110), (-1, 0b001):
         assert bits[(amplitudes - value).abs() < 0.1].unique().tolist() == [expected]
-
-
-def test_a_cut_record_has_no_signal_and_no_label_where_it_is_gone():
-    amplitudes, bits = Augmentation(0, 0, cutting=1)(AMPLITUDES, BITS, 128, seed=0)
-    is_gone = amplitudes[:, 0].abs() < 0.01
-    assert is_gone.float().mean() > 0.02
-    assert torch.equal(bits[:, 0] == 0, is_gone)
