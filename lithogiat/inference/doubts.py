@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from common.classes import NO_CLASS
 from lithogiat.data.features.novelty import FAR
-from lithogiat.data.features.preprocessing import ResampledWell, zone_of
+from lithogiat.data.features.preprocessing import ResampledWell
 from lithogiat.io.depths import nearest
 from lithogiat.io.well import Well
 from lithogiat.io.writing import Flag
@@ -89,14 +88,15 @@ def _outside_labels(
     model: LithologyModel, well: Well, logs: ResampledWell
 ) -> dict[str, np.ndarray]:
     """An overburden may read like the cored reservoir below it, and still be other rock."""
-    geology, zones = model.preprocessing.geology, model.preprocessing.zones
-    if geology is None:
+    preprocessing = model.preprocessing
+    if preprocessing.geology is None:
         return {}
-    rows = nearest(logs.grid.depth, well.depth)
-    has_zone = pd.notna(zone_of(well, next(iter(zones)))) if zones else np.zeros(len(rows), bool)
+    is_beyond = preprocessing.geology.is_beyond(
+        logs.place.depth[nearest(logs.grid.depth, well.depth)]
+    )
     return {
-        "outside the labelled depths": ~has_zone & geology.is_beyond(logs.place.depth[rows]),
-        "in a zone that has no labels": has_zone & (logs.place.zone[rows] == NO_CLASS),
+        "outside the labelled depths": is_beyond & pd.isna(preprocessing.zone(well)),
+        "in a zone that has no labels": preprocessing.is_in_new_zone(well),
     }
 
 

@@ -37,6 +37,8 @@ def add_thickness(report: Report, zones: pd.DataFrame, names: Sequence[str]) -> 
     thickest = metres.sum(axis=1).rank(ascending=False, method="first") <= MAX_ROWS
     report.heading(f"Metres by lithology and {by}")
     caption = "Sums of probabilities. zones.csv has each well's zones, with ranges."
+    if (zones["depth_unit"] == "").any():
+        caption += " Depths with no stated unit are counted as metres: see --data.depth_unit."
     if not thickest.all():
         caption += f" Only the {MAX_ROWS} thickest are shown."
     report.figure(thickness_figure(metres[thickest]), caption)

@@ -57,6 +57,7 @@ class Preprocessing:
         surroundings: The widths, in samples, over which a curve's contrast is taken.
         separations: The names of those `SEPARATIONS` that are features.
         offset_classes: The classes that `geology` tells of; none if it is not used.
+        further_zones: Zones that were labelled in fine-tuning, and so are no features.
         geology: The labelled wells' places and rocks. A run keeps it with the weights.
     """
 
@@ -70,6 +71,7 @@ class Preprocessing:
     surroundings: list[int]
     separations: list[str]
     offset_classes: list[Label]
+    further_zones: list[str] = field(default_factory=list)
     geology: Geology | None = field(default=None, compare=False)
 
     @classmethod
@@ -104,8 +106,21 @@ class Preprocessing:
             true[pd.notna(well.labels) & (true == NO_CLASS)] = other
             places.append(self._place(well, grid))
             labels.append(grid.classes(true))
-        zones = len(next(iter(self.zones.values()), []))
-        return replace(self, geology=Geology.fit(places, labels, zones, other))
+        geology = Geology.fit(places, labels, len(next(iter(self.zones.values()), [])), other)
+        further = {*self.further_zones}
+        for well in wells:
+            further |= {*self.zone(well)[self.is_in_new_zone(well) & pd.notna(well.labels)]}
+        return replace(self, geology=geology, further_zones=sorted(further))
+
+    def zone(self, well: Well) -> np.ndarray:
+        """Each depth's zone, or None: by the first text input, which is the tops if it has any."""
+        if not self.zones:
+            return np.full(len(well.depth), None)
+        return _zone_of(well, next(iter(self.zones)))
+
+    def is_in_new_zone(self, well: Well) -> np.ndarray:
+        known, zone = next(iter(self.zones.values()), []) + self.further_zones, self.zone(well)
+        return pd.notna(zone) & (class_indices(zone, known) == NO_CLASS)
 
     @classmethod
     def from_plain(cls, saved: dict[str, Any]) -> Self:
@@ -151,7 +166,7 @@ class Preprocessing:
         values = (well.curves.reindex(columns=self.curves).to_numpy() - self.centre) / self.spread
         values = grid.curves(values.clip(-MAX_SPREADS, MAX_SPREADS))
         zones = [
-            self._zone_indices(well, grid, name)[:, None] == range(len(names))
+            grid.classes(class_indices(_zone_of(well, name), names))[:, None] == range(len(names))
             for name, names in self.zones.items()
         ]
         one_hot = np.hstack([np.empty((len(grid.depth), 0)), *zones])
@@ -175,14 +190,8 @@ class Preprocessing:
         geology = [self.geology.features(logs.place)] if self.geology else []
         return np.hstack([*views, logs.zones, *geology], dtype=np.float32)
 
-    def _zone_indices(self, well: Well, grid: Grid, name: str) -> np.ndarray:
-        return grid.classes(class_indices(zone_of(well, name), self.zones[name]))
-
     def _place(self, well: Well, grid: Grid) -> Place:
-        """The first text input, which is the tops if there are any, gives the zones."""
-        zone = np.full(len(grid.depth), NO_CLASS)
-        if self.zones:
-            zone = self._zone_indices(well, grid, next(iter(self.zones)))
+        zone = grid.classes(class_indices(self.zone(well), next(iter(self.zones.values()), [])))
         return Place.of(well, grid.depth, zone, self.sampling.step / grid.step)
 
 
@@ -203,7 +212,7 @@ def _zone_names(wells: list[Well], name: str) -> list[str]:
     return list(names.values())
 
 
-def zone_of(well: Well, name: str) -> np.ndarray:
+def _zone_of(well: Well, name: str) -> np.ndarray:
     if name in well.curves:  # This well's zones all happen to have numbers for names.
         return as_text(categories(well.curves[name].to_numpy()))
     for column in name, TOPS:

@@ -7,10 +7,11 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
-from common.io.cells import NULL_TEXT, numbers, parse_numbers, texts
+from common.io.cells import NULL_TEXT, parse_numbers, texts
 from common.io.tables import Column, Table, naming, read_tables
 from common.wording import counted
 from lithogiat.io.account import Account
+from lithogiat.io.field.cells import typed_numbers
 from lithogiat.io.formats import roles
 from lithogiat.io.formats.identifiers import row_wells
 from lithogiat.io.intervals import depths_for
@@ -72,14 +73,13 @@ def _sheet(path: Path, table: Table) -> pd.DataFrame:
     numeric = [column for column in columns if not np.isnan(parse_numbers(column.cells)).all()]
     top = roles.find_depth(numeric, roles.TOP) or roles.find_depth(numeric, roles.DEPTH)
     if top is None or (name := _name_column(columns, top)) is None:
-        raise InputError("its tops have no depths. Give each as a number.")
+        raise InputError(
+            "its tops have no depths. Give each as a number, with its unit in the heading."
+        )
     base = roles.find_depth(numeric, roles.BASE)
     wells, uwis = row_wells(path, table)
     units, references = roles.row_units(table, [*filter(None, (top, base))])
-    tops = numbers(top.cells, keep=(999.25,))
-    for cell in texts(top.cells[np.isnan(parse_numbers(top.cells))]):
-        if any(map(str.isdigit, cell)):
-            raise InputError(f"the top '{cell}' is no number. Put its unit in the heading.")
+    tops = typed_numbers(top)
     # Many programs write depths below sea level as negative numbers.
     sign = -1 if top.heading.reference == "elevation" or np.nanmedian(tops) < 0 else 1
     found = pd.DataFrame(
@@ -88,7 +88,7 @@ def _sheet(path: Path, table: Table) -> pd.DataFrame:
             "uwi": uwis,
             "name": texts(name.cells),
             "top": sign * tops,
-            "base": sign * numbers(base.cells, keep=(999.25,)) if base else np.nan,
+            "base": sign * typed_numbers(base) if base else np.nan,
             "unit": units,
             "reference": references,
         }

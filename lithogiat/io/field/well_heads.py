@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
-from common.io.cells import numbers, parse_numbers
 from common.io.headings import METRES
 from common.io.tables import Column, Table, naming, read_tables
 from lithogiat.io.account import Account
+from lithogiat.io.field.cells import typed_numbers
 from lithogiat.io.formats import roles
 from lithogiat.io.formats.identifiers import well_identities
 from lithogiat.io.intervals import metres_per_unit
@@ -64,12 +64,10 @@ def _sheet(table: Table) -> pd.DataFrame:
     found = pd.DataFrame({"well": wells, "uwi": uwis, "KB": np.nan, "unit": ""})
     for role in "X", "Y":
         if column := _find(columns, role):
-            values = parse_numbers(column.cells)
-            # Zero and -999 stand for an unknown position.
-            is_null = (values == 0) | ((values < 0) & np.isnan(numbers(column.cells)))
-            found[role] = np.where(is_null, np.nan, values) * METRES.get(column.heading.unit, 1)
+            values = typed_numbers(column) * METRES.get(column.heading.unit, 1)
+            found[role] = np.where(values == 0, np.nan, values)  # Zero stands for unknown.
     if floor := _find(columns, "KB"):
-        found = found.assign(KB=numbers(floor.cells), unit=floor.heading.unit)
+        found = found.assign(KB=typed_numbers(floor), unit=floor.heading.unit)
     return found
 
 

@@ -67,3 +67,12 @@ def test_with_tops_the_zone_decides_and_not_the_depth(train, logs, tmp_path):
 
 def test_rock_that_several_curves_set_apart_gets_no_class(sand_and_shale, logs):
     assert (api.lithology(sand_and_shale, logs("D", ["lime", "sand"]))["flag"] == 2).mean() > 0.4
+
+
+def test_a_zone_that_was_labelled_in_fine_tuning_is_not_new(train, logs):
+    curves = [*CURVES, "zone"]
+    parent = train(logs().assign(zone="Brent"), curves=curves)
+    run = train(logs("DEF").assign(zone="Cook"), steps=30, from_run=parent)
+    for zone, is_new in ("Cook", False), ("Dunlin", True):
+        reasons = api.lithology(run, logs("G").assign(zone=zone))["reason"]
+        assert (reasons == "in a zone that has no labels").any() == is_new

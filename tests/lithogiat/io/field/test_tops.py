@@ -37,7 +37,7 @@ def test_a_well_with_no_tops_is_named_and_kept(zones, caplog):
     [
         ("Well,Top,Formation\nA,101,Upper\n", "states no depth unit"),
         ("Well,Top (m)\nA,101\n", "no header row with a depth and a name"),
-        ("Well,Top (m),Formation\nA,101,Upper\nA,103 m,Lower\n", "'103 m' is no number"),
+        ("Well,Top (m),Formation\nA,101,Upper\nA,103 m,Lower\n", "'103 m' in Top .* is no number"),
         ("Well,Top TWT (ms),Formation\nA,101,Upper\n", "is a time"),
     ],
 )

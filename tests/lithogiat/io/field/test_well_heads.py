@@ -30,6 +30,7 @@ def test_a_well_with_no_position_is_named_and_kept(head, caplog):
     [
         ("Well,Latitude,Longitude\nA,60.1,3.2\n", "not degrees"),
         ("Well,X,Y\nA,1,2\nA,3,4\n", "A has 2 positions"),
+        ("Well,X,Y,KB\nA,1,2,30 m\n", "'30 m' in KB is no number"),
     ],
 )
 def test_a_doubtful_table_is_refused_by_name(head, text, message):
