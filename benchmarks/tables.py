@@ -20,7 +20,7 @@ HERE = Path(__file__).parent
 PAGES = [HERE.parent / "docs" / name for name in ("results.md", "experiments.md")]
 
 SEISMIC_SETS = ("f3_lines", "f3_lines_2", "f3_six_class", "f3_cube", "parihaka", "parihaka_from_f3")
-WELL_SETS = ("kansas", "kansas_wells_in_turn", "force")
+WELL_SETS = ("kansas", "kansas_wells_in_turn", "force", "sergipe")
 FINETUNING = ("parihaka_scratch", "parihaka_finetuned")
 NETWORKS = tuple(f"networks_{name}" for name in ("f3_six_class", "f3_lines_2", "kansas", "force"))
 
@@ -72,6 +72,22 @@ def by_class(name: str, paper: str) -> Rows:
     return by_variant(name, {key: key.removeprefix("class ") for key in classes}, paper)
 
 
+def wells() -> Rows:
+    columns = {"accuracy": "Accuracy", "f1": "Macro F1"} | KANSAS | FORCE | CONFIDENCE
+    rows = zip(by_set(WELL_SETS, columns), map(runs_of, WELL_SETS), strict=True)
+    return [row | {"CPU seconds": runs["cpu_seconds"].max()} for row, runs in rows]
+
+
+def thickness(name: str) -> Rows:
+    means = runs_of(name).mean(numeric_only=True)
+    classes = [key.removeprefix("labelled_m ") for key in means.index if "labelled_m" in key]
+    kinds = {"Labelled (m)": "labelled_m", "Predicted (m)": "predicted_m"}
+    return [
+        {"Class": each} | {title: f"{means[f'{key} {each}']:,.0f}" for title, key in kinds.items()}
+        for each in classes
+    ]
+
+
 def commands(names: tuple[str, ...]) -> Rows:
     return [{"Set": f"`{name}`", "Command": f"`{read(name)['command']}`"} for name in names]
 
@@ -101,7 +117,10 @@ def breadth() -> Rows:
 
 TABLES: dict[str, Callable[[], Rows]] = {
     "seismic": partial(by_set, SEISMIC_SETS, SEISMIC | CONFIDENCE, is_timed=True),
-    "wells": partial(by_set, WELL_SETS, KANSAS | FORCE | CONFIDENCE, is_timed=True),
+    "wells": wells,
+    "thickness": partial(thickness, "force"),
+    "suites": lambda: read("well_checks")["suites"],
+    "unknown rock": lambda: read("well_checks")["unknown rock"],
     "speed": speed,
     "breadth": breadth,
     "commands": partial(commands, SEISMIC_SETS + WELL_SETS),

@@ -78,8 +78,10 @@ def suites(model: LithologyModel, samples: Path) -> Rows:
         flags = pd.DataFrame(scores["per_flag"]).set_index("flag")
         confidence = np.average(flags["confidence"], weights=flags["samples"])
         figures = {"Accuracy": scores["accuracy"], "Mean confidence": confidence}
-        figures |= {f"Right at flag {flag}": flags["accuracy"][flag] for flag in (0, 1)}
-        rows.append({"Curves": name} | {key: f"{value:.3f}" for key, value in figures.items()})
+        figures |= {f"Right at flag {flag}": flags["accuracy"].get(flag) for flag in (0, 1)}
+        rows.append(
+            {"Curves": name} | {k: "" if v is None else f"{v:.3f}" for k, v in figures.items()}
+        )
     return rows
 
 
@@ -139,8 +141,8 @@ def main() -> None:
     parser.add_argument("samples", type=Path)
     options = parser.parse_args()
     model, samples = LithologyModel.load(open_run(options.run, PACKAGE)), options.samples
-    unknown = salt(model, samples) + overburden(samples) + left_out(samples)
-    results = {"suites": suites(model, samples), "unknown rock": unknown}
+    results = {"suites": suites(model, samples)}
+    results["unknown rock"] = salt(model, samples) + overburden(samples) + left_out(samples)
     RESULTS.write_text(json.dumps(results, indent=1) + "\n", "utf-8")
 
 
