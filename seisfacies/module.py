@@ -20,6 +20,7 @@ from common.training.networks import network_to_load
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import LabelledLine
 from seisfacies.data.sets import is_labelled, loss_and_posterior, nearest_allowed, pooled
+from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.scoring import SegmentationMetrics, comparable, score_lines
 from seisfacies.io.labels.painted.base import BLANK
@@ -78,6 +79,9 @@ class FaciesModule(Classifier):
         settings, graph = settings or ModelSettings(), data.graph
         survey = data.lines[0].survey
         description = describe(graph.legend, graph.knowledge, survey, data.settings.resize)
+        description["polarities"] = {
+            each.whole.fingerprint: each.polarity or "normal" for each, _ in data.labelled
+        }
         return cls(plain(settings), description, data.batches_per_epoch, settings.network)
 
     def require_made_for(self, data: SeismicDataModule) -> None:
@@ -127,8 +131,8 @@ class FaciesModule(Classifier):
         return nearest_allowed(predicted, allowed)
 
     def on_test_start(self) -> None:
-        self.on_predict_start()
         lines = self.trainer.test_dataloaders.dataset  # type: ignore[union-attr]
+        self._prepare_for(lines)
         labelled = [*dict.fromkeys((item.survey, item.labels) for item in lines)]
         self._tested = SegmentationMetrics(self.trained, comparable(self.trained, labelled))
 
@@ -148,11 +152,16 @@ class FaciesModule(Classifier):
         self.log_scores("test", self._tested.compute())
 
     def on_predict_start(self) -> None:
+        self._prepare_for(self.trainer.predict_dataloaders.dataset)  # type: ignore[union-attr]
+
+    def _prepare_for(self, lines: list[LabelledLine]) -> None:
+        surveys = [*dict.fromkeys(item.survey for item in lines)]
+        match_amplitudes(self.trained, surveys, refuse=False)
         self._predictor = Predictor(self.trained, self.hardware, self.device)
 
     def predict_step(self, item: LabelledLine, index: int) -> PredictedLine:
         self.trained.require_same_sampling(item.survey)
-        answer = self._predictor.section(item.survey.section(item.line), item.survey.scale)
+        answer = self._predictor.section(item.survey.section(item.line), item.survey)
         facies = np.array([*self.trained.classes, BLANK])[answer.classes.cpu().numpy()]
         return PredictedLine(item.name, facies.T, answer.confidence.cpu().numpy().T)
 

@@ -14,6 +14,7 @@ from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.graph.legend import Legend
 from seisfacies.graph.tensors import graph_tensors
 from seisfacies.io.horizons.ties import SurveyPicks, Ties
+from seisfacies.io.options import Polarity
 from seisfacies.io.survey import Survey
 from seisfacies.networks.segmenter import Segmenter
 from seisfacies.settings import NETWORKS, ModelSettings
@@ -34,6 +35,7 @@ class FaciesModel:
         resize: The size that sections are resampled to, if any.
         temperature: The divisor of the logits that calibrates confidence.
         centred: Whether the offset was removed from what it trained on. False in format 1.
+        polarities: How it read each survey that it trained on, by the whole's `fingerprint`.
         trace_hashes: The `LabelledLine.trace_hashes` of all lines that it has trained on.
         pseudo_labelled_hashes: Those of the lines that it has self-trained on.
         label_hashes: Those of its labels, by which a later run knows the new ones.
@@ -48,6 +50,7 @@ class FaciesModel:
     resize: int | None
     temperature: float = 1.0
     centred: bool = True
+    polarities: dict[str, Polarity] = field(default_factory=dict)
     trace_hashes: set[int] = field(default_factory=set)
     pseudo_labelled_hashes: set[int] = field(default_factory=set)
     label_hashes: set[int] = field(default_factory=set)
@@ -69,7 +72,7 @@ class FaciesModel:
 
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
-        named = "sampling", "samples", "resize", "temperature", "centred"
+        named = "sampling", "samples", "resize", "temperature", "centred", "polarities"
         parts = {"graph": self.graph.to_plain(), "ties": self.ties and self.ties.to_plain()}
         return self.legend.to_plain() | {key: vars(self)[key] for key in named} | parts
 
@@ -85,6 +88,7 @@ class FaciesModel:
             sampling=saved["sampling"] and tuple(saved["sampling"]),
             **{key: saved[key] for key in ("samples", "resize", "temperature")},
             centred=saved.get("centred", True),
+            polarities=saved.get("polarities", {}),
         )
 
     @classmethod

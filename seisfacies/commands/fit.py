@@ -91,6 +91,7 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
         model.trace_hashes, model.temperature = source.trace_hashes, source.temperature
         model.pseudo_labelled_hashes = source.pseudo_labelled_hashes
         model.label_hashes = source.label_hashes
+        model.polarities = source.polarities | model.polarities
 
     def train(training: Training) -> Outcome:
         if data.news.is_correction:

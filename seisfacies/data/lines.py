@@ -8,7 +8,6 @@ from typing import Self
 
 import numpy as np
 
-from seisfacies.io.amplitudes import muted
 from seisfacies.io.labels.base import Labels, single_class
 from seisfacies.io.labels.opening import Labelled
 from seisfacies.io.survey import Direction, Line, Survey
@@ -54,7 +53,7 @@ class LabelledLine:
         if own != list(classes):
             rows = [own.index(value) if value in own else len(own) for value in classes]
             allowed = np.concatenate([allowed, allowed.all(axis=0, keepdims=True)])[rows]
-        return amplitudes, allowed | (np.isnan(amplitudes) | muted(amplitudes.T).T | ~self.traces)
+        return amplitudes, allowed | (self.survey.missing_in(amplitudes.T).T | ~self.traces)
 
     def read(self, classes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
         """Amplitudes, and the index in `classes` of each sample that allows only one of them."""

@@ -14,7 +14,7 @@ from torch import Tensor
 from common.classes import NO_CLASS
 from seisfacies.inference.blocks import Block, Logits, weighted_mean
 from seisfacies.inference.decoding import boundaries, class_top, classes_between, spreads
-from seisfacies.inference.predictor import Predictor, confidence_of, missing_in
+from seisfacies.inference.predictor import Predictor, confidence_of
 from seisfacies.inference.surfaces.names import NamedHorizon, boundary_names, horizons_of
 from seisfacies.inference.surfaces.stacking import Guesses, Surfaces, as_decoded, fit_surfaces
 from seisfacies.io.horizons.ties import SurveyPicks
@@ -70,13 +70,17 @@ def interpret_block(
     Surfaces are fitted on the whole block, so the results do not depend on how much is wanted.
     """
     model = predictor.model
+
+    def missing_on(part: Block) -> np.ndarray:
+        return survey.missing_in(survey.read(*part.slices))
+
     if not model.ties:
         for part, logits in predictor.fuse(survey, block, wanted):
-            yield part, _interpreted(model, logits, survey.read(*part.slices))
+            yield part, _interpreted(model, logits, missing_on(part))
         return
     area = block.grown(predictor.margin, survey.geometry)
     passes, parts = predictor.sparse_passes(survey, area), predictor.parts(survey, area, area)
-    pieces = (_guesses(model, weighted_mean(passes, p), survey.read(*p.slices)) for p in parts)
+    pieces = (_guesses(model, weighted_mean(passes, p), missing_on(p)) for p in parts)
     guesses = Guesses(*(torch.cat(each, dim=1) for each in zip(*pieces, strict=True)))
 
     def amplitudes() -> Iterator[Tensor]:
@@ -86,8 +90,7 @@ def interpret_block(
     surfaces = fit_surfaces(amplitudes, guesses, known[: len(styles)], styles)
     for part in predictor.parts(survey, wanted, area):
         at, logits = part.slices_in(area), weighted_mean(passes, part)
-        traces = survey.read(*part.slices)
-        yield part, _interpreted(model, logits, traces, surfaces.at(*at), known[:, *at])
+        yield part, _interpreted(model, logits, missing_on(part), surfaces.at(*at), known[:, *at])
 
 
 def interpret_line(
@@ -95,14 +98,14 @@ def interpret_line(
 ) -> Interpreted:
     """One line alone, as if it were a 2D survey. The results have one inline."""
     model, traces = predictor.model, survey.section(line).T[None]
-    logits = predictor.lines(traces, survey.scale)
+    logits, missing = predictor.lines(traces, survey.scale), survey.missing_in(traces)
     if not model.ties:
-        return _interpreted(model, logits, traces)
-    guesses, styles = _guesses(model, logits, traces), model.ties.styles
+        return _interpreted(model, logits, missing)
+    guesses, styles = _guesses(model, logits, missing), model.ties.styles
     known = _picks_in(model, picks, survey, line.slices).view(-1, *traces.shape[:2])
     amplitudes = [normalised(traces, survey.scale)]
     surfaces = fit_surfaces(lambda: amplitudes, guesses, known[: len(styles)], styles)
-    return _interpreted(model, logits, traces, surfaces, known)
+    return _interpreted(model, logits, missing, surfaces, known)
 
 
 def boundaries_on(predictor: Predictor, survey: Survey, lines: Iterable[Line]) -> np.ndarray:
@@ -125,9 +128,9 @@ def _picks_in(
     )
 
 
-def _guesses(model: FaciesModel, logits: Logits, traces: np.ndarray) -> Guesses:
+def _guesses(model: FaciesModel, logits: Logits, is_missing: np.ndarray) -> Guesses:
     """The network's boundaries, found at its own coarse samples."""
-    missing, cells = torch.from_numpy(missing_in(traces)), logits.values.shape[-1]
+    missing, cells = torch.from_numpy(is_missing), logits.values.shape[-1]
     cell = logits.samples / cells
     centres = ((torch.arange(cells) + 0.5) * cell).long()
     centres = centres[centres < missing.shape[-1]]
@@ -146,11 +149,11 @@ def _guesses(model: FaciesModel, logits: Logits, traces: np.ndarray) -> Guesses:
 def _interpreted(
     model: FaciesModel,
     coarse: Logits,
-    traces: np.ndarray,
+    is_missing: np.ndarray,
     surfaces: Surfaces | None = None,
     picks: Tensor | None = None,
 ) -> Interpreted:
-    logits, missing = coarse.fine(missing_in(traces))
+    logits, missing = coarse.fine(is_missing)
     surfaces = surfaces or as_decoded(boundaries(logits, model.tiers))
     positions, exists = (each.to(logits.device) for each in surfaces)
     if picks is None:

@@ -27,7 +27,8 @@ from seisfacies.trained import FaciesModel
 ANY_MACHINE = Hardware(accelerator="cpu", precision="32-true")
 PROBED_TRACES = 256
 # Ratios of the entropy with the polarity reversed to that with the stored one.
-REVERSED_BELOW = 0.5
+REVERSED_BELOW = 0.6
+REFUSED_BELOW = 0.8  # On an unrelated survey, chance alone gives 0.85 to 1.1.
 DOUBTFUL_BELOW = 0.9
 MIN_TRAINED_OFFSET = 0.05  # In RMS amplitudes.
 SETTLE = "Give --data.polarity reversed if a peak here is a trough there, or else normal."
@@ -44,22 +45,31 @@ def match_amplitudes(model: FaciesModel, surveys: Sequence[Survey], refuse: bool
     for survey in surveys:
         if _was_trained_with_offset(model, survey):
             survey.keep_offset()
+        survey.polarity = survey.polarity or model.polarities.get(survey.whole.fingerprint)
+    if unsettled := [survey for survey in surveys if survey.polarity is None]:
+        _settle_polarity(model, unsettled, refuse)
+
+
+def _settle_polarity(model: FaciesModel, surveys: list[Survey], refuse: bool) -> None:
     twin = replace(model, segmenter=copy.deepcopy(model.segmenter))
     predictor = Predictor(twin, ANY_MACHINE, torch.device("cpu"), flip_averaging=False)
-    entropies = {each: _entropies(predictor, each) for each in surveys if each.polarity is None}
-    pooled, doubtful = sum(entropies.values(), np.full(2, 1e-9)), []
+    entropies = {survey: _entropies(predictor, survey) + 1e-9 for survey in surveys}
+    pooled, doubtful = np.sum([*entropies.values()], axis=0), {}
     for survey, own in entropies.items():
         # A section that is not clear by itself goes with the others.
         stored, turned = own if own.min() < REVERSED_BELOW * own.max() else pooled
-        if turned < DOUBTFUL_BELOW * stored and not _recognise(model, survey):
-            survey.polarity = "reversed" if turned < REVERSED_BELOW * stored else None
-            doubtful += [] if survey.polarity else [survey.name]
+        if (ratio := turned / stored) >= DOUBTFUL_BELOW or _recognise(model, survey):
+            continue
+        if ratio < REVERSED_BELOW:
+            survey.polarity = "reversed"
+        else:
+            doubtful[survey.name] = ratio
     if doubtful:
-        message = f"{listed(doubtful, 3)}: the polarity may be the reverse of the run's. {SETTLE}"
-        if refuse:
-            raise InputError(message)
-        log.warning("%s", message)
-    if names := [survey.name for survey in entropies if survey.polarity == "reversed"]:
+        message = f"{listed([*doubtful], 3)}: the polarity may be the reverse of the run's."
+        if refuse and min(doubtful.values()) < REFUSED_BELOW:
+            raise InputError(f"{message} {SETTLE}")
+        log.warning("%s %s", message, SETTLE)
+    if names := [survey.name for survey in surveys if survey.polarity == "reversed"]:
         log.warning(
             "%s: the polarity is the reverse of the run's, and is turned round. To keep it, give "
             "--data.polarity normal.",
@@ -77,7 +87,7 @@ def _entropies(predictor: Predictor, survey: Survey) -> np.ndarray:
             first = max(live[0], live[len(live) // 2] - PROBED_TRACES // 2)
             section = section[:, first : first + PROBED_TRACES]
         for index, sign in enumerate((1, -1)):
-            answer = predictor.section(sign * section, whole.scale)
+            answer = predictor.section(sign * section, whole)
             logs = answer.logits[:, ::4].log_softmax(dim=0)[:, answer.classes[::4] != NO_CLASS]
             total[index] -= float((logs.exp() * logs).nansum()) / max(1, logs.shape[1])
     return total

@@ -20,7 +20,6 @@ from common.training.hardware import autocast
 from seisfacies.data.lines import directions_of
 from seisfacies.inference.blocks import Block, Coarse, Logits, SparsePass, fused, trimmed
 from seisfacies.inference.decoding import decode
-from seisfacies.io.amplitudes import muted
 from seisfacies.io.survey import Direction, Survey
 from seisfacies.networks.sizes import normalised, resized, round_up
 from seisfacies.trained import FaciesModel
@@ -70,9 +69,10 @@ class Predictor:
     def compile(self) -> None:
         self.network = self.segmenter.network_for_inference(compile=True)
 
-    def section(self, amplitudes: np.ndarray, scale: float) -> Answer:
+    def section(self, amplitudes: np.ndarray, survey: Survey) -> Answer:
         """The network's own answer for one (sample, trace) section, as (trace, sample)."""
-        logits, missing = self.lines(amplitudes.T[None], scale).fine(missing_in(amplitudes.T[None]))
+        traces = amplitudes.T[None]
+        logits, missing = self.lines(traces, survey.scale).fine(survey.missing_in(traces))
         classes = decode(logits, self.model.tiers)
         confidence = confidence_of(logits, classes, missing)
         return Answer(logits[:, 0], classes.masked_fill_(missing, NO_CLASS)[0], confidence[0])
@@ -135,9 +135,9 @@ class Predictor:
     def seconds_a_sample(self, survey: Survey) -> float:
         """The time for each sample of a pass, from that of one line."""
         probe = np.ones((survey.geometry.shape[2], 1024), np.float32)
-        self.section(probe, survey.scale)
+        self.section(probe, survey)
         start = time.perf_counter()
-        self.section(probe, survey.scale).classes.cpu()
+        self.section(probe, survey).classes.cpu()
         # Only the network's share of the time falls with the step.
         return (time.perf_counter() - start) / probe.size / self.line_step(survey) ** 0.5
 
@@ -221,11 +221,6 @@ class Predictor:
         inputs = self.segmenter.padded(torch.zeros(1, 1, 64, 64, device=self.device))
         samples, traces = self.network(inputs, *self.embeddings).shape[2:]
         return round(inputs.shape[2] / samples), round(inputs.shape[3] / traces)
-
-
-def missing_in(traces: np.ndarray) -> np.ndarray:
-    """Where (..., sample) amplitudes are absent, dead or muted."""
-    return np.isnan(traces) | muted(traces)
 
 
 def confidence_of(logits: Tensor, classes: Tensor, missing: Tensor) -> Tensor:

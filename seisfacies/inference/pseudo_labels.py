@@ -60,7 +60,7 @@ def self_labelled(
 def _narrowed(predictor: Predictor, item: LabelledLine) -> LabelledLine:
     """Where the user's labels leave a choice and the model is sure, allow only its answer."""
     amplitudes, allowed = item.read_sets([*predictor.model.classes])
-    answer = predictor.section(amplitudes, item.survey.scale)
+    answer = predictor.section(amplitudes, item.survey)
     classes, confidence = answer.classes.T.cpu().numpy(), answer.confidence.T.cpu().numpy()
     own = allowed & (classes == np.arange(len(allowed))[:, None, None])
     allowed = np.where((confidence >= MIN_CONFIDENCE) & own.any(axis=0), own, allowed)

@@ -168,7 +168,7 @@ def score_lines(
     """Predict each line alone, at its own size: the F3 benchmark's protocol."""
     for item in _progress(lines, "score lines", predictor):
         amplitudes, allowed = item.read_sets([*metrics.classes])
-        answer = predictor.section(amplitudes, item.survey.scale)
+        answer = predictor.section(amplitudes, item.survey)
         metrics.update(answer.classes, answer.confidence, torch.from_numpy(allowed).mT)
 
 
@@ -203,7 +203,7 @@ def calibrate(predictor: Predictor, lines: Sequence[LabelledLine]) -> float:
         amplitudes, allowed = item.read_sets([*predictor.model.classes])
         chosen = random.permutation(np.argwhere(~allowed.all(axis=0)))
         samples, traces = chosen[:CALIBRATION_SAMPLES_PER_LINE].T
-        answer = predictor.section(amplitudes, item.survey.scale)
+        answer = predictor.section(amplitudes, item.survey)
         logits.append(answer.logits.cpu()[:, traces, samples].T)
         sets.append(torch.from_numpy(allowed[:, samples, traces].T))
     raw = torch.cat(logits) * predictor.model.temperature
@@ -215,7 +215,7 @@ def draw_lines(predictor: Predictor, lines: list[LabelledLine]) -> list[Picture]
     pictures = []
     for item in evenly_spread(lines, PICTURES):
         amplitudes, true = item.read([*predictor.model.classes])
-        _, classes, confidence = predictor.section(amplitudes, item.survey.scale)
+        _, classes, confidence = predictor.section(amplitudes, item.survey)
         predicted = classes.T.cpu().numpy(), confidence.T.cpu().numpy()
         pictures.append(Picture(item.survey, item.line, *predicted, true))
     return pictures

@@ -43,8 +43,11 @@ class Levels(NamedTuple):
         return np.where(muted(stored, self.fill), np.float32(0), amplitudes)
 
 
-def find_levels(traces: np.ndarray) -> Levels:
-    """The levels of some live (trace, sample) values. Spikes and mutes do not move them."""
+def find_levels(traces: np.ndarray, is_picture: bool) -> Levels:
+    """The levels of some live (trace, sample) values. Spikes and mutes do not move them.
+
+    A picture's mutes need not be found, so a little padding near 0 stays as it is stored.
+    """
     fill = _find_fill(traces)
     few = traces[:: -(-len(traces) // ZERO_TRACES)]
     is_mute = np.zeros(few.shape, bool) if fill is None else muted(few, fill)
@@ -53,7 +56,7 @@ def find_levels(traces: np.ndarray) -> Levels:
     slight = SLIGHT * clipped_rms(signal - zero)
     if abs(zero) < slight:
         zero = 0.0
-        if not fill or (abs(fill) < slight and is_mute.mean() < SLIGHT):
+        if not fill or (is_picture and abs(fill) < slight and is_mute.mean() < SLIGHT):
             fill = None
     amplitudes = Levels(zero, fill, 1.0).centred(traces)
     scale = clipped_rms(amplitudes)

@@ -77,6 +77,8 @@ class NpyCube(ArrayCube):
 class TiffCube(Cube):
     """One section, with samples down and traces across."""
 
+    is_picture = True
+
     def __init__(self, path: Path) -> None:
         self.origin = str(path)
         self._path = path.resolve()

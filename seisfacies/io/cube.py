@@ -19,11 +19,13 @@ class Cube(ABC):
     Attributes:
         origin: What to call the file in a message.
         is_prediction: Whether the file says that `predict` wrote it.
+        is_picture: Whether it is an image of a section.
     """
 
     origin: str
     geometry: Geometry
     is_prediction = False
+    is_picture = False
 
     @abstractmethod
     def values(self, inlines: slice, crosslines: slice, samples: slice) -> np.ndarray:
@@ -38,6 +40,7 @@ class CubeSurvey(Survey):
         self.name = name
         self.cube = cube
         self.polarity = options.polarity
+        self.is_picture = cube.is_picture
         self._samples = options.samples
         self.window: Window = (
             _within(whole.inlines, options.inlines, "inlines", cube),

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from common.errors import InputError
-from seisfacies.io.amplitudes import Levels, clipped_rms, find_levels
+from seisfacies.io.amplitudes import Levels, clipped_rms, find_levels, muted
 from seisfacies.io.options import Polarity
 
 Direction = Literal["inline", "crossline"]
@@ -92,11 +92,13 @@ class Survey(ABC):
 
     Attributes:
         polarity: Whether reading reverses it; None until the user or a run has settled that.
+        is_picture: Whether it is an image, whose masks cover every pixel, the mutes too.
     """
 
     name: str
     geometry: Geometry
     polarity: Polarity | None = None
+    is_picture = False
 
     @abstractmethod
     def read_stored(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
@@ -110,6 +112,10 @@ class Survey(ABC):
     def read(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
         """Amplitudes about 0, by grid positions. Missing ones are NaN, and muted ones 0."""
         return self.oriented(self.levels.centred(self.read_stored(inlines, crosslines)))
+
+    def missing_in(self, traces: np.ndarray) -> np.ndarray:
+        """Where (..., sample) amplitudes from `read` get no answer: absent, dead or muted."""
+        return np.isnan(traces) if self.is_picture else np.isnan(traces) | muted(traces)
 
     def oriented(self, values: np.ndarray) -> np.ndarray:
         """`values` with the survey's polarity applied. Zeros keep their sign."""
@@ -138,7 +144,7 @@ class Survey(ABC):
     @cached_property
     def levels(self) -> Levels:
         """Those of the whole file, so that a part of a survey is read as the whole is."""
-        return find_levels(self.whole.probe)
+        return find_levels(self.whole.probe, self.is_picture)
 
     @property
     def scale(self) -> float:

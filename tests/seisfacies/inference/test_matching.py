@@ -2,14 +2,16 @@ import numpy as np
 import pytest
 import segyio
 import torch
+from lightning import Trainer
 
 from common.errors import InputError
 from common.runs.folder import open_run
-from seisfacies import api
+from common.settings import plain
+from seisfacies import FaciesModule, SeismicDataModule, api
 from seisfacies.inference import matching
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
-from seisfacies.settings import Inputs
+from seisfacies.settings import DataSettings, Inputs
 from seisfacies.trained import FaciesModel
 
 
@@ -63,7 +65,34 @@ def test_a_doubtful_polarity_is_refused_unless_given_or_recognised(
     with pytest.raises(InputError, match=r"--data.polarity"):
         matched(model, 2 * cube)
     assert matched(model, 2 * cube, polarity="normal").polarity == "normal"
+    model.polarities = {}  # As in format 1, which knows its survey by the traces alone.
     assert matched(model, synthetic / "survey.sgy").polarity == "normal"
+
+
+def test_the_training_survey_is_never_turned_round_however_few_its_picks(
+    model, synthetic, monkeypatch
+):
+    monkeypatch.setattr(matching, "_entropies", lambda *_: np.array([1, 0.1]))
+    model.trace_hashes = set()
+    assert matched(model, synthetic / "survey.sgy", inlines=(110, 120)).polarity == "normal"
+
+
+def test_a_slight_doubt_is_only_a_warning(model, cube, monkeypatch, caplog):
+    monkeypatch.setattr(matching, "_entropies", lambda *_: np.array([1, 0.85]))
+    assert matched(model, 2 * cube).polarity is None
+    assert "--data.polarity" in caplog.text
+
+
+def test_your_own_trainer_turns_a_reversed_survey_round(model, cube, tmp_path):
+    labels = np.broadcast_to(np.arange(cube.shape[2]) // 32, cube[:1].shape)
+    module = FaciesModule(plain(model.segmenter.settings), plain(model.to_plain()), 1)
+    module.trained = model
+    trainer = Trainer(logger=False, default_root_dir=tmp_path)
+    [stored], [turned] = (
+        trainer.predict(module, SeismicDataModule(DataSettings(seismic=values, labels=labels)))
+        for values in (cube[20:21], -cube[20:21])
+    )
+    assert np.array_equal(stored.facies, turned.facies)
 
 
 @pytest.mark.parametrize(

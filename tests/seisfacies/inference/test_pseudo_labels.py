@@ -31,7 +31,7 @@ def test_own_labels_are_right_more_often_than_all_answers(trained, synthetic, mo
     assert known.line not in pseudo_labelled
 
     true, own = (item.read([*model.classes])[1] for item in (blind, pseudo_labelled[blind.line]))
-    answers = predictor.section(blind.survey.section(blind.line), blind.survey.scale).classes.T
+    answers = predictor.section(blind.survey.section(blind.line), blind.survey).classes.T
     is_sure = own != NO_CLASS
     assert np.mean(own[is_sure] == true[is_sure]) > np.mean(answers.numpy() == true)
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -18,6 +19,16 @@ def test_offset_scale_and_fill_leave_the_amplitudes_alone(survey_of, offset, pow
     survey = survey_of(stored)
     assert np.allclose(survey.read() / survey.scale, clean, atol=0.1)
     assert np.array_equal(muted(survey.read()), clean == 0)
+
+
+@pytest.mark.parametrize(("zero", "fill"), [(0, 0), (0, 0.001), (128, 128)])
+def test_a_mute_has_no_answer_however_stored_but_in_a_picture(survey_of, tmp_path, zero, fill):
+    section = NOISE[0].T + zero
+    section[:9, :10], section[:, -1] = fill, fill
+    tifffile.imwrite(tmp_path / "line.tiff", section)
+    array, picture = survey_of(section), survey_of(tmp_path / "line.tiff")
+    assert array.missing_in(array.read()).sum() == 100 + 90
+    assert picture.missing_in(picture.read()).sum() == 100
 
 
 def test_an_ordinary_survey_is_read_as_stored(survey_of):
