@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 import numpy as np
 import pandas as pd
@@ -18,8 +19,8 @@ ROLES = {
     "crossline": r"crossline|xline|xl|crl|trace|cdp|cmp|道号|联络线号?",
     "line": r"line(?:name)?",
     "shotpoint": r"sp|shot(?:point)?",
-    "x": r"(?:cdp|utm|world|map)?x(?:coord\w*|pos|utm|坐标)?|east(?:ing)?",
-    "y": r"(?:cdp|utm|world|map)?y(?:coord\w*|pos|utm|坐标)?|north(?:ing)?",
+    "x": r"(?:cdp|utm|world|map|point)?x(?:coord\w*|pos|utm|坐标)?|east(?:ing)?",
+    "y": r"(?:cdp|utm|world|map|point)?y(?:coord\w*|pos|utm|坐标)?|north(?:ing)?",
     "name": r"(?:horizon|surface|marker|event|formation)(?:name)?|name|层位(?:名称?)?",
     "class": r"(?:class|\w*facies|lith(?:o|ology)?|rock|category|岩性)(?:name|code|id|type)?",
     "label": r"label",
@@ -29,7 +30,7 @@ ROLES = {
     "predicted": r"predicted",
     "picked": r"picked",
     "attribute": rf"\w*(?:{ATTRIBUTE})\w*|amp|confidence|dip|azimuth|error|kb|datum",
-    "z": r"z(?:value)?|t|depth|pick|时间|深度",
+    "z": r"(?:point)?z(?:value)?|value|t|depth|pick|sample(?:index)?|时间|深度",
 }
 HORIZON_TITLE = r"top|base|hor|h\d"
 REMARK_TITLE = r"comment|note|remark|interp|author|user|by$|date|qual|status|source|survey|type"
@@ -159,23 +160,53 @@ def _untitled_roles(columns: list[Column]) -> Roles:
     """One or two pairs that place the pick, then Z and any attributes. A name may lead or end."""
     names = [column for column in columns if _holds_names(column)]
     places = [columns.index(column) for column in names]
-    if places and 0 < places[0] < 3:
-        names, places = [], []  # It stands for a number, and will be refused as mistyped.
     filled = [column for column in columns if column not in names]
     if len(filled) < 3:
-        raise NotPicks("holds no picks. A row needs inline, crossline and Z, or X, Y and Z.")
+        raise NotPicks(
+            "holds no picks. A row needs inline, crossline and Z, or X, Y and Z, either side by "
+            "side or under those titles."
+        )
+    if len(filled) > 4 and _number_sticks(*filled[-2:]):
+        raise NotPicks("holds fault sticks, as its last two columns count sticks and their nodes.")
     rows = np.column_stack([parse_numbers(column.cells) for column in filled[:4]])
     rows = rows[np.isfinite(rows).all(axis=1)]
     are_large = (np.median(np.abs(rows), axis=0) > MAX_Z).tolist() if len(rows) else []
-    has_shotpoints = are_large == [False, True, True, False]
-    if has_shotpoints or places not in ([], [0], [0, 1], [len(columns) - 1]):
-        raise InputError(f"cannot tell its {len(columns)} columns apart. {TITLE_THEM}")
+    has_shotpoints = are_large == [False, True, True, False] or (
+        names and are_large == [False, False, True, True] and all(map(_counts, filled[:2]))
+    )
     if len(filled) < 5 or not _are_two_places(rows):
         filled = filled[:2] + filled
     elif _unlike_lines(rows[:, :2]) > _unlike_lines(rows[:, 2:]):
         filled = filled[2:4] + filled[:2] + filled[4:]
+    # The export of a 2D line has the line's name first, and shot or trace numbers before Z.
+    has_traces = names and len(filled) > 5 and _counts(filled[4])
+    if has_shotpoints or has_traces or places not in ([], [0], [0, 1], [len(columns) - 1]):
+        raise InputError(f"cannot tell its {len(columns)} columns apart. {TITLE_THEM}")
     roles = dict(zip(("inline", "crossline", "x", "y", "z"), filled, strict=False))
     return roles | dict(zip(("name", "line"), names, strict=False))
+
+
+def with_last_name_joined(columns: list[Column]) -> list[Column]:
+    """Untitled columns, with the words that end each row as one name."""
+    words = [*takewhile(_holds_names, reversed(columns))][::-1]
+    if len(words) < 2:
+        return columns
+    names = [" ".join(row) for row in zip(*(texts(word.cells) for word in words), strict=True)]
+    return [*columns[: -len(words)], Column("", cells=np.array(names, object))]
+
+
+def _counts(column: Column) -> bool:
+    """Whether it nearly always moves by one same step, as a trace number does."""
+    steps = np.diff(parse_numbers(column.cells[:1000]))
+    return len(steps) > 3 and bool(steps[0]) and bool(np.mean(steps == steps[0]) > 0.9)
+
+
+def _number_sticks(sticks: Column, nodes: Column) -> bool:
+    """Whether they count from 0, and the nodes start again with each stick, as in OpendTect."""
+    stick, node = (parse_numbers(column.cells[:1000]) for column in (sticks, nodes))
+    is_next = np.diff(stick) == 1
+    follows = node[1:] == np.where(is_next, 0, node[:-1] + 1)
+    return bool(is_next.any() and node.any() and stick[0] == node[0] == 0 and follows.all())
 
 
 def _is_numeric(column: Column) -> bool:

@@ -21,6 +21,7 @@ from seisfacies.io.horizons.columns import (
     is_header,
     is_text,
     role,
+    with_last_name_joined,
 )
 from seisfacies.io.horizons.grids import Grid, read_grid
 
@@ -47,6 +48,7 @@ STATED_UNIT = (
 STATED_DOMAIN = r"domain\W+(time|depth)|(time|depth)[ -]domain|\btvdss\b"
 CHARISMA = re.compile(r"^[ \t]*INLINE\s*[:-]?\s*-?\d+\s*XLINE", re.MULTILINE | re.IGNORECASE)
 CHARISMA_WORD = re.compile(r"[IX](?:NLINE|LINE)(?: *:|-)?")
+ZMAP_POINTS = re.compile(r"^@[^\n]*,\s*DATA\b.*?^@[^\n]*\n", re.MULTILINE | re.DOTALL)
 NUMBER = r"[-+]?(?:\d+(?:[.,]\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 IESX_PROFILE = re.compile(r"^PROFILE +(.*?) +TYPE\b(.*)$", re.MULTILINE)
 # X, Y, segment, symbol, Z, and the shotpoint and line name that stand for crossline and inline.
@@ -140,6 +142,8 @@ def _read_table(text: str) -> Table:
         more = " Attribute" * (len(rows.partition("\n")[0].split()) - 5)
         table = parse_table(f"Inline Crossline X Y Z{more}\n{rows}", is_header)
         return replace(table, preamble=text[: first.start()])
+    if zmap := ZMAP_POINTS.search(text[:HEAD]):
+        text = text[zmap.end() :]
     table = parse_table(text, is_header, is_text, untitled=True)
     if any(column.name for column in table.columns):
         return table
@@ -149,7 +153,7 @@ def _read_table(text: str) -> Table:
         for title, column in zip(titles, table.columns, strict=True)
         if title or pd.notna(column.cells).any()
     )
-    return replace(table, columns=list(titled))
+    return replace(table, columns=[*titled] if any(titles) else with_last_name_joined([*titled]))
 
 
 def _titles_above(preamble: str, width: int) -> list[str]:
@@ -191,6 +195,8 @@ def _check_cells(roles: Roles) -> None:
 def _unit(z: Column, preamble: str, wanted: str) -> str | None:
     if z.heading.unknown and not z.heading.unit:
         raise InputError(f"the unit of {z} is not known. Write ms, s, m or ft.")
+    if z.heading.stem.startswith("sample"):
+        return "samples"
     stated = re.findall(STATED_UNIT, preamble.lower())
     stated.sort(key=lambda found: wanted not in found[0])
     in_comments = [Column("", word) for _, word in stated if parse_heading("", word).unit]

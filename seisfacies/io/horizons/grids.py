@@ -72,7 +72,7 @@ def _read_zmap(header: str, body: str) -> Grid:
     lines = [line.split(",") for line in header.split("\n") if line.strip() and line[0] != "!"]
     null = float(lines[0][1].strip() or lines[0][2].strip() or "nan")
     rows, columns, west, east, south, north = map(float, lines[1][:6])
-    values = _nodes(_numbers(re.sub(r"(?m)^!.*", "", body)), int(columns), int(rows))
+    values = _nodes(_numbers(re.sub(r"(?m)^(!|\+ ).*", "", body)), int(columns), int(rows))
     steps = np.diag([(east - west) / (columns - 1), (south - north) / (rows - 1)])
     return Grid("ZMAP+", np.where(values == null, np.nan, values), np.array([west, north]), steps)
 

@@ -8,7 +8,7 @@ import numpy as np
 from common.errors import InputError
 from common.io.cells import numbers, texts
 from common.io.headings import METRES, MILLISECONDS
-from seisfacies.io.horizons.columns import MAX_Z
+from seisfacies.io.horizons.columns import MAX_Z, NotPicks
 from seisfacies.io.horizons.files import Picks
 from seisfacies.io.survey import Geometry, span
 
@@ -64,7 +64,12 @@ class Placer:
         )
 
     def _find_sign(self, z: np.ndarray) -> int:
-        typical = np.nanmedian(z)
+        low, typical, high = np.nanpercentile(z, [20, 50, 80])
+        if low < 0 < high and not self._holds(low):
+            raise NotPicks(
+                f"its Z of {span(z)} has both signs, as amplitudes do. If it is a horizon, add a "
+                "first line '# Z is negative down' or '# Z is positive down'."
+            )
         if typical < 0 and self._holds(typical) and self._holds(-typical):
             raise InputError(
                 f"Z of {span(z)} fits the survey with either sign. Add a first line "

@@ -5,7 +5,10 @@ with NumPy, as segyio makes one call per trace and one pass over the file per he
 """
 
 import re
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from segyio import BinField, TraceField
@@ -13,14 +16,14 @@ from segyio import BinField, TraceField
 from common.errors import InputError
 from seisfacies.io.cube import Cube
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.segy.grid import check_has_no_grid, find_grid, scan_headers
+from seisfacies.io.segy.fields import STANDARD, line_bytes_in, scan_headers
+from seisfacies.io.segy.grid import Grid, NoGrid, check_has_no_grid, find_grid
 from seisfacies.io.segy.layout import FileHeader, find_traces, some_samples
 from seisfacies.io.segy.samples import likely_format
-from seisfacies.io.segy.vertical import find_axis
+from seisfacies.io.segy.vertical import Unit, find_axis
 from seisfacies.io.survey import Geometry, span
 
 SIGNATURE = "PREDICTED BY SEISFACIES"
-LINE_BYTES = "INLINE BYTE {}, CROSSLINE BYTE {}"
 STACKED = 4  # The binary header's sorting code.
 MAX_WEIGHT = 50  # A larger power of two is something else, kept in the same bytes.
 WEIGHT_SIGNS = {"standard": -1, "inverse": 1, "none": 0}
@@ -40,20 +43,16 @@ class SegyCube(Cube):
         self.header = header = FileHeader(path)
         self.is_prediction = SIGNATURE in header.text[0]
         if self.is_prediction:  # The options may be those of the survey that it was made from.
-            stated = re.search(LINE_BYTES.format(r"(\d+)", r"(\d+)"), header.text[2])
-            inline, crossline = map(int, stated.groups()) if stated else (None, None)
-            options = ReadOptions(inline_byte=inline, crossline_byte=crossline)
+            unit = re.search(r"VERTICAL UNIT: (ms|m|ft),", header.text[3])
+            options = ReadOptions(vertical_unit=cast(Unit, unit[1]) if unit else None)
         self.traces, count, self.format = find_traces(header, options.sample_format)
         numbers, stored = some_samples(self.traces, count)
         # Classes need not be spread as amplitudes are, but their floats can still be told apart.
         if not options.sample_format and (self.format.width == 4 or not holds_classes):
             self._check_format(stored)
 
-        headers = scan_headers(self.traces, count, header.byte_order, options)
-        is_stack = header.field(BinField.SortingCode) == STACKED
-        self.grid = grid = find_grid(headers, options, is_stack, self.origin)
-        if grid.line_bytes is None and grid.xy is None:
-            check_has_no_grid(self.traces, count, header.byte_order, self.origin)
+        headers, grid = self._place_traces(count, options)
+        self.grid = grid
         powers = headers[str(TraceField.TraceWeightingFactor)].astype(int)
         self.weights = None
         if not holds_classes and 0 < np.abs(powers).max() <= MAX_WEIGHT:
@@ -75,6 +74,35 @@ class SegyCube(Cube):
         if self.weights is not None:
             block *= self.weights[numbers.reshape(-1, 1)]
         return block.reshape(*numbers.shape, length)
+
+    def _place_traces(self, count: int, options: ReadOptions) -> tuple[np.ndarray, Grid]:
+        """A text header may be that of an earlier file, so the usual bytes come before its own."""
+        is_told = options.inline_byte is not None or options.crossline_byte is not None
+        if is_told or not (stated := line_bytes_in(self.header.text)):
+            return self._scan(count, options)
+        as_stated = replace(options, inline_byte=stated[0], crossline_byte=stated[1])
+        if self.is_prediction or stated[::-1] == [*STANDARD]:
+            return self._scan(count, as_stated)
+        try:
+            return self._scan(count, options)
+        except InputError:
+            with suppress(InputError):
+                headers, grid = self._scan(count, as_stated)
+                if min(grid.traces.shape) > 1:
+                    return headers, grid
+            raise
+
+    def _scan(self, count: int, options: ReadOptions) -> tuple[np.ndarray, Grid]:
+        order, is_stack = self.header.byte_order, self.header.field(BinField.SortingCode) == STACKED
+        headers = scan_headers(self.traces, count, order, options)
+        try:
+            grid = find_grid(headers, options, is_stack, self.origin)
+        except NoGrid:
+            check_has_no_grid(self.traces, count, order, self.origin)  # It can name the bytes.
+            raise
+        if grid.line_bytes is None and grid.xy is None:
+            check_has_no_grid(self.traces, count, order, self.origin)
+        return headers, grid
 
     def _check_format(self, stored: np.ndarray) -> None:
         if (likely := likely_format(stored, self.format)) != self.format:

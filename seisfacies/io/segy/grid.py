@@ -8,29 +8,22 @@ from segyio import TraceField
 from common.errors import InputError
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.records import Records
-from seisfacies.io.segy.layout import HEADER_BYTES
+from seisfacies.io.segy.fields import COORDINATES, STANDARD, USUAL, line_bytes_of, scaled
 from seisfacies.io.segy.samples import BY_NAME
 from seisfacies.io.survey import span
 
-STANDARD = (TraceField.INLINE_3D, TraceField.CROSSLINE_3D)
-USUAL = ((9, 21), (17, 13), (221, 225), (5, 21))
-COORDINATES = ((TraceField.CDP_X, TraceField.CDP_Y), (TraceField.SourceX, TraceField.SourceY))
-SHORT_FIELDS = (
-    TraceField.TraceIdentificationCode,
-    TraceField.SourceGroupScalar,
-    TraceField.LagTimeA,
-    TraceField.DelayRecordingTime,
-    TraceField.TraceWeightingFactor,
-    TraceField.TRACE_SAMPLE_INTERVAL,
-    TraceField.ScalarTraceHeader,
-)
 DEAD_CODES = (2, 3)  # "Dead" and "dummy".
 MAX_CELLS_PER_TRACE = 50
 MIN_FILL = 0.1
 ANY_GRID_CELLS = 1_000_000  # A grid this small costs nothing, however empty it is.
 FLOAT_WORDS = 0x3F80_0000, 0x4C00_0000  # Floats from 1 to 30 million, when read as integers.
 MAX_COORDINATE = 1e9
+MAX_LINE_NUMBER = 100_000  # Map coordinates, which may run like a grid too, are larger.
 GIVE_BYTES = "give --data.inline_byte and --data.crossline_byte"
+
+
+class NoGrid(InputError):
+    """The traces cover an area, but no usual bytes hold their line numbers."""
 
 
 @dataclass(frozen=True)
@@ -85,24 +78,14 @@ class Numbering:
         return self.fill > MIN_FILL and not self.is_path and self.is_unique()
 
 
-def field(headers: np.ndarray, byte: int, dtype: str) -> np.ndarray:
-    """A view of one field of (header, byte) rows. Bytes count from 1, as in the standard."""
-    return headers[:, byte - 1 : byte - 1 + np.dtype(dtype).itemsize].view(dtype)[:, 0]
-
-
-def scaled(values: np.ndarray, scalars: np.ndarray) -> np.ndarray:
-    """Apply SEG-Y scalars: a negative one divides, and 0 stands for 1."""
-    size = np.maximum(np.abs(scalars.astype(float)), 1)
-    return np.where(scalars < 0, values / size, values * size)
-
-
 def check_has_no_grid(traces: Records, count: int, byte_order: str, origin: str) -> None:
-    """Without coordinates, only the other header fields can tell a 3D survey from a line.
+    """Refuse a file in which unusual fields run like line numbers, and name their bytes.
 
     Two fields run like a grid's if one steps exactly where the other starts again.
     """
     headers = traces.read(np.arange(min(count, 10_000)), "header")
-    steps = np.diff(headers.view(byte_order + "i4").astype(np.int64), axis=0).T
+    words = headers.view(byte_order + "i4").astype(np.int64)
+    steps = np.diff(words * (np.abs(words).max(axis=0) < MAX_LINE_NUMBER), axis=0).T
     for fast, step in enumerate(steps if steps.size else []):
         restarts = step * np.sign(np.median(step)) < 0
         slow = np.flatnonzero(((steps != 0) == restarts).all(axis=1))
@@ -111,24 +94,6 @@ def check_has_no_grid(traces: Records, count: int, byte_order: str, origin: str)
                 f"{origin}: ambiguous geometry. No usual header bytes hold a grid, but "
                 f"{4 * slow[0] + 1} and {4 * fast + 1} may. To read it, {GIVE_BYTES}."
             )
-
-
-def scan_headers(traces: Records, count: int, byte_order: str, options: ReadOptions) -> np.ndarray:
-    """The fields that we need of every trace, in one pass. Each is named by its byte."""
-    for flag, byte in zip(("inline", "crossline"), _stated_bytes(options), strict=True):
-        if not 1 <= byte <= HEADER_BYTES - 3:
-            raise InputError(f"--data.{flag}_byte is {byte}. Give a byte from 1 to 237.")
-    pairs = (_stated_bytes(options), *USUAL, *COORDINATES)
-    types = {byte: "i4" for pair in pairs for byte in pair} | {TraceField.offset: "i4"}
-    if abs(pairs[0][0] - pairs[0][1]) == 2:
-        types |= dict.fromkeys(pairs[0], "i2")
-    types |= dict.fromkeys(SHORT_FIELDS, "i2")
-    headers = np.empty(count, [(str(byte), dtype) for byte, dtype in types.items()])
-    for places, mapped, _ in traces.visit(np.arange(count)):
-        piece, stored = headers[places[0] : places[-1] + 1], mapped["header"].copy()
-        for byte, dtype in types.items():
-            piece[str(byte)] = field(stored, byte, byte_order + dtype)
-    return headers
 
 
 def find_grid(headers: np.ndarray, options: ReadOptions, is_stack: bool, origin: str) -> Grid:
@@ -147,21 +112,13 @@ def find_grid(headers: np.ndarray, options: ReadOptions, is_stack: bool, origin:
     return Grid(inlines, crosslines, traces, live[traces] & (traces >= 0), xy, line_bytes)
 
 
-def _stated_bytes(options: ReadOptions) -> tuple[int, int]:
-    inline, crossline = options.inline_byte, options.crossline_byte
-    return (
-        STANDARD[0] if inline is None else inline,
-        STANDARD[1] if crossline is None else crossline,
-    )
-
-
 def _find_numbering(
     headers: np.ndarray, options: ReadOptions, is_stack: bool, origin: str
 ) -> tuple[tuple[int, int] | None, Numbering]:
     def numbering_at(pair: tuple[int, int]) -> Numbering:
         return Numbering(*(_line_numbers(headers[str(byte)], options) for byte in pair))
 
-    pair = _stated_bytes(options)
+    pair = line_bytes_of(options)
     _check_are_integers(headers, pair, options, origin)
     stated = numbering_at(pair)
     is_told = options.inline_byte is not None or options.crossline_byte is not None
@@ -235,7 +192,7 @@ def _check_is_a_line(headers: np.ndarray, options: ReadOptions, origin: str) -> 
         reverses = np.sum(moves[1:] * moves[:-1], axis=1) < 0
         doubles_back |= bool(np.any(reverses & (lengths[1:] > 1.5 * np.percentile(lengths, 50))))
     if doubles_back:
-        raise InputError(
+        raise NoGrid(
             f"{origin}: ambiguous geometry. No usual header bytes hold a grid, and its traces do "
             f"not follow one line. Unless they are pre-stack gathers, {GIVE_BYTES}."
         )
@@ -244,7 +201,8 @@ def _check_is_a_line(headers: np.ndarray, options: ReadOptions, origin: str) -> 
 def _coordinates(
     headers: np.ndarray, line_bytes: tuple[int, int] | None, options: ReadOptions
 ) -> np.ndarray | None:
-    for pair in COORDINATES:
+    # Before revision 1, some programs had the two standard pairs the other way round.
+    for pair in (*COORDINATES, STANDARD) if line_bytes == COORDINATES[0] else COORDINATES:
         stored = np.stack([_numbers(headers[str(b)], options.header_floats) for b in pair], axis=1)
         if (stored != stored[0]).any() and not set(pair) & set(line_bytes or ()):
             xy = scaled(stored, headers[str(TraceField.SourceGroupScalar)][:, None])

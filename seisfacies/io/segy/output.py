@@ -9,8 +9,8 @@ from segyio import BinField, TraceField
 
 from common.errors import InputError
 from seisfacies.io.cube import Window, narrow
-from seisfacies.io.segy.cube import LINE_BYTES, SIGNATURE, SegyCube
-from seisfacies.io.segy.grid import COORDINATES, STANDARD, field, scaled
+from seisfacies.io.segy.cube import SIGNATURE, SegyCube
+from seisfacies.io.segy.fields import COORDINATES, STANDARD, field, scaled
 from seisfacies.io.segy.layout import (
     BYTE_ORDER,
     EXTENDED_INTERVAL,
@@ -137,7 +137,7 @@ class SegyOutput:
         lines = [
             f"{SIGNATURE}. IEEE FLOATS. TRACE HEADERS ARE THE SOURCE'S",
             title,
-            LINE_BYTES.format(*STANDARD) if line_bytes else "2D LINE",
+            "INLINE BYTE {}, CROSSLINE BYTE {}".format(*STANDARD) if line_bytes else "2D LINE",
             f"VERTICAL UNIT: {geometry.unit or 'none'}, FIRST SAMPLE {self._samples[0]:g}, "
             f"INTERVAL {geometry.interval:g}",
             *[line for line in source if MAP_REFERENCE.search(line)][:MAX_REFERENCE_LINES],

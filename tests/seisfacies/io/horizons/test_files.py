@@ -37,6 +37,9 @@ def table(row):
         "Line,Trace,Amplitude,Top Chalk TWT\n" + table("{il},{xl},7,{z}"),
         "Rechtswert;Hochwert;Amplitude;TWT\n" + table("{x};{y};7;{z}"),
         "Rechtswert;Hochwert;Zeit\n" + table("{x};{y};{z}"),
+        "FID,POINT_X,POINT_Y,POINT_Z\n" + table("1,{x},{y},{z}"),
+        "X,Y,Value\n" + table("{x},{y},{z}"),
+        "@top HEADER, DATA, 80, 1\nX (EASTING), 1, 1, 1, 1, 15\n@\n" + table("{x} {y} {z}"),
         "# X and Y in metres\n" + table("{x} {y} {z}"),
         "IL;XL;Depth;Time\n" + table("{il};{xl};1500;{z}"),
         "Well,Surface,X,Y,Z,MD,TWT\n" + table("W{il},top,{x},{y},-700,730,{z}"),
@@ -53,6 +56,15 @@ def test_layouts_give_the_same_picks(read, picks_of, text):
 def test_a_column_of_names_gives_several_horizons(read, picks_of, row):
     text = table(row.format("白垩 顶")) + "# Again\n" + table(row.format("B"))
     assert picks_of(read(text.encode("utf-16"))) == {"白垩 顶": RIGHT, "B": RIGHT}
+
+
+def test_a_last_name_may_have_several_words(read, picks_of):
+    assert picks_of(read(table("{il} {xl} {z} Top Wilcox"))) == {"Top Wilcox": RIGHT}
+
+
+def test_a_column_of_samples_labels_an_array(read, picks_of, geometry_of):
+    text = "Inline,Crossline,Sample\n10,20,8\n"
+    assert picks_of(read(text, geometry_of(None))) == {"top": {(10, 20): 8}}
 
 
 def test_names_that_are_nearly_alike_stay_apart(read, picks_of):
@@ -93,6 +105,8 @@ def test_each_sheet_is_a_horizon(read, picks_of, tmp_path):
         ("Well,Surface,X,Y,Z,MD\nA,Top,600500,6000250,-60,90\n", "MD .* time-depth table"),
         ("Well,Top,MD (m)\nA,Sand,90\n", "MD .* time-depth table"),
         ("INLINE- 10 20 600500.00 6000250.00 40.00 F1 1\n", "fault sticks"),
+        ("".join(f"600500 6000250 {40 * n} {n // 2} {n % 2}\n" for n in range(4)), "fault sticks"),
+        ("10 20 -2500\n10 21 300\n10 22 -70\n10 23 1800\n", "as amplitudes do"),
         ("X,Y,Z,Stick\n600500,6000250,40,1\n", "faults or polygons"),
         ('"Fault 2" 600500 6000250 40 0 1\n', "name of a fault"),
         ("600500 6000250 40\n600525 6000250 40\n999.00 999.00 999.00\n", "polygons"),
@@ -127,6 +141,10 @@ def test_other_things_are_refused_alone_and_left_out_of_a_folder(read, picks_of,
         ("600500 6000250 40 F1 1\n", "columns apart"),
         ("Inline,Crossline,Z (km)\n10,20,0.8\n", r"unit of Z \(km\)"),
         ("L7 1001 600500 6000250 812\n", "columns apart"),
+        ("".join(f"L7 {600500 + 25 * n} 6000250 {20 + n} 812\n" for n in range(6)), "apart"),
+        ("".join(f"L7 {n / 2} {n} {600500 + 25 * n} 6000250 812\n" for n in range(6)), "apart"),
+        ("600500 6000250 L7 101 20 812\n", "columns apart"),
+        ("IL,XL,Sample\n10,20,203\n", "in samples, but the survey is in ms"),
         ("ncols 2\nnrows 2\n", "Esri surfaces"),
         ("".join(f"p{n} 10 20 812\n" for n in range(500)), "500 horizons"),
         ("1 " * 100_000, "too long"),

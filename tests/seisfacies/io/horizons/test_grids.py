@@ -38,6 +38,11 @@ def test_a_grid_is_sampled_at_each_trace(read, geometry_of, text):
     assert np.allclose(4 * horizon.positions, plane(*geometry_of().xy.T).T, atol=1e-3)
 
 
+def test_the_remark_before_a_zmap_grid_is_skipped(read, picks_of):
+    text = zmap().replace("@\n", "@\n+ Grid data starts after this line\n")
+    assert picks_of(read(text)) == picks_of(read(zmap()))
+
+
 def test_traces_beside_a_null_are_unpicked(read):
     [horizon] = read(zmap(null=-77)).horizons
     assert np.argwhere(np.isnan(horizon.positions)).tolist() == [[0, 0], [0, 1], [1, 0], [1, 1]]

@@ -141,6 +141,35 @@ def test_unusual_bytes_without_coordinates_are_no_2d_line(write_segy, survey_of)
         survey_of(path)
 
 
+def test_the_refusal_names_bytes_that_work(write_segy, survey_of):
+    with pytest.raises(InputError, match="201 and 205 may"):
+        survey_of(write_segy(line_bytes=(201, 205)))
+
+
+@pytest.mark.parametrize(
+    ("line_bytes", "text"),
+    [
+        ((201, 205), "INLINE 201-204 XLINE 205-208"),
+        ((17, 25), "LINE NUMBER BYTES 17-20  TRACE NUMBER BYTES 25-28"),
+        ((193, 189), "Cross-line: byte 189\nIn-line: byte 193"),
+        ((189, 193), "INLINE NUMBER: BYTES 9-12, CROSSLINE NUMBER: BYTES 13-16"),
+    ],
+    ids=["ranges", "kingdom", "swapped", "outdated"],
+)
+def test_the_text_header_says_where_the_lines_are(write_segy, survey_of, line_bytes, text):
+    geometry = survey_of(write_segy(line_bytes=line_bytes, text=text)).geometry
+    assert geometry.extent.startswith("inlines 10 to 13, crosslines 20 to 25")
+
+
+@pytest.mark.parametrize("byte", [81, 189])
+def test_coordinates_are_found_where_old_programs_kept_them(write_segy, survey_of, byte):
+    path = write_segy(
+        line_bytes=(181, 185), fields=lambda n, il, xl: {byte: 10 * xl, byte + 4: 10 * il}
+    )
+    geometry = survey_of(path, inline_byte=181, crossline_byte=185).geometry
+    assert geometry.xy[-1, -1].tolist() == [25, 13]
+
+
 def test_two_different_grids_are_ambiguous(write_segy, survey_of):
     path = write_segy(line_bytes=(9, 21), fields=lambda n, il, xl: {17: xl, 13: il})
     with pytest.raises(InputError, match="9/21 and 17/13"):

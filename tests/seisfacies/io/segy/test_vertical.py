@@ -9,6 +9,8 @@ from common.errors import InputError
     ("text", "system", "interval", "unit"),
     [
         ("WATER DEPTH 80 M, STREAMER DEPTH: 7 M", 1, 5000, "ms"),
+        ("WATER DEPTH MIN: 80 M", 1, 5000, "ms"),
+        ("SAMPLE INTERVAL 5 M SEC", 1, 5000, "ms"),
         ("PSDM STRETCHED TO TIME", 1, 5000, "ms"),
         ("Depth min: -3000", 1, 5000, "m"),
         ("Depth min: -3000", 2, 5000, "ft"),
@@ -30,6 +32,8 @@ def test_the_stated_unit_is_used(write_segy, survey_of, text, system, interval, 
         ("KIRCHHOFF PSDM", 1),
         ("SAMPLE INTERVAL (M): 4", 1),
         ("DEPTH DOMAIN", 0),
+        ("Data type: Amplitudes (Depth)", 1),
+        ("VERTICAL DATUM: MSL, VERTICAL UNITS: METERS\nSAMPLE RATE 4 MS", 1),
         ("DEPTH DOMAIN\nSAMPLE INTERVAL 4 MS", 1),
     ],
 )
@@ -40,12 +44,18 @@ def test_an_unclear_domain_is_asked_for(write_segy, survey_of, text, system):
     assert survey_of(path, vertical_unit="m").geometry.extent.endswith("0 to 28 m")
 
 
+def test_an_interval_in_whole_ms_agrees_with_one_in_microseconds(write_segy, survey_of):
+    assert survey_of(write_segy(fields=lambda *_: {117: 4})).geometry.interval == 4
+
+
 def test_an_interval_is_never_invented(write_segy, survey_of):
     assert survey_of(write_segy(interval=0)).geometry.unit is None
     assert survey_of(write_segy(interval=0, fields=lambda *_: {117: 2000})).geometry.interval == 2
 
 
-@pytest.mark.parametrize(("in_file", "in_traces"), [(-25565, 4000), (-25565, 0), (2000, 4000)])
+@pytest.mark.parametrize(
+    ("in_file", "in_traces"), [(-25565, 4000), (-25565, 0), (2000, 4000), (4, 4)]
+)
 def test_a_doubtful_interval_is_asked_for(write_segy, survey_of, in_file, in_traces):
     path = write_segy(interval=in_file, fields=lambda *_: {117: in_traces})
     with pytest.raises(InputError, match=r"--data.sample_interval"):
