@@ -179,7 +179,8 @@ def _untitled_roles(columns: list[Column]) -> Roles:
     elif _unlike_lines(rows[:, :2]) > _unlike_lines(rows[:, 2:]):
         filled = filled[2:4] + filled[:2] + filled[4:]
     # The export of a 2D line has the line's name first, and shot or trace numbers before Z.
-    has_traces = names and len(filled) > 5 and _counts(filled[4])
+    is_by_xy = places[:1] == [0] and are_large == [True, True, False, False]
+    has_traces = is_by_xy and filled[0] is filled[2] and _counts(filled[4])
     if has_shotpoints or has_traces or places not in ([], [0], [0, 1], [len(columns) - 1]):
         raise InputError(f"cannot tell its {len(columns)} columns apart. {TITLE_THEM}")
     roles = dict(zip(("inline", "crossline", "x", "y", "z"), filled, strict=False))

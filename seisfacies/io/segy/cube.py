@@ -43,8 +43,8 @@ class SegyCube(Cube):
         self.header = header = FileHeader(path)
         self.is_prediction = SIGNATURE in header.text[0]
         if self.is_prediction:  # The options may be those of the survey that it was made from.
-            unit = re.search(r"VERTICAL UNIT: (ms|m|ft),", header.text[3])
-            options = ReadOptions(vertical_unit=cast(Unit, unit[1]) if unit else None)
+            stated = re.search(r"VERTICAL UNIT: (ms|m|ft),", header.text[3])
+            options = ReadOptions(vertical_unit=cast(Unit, stated[1]) if stated else None)
         self.traces, count, self.format = find_traces(header, options.sample_format)
         numbers, stored = some_samples(self.traces, count)
         # Classes need not be spread as amplitudes are, but their floats can still be told apart.
