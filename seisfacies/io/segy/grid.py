@@ -139,7 +139,7 @@ def _find_numbering(
     areas = {usual: n for usual, n in found.items() if n.is_area}
     # Gathers repeat their line numbers, and their shot and channel numbers can pass for a grid.
     is_repeated = stated.size > 1 and stated.fill > 1 and stated.is_area
-    if areas and not is_repeated:
+    if areas and not is_repeated and not _runs_straight(headers, next(iter(areas)), options):
         _check_are_integers(headers, next(iter(areas)), options, origin)
         return _only_grid(areas, origin)
     if is_usable and stated.fill > MIN_FILL:
@@ -153,6 +153,16 @@ def _find_numbering(
     ones = np.ones(len(headers), np.int32)
     by_cdp = Numbering(ones, headers[str(TraceField.CDP)])
     return None, by_cdp if by_cdp.is_convincing() else Numbering(ones, np.cumsum(ones))
+
+
+def _runs_straight(headers: np.ndarray, pair: tuple[int, int], options: ReadOptions) -> bool:
+    """Whether the traces go one way, as on a 2D line with several of them to each shot point."""
+    xy = _coordinates(headers, pair, options)
+    if xy is None or len(xy := xy[~np.isnan(xy[:, 0])]) < 3:
+        return False
+    moves = np.diff(xy, axis=0)
+    lengths = np.hypot(*moves.T)
+    return bool(lengths.all() and np.hypot(*moves.sum(axis=0)) > 0.8 * lengths.sum())
 
 
 def _only_grid(

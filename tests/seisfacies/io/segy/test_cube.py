@@ -170,6 +170,14 @@ def test_coordinates_are_found_where_old_programs_kept_them(write_segy, survey_o
     assert geometry.xy[-1, -1].tolist() == [25, 13]
 
 
+def test_shot_points_and_their_traces_make_no_grid(write_segy, survey_of):
+    cells = [(1, 20 + n) for n in range(20)]
+    path = write_segy(
+        cells, line_bytes=(), fields=lambda n, _, cdp: {17: 100 + n // 2, 13: 1 + n % 2, 21: cdp}
+    )
+    assert survey_of(path).geometry.extent.startswith("inlines 1 to 1, crosslines 20 to 39")
+
+
 def test_two_different_grids_are_ambiguous(write_segy, survey_of):
     path = write_segy(line_bytes=(9, 21), fields=lambda n, il, xl: {17: xl, 13: il})
     with pytest.raises(InputError, match="9/21 and 17/13"):
