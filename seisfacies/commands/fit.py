@@ -153,7 +153,7 @@ def _validate(
     method = data.split.method + when + caveat(model, {item.survey for item in data.validation})
     scores: dict[str, Any] = metrics.compute() | {"method": method}
     tie(predictor, data.training, source)
-    scores["per_horizon"] = score_horizons(predictor, data.validation)
+    scores["per_horizon"] = score_horizons(predictor, data.validation, source)
     show_scores("validation", scores)
     show_horizons(scores)
     scored = {row["class"] for row in scores["per_class"]}

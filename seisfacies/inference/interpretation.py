@@ -163,6 +163,8 @@ def _interpreted(
     classes = classes_between(_with_lenses(model, logits, lenses), positions, model.tiers)
     confidence = confidence_of(logits, classes, missing)
     classes.masked_fill_(missing, NO_CLASS)
+    if model.ties:  # The edge of a mute looks like a reflector.
+        exists = exists & (is_picked[: len(exists)] | _is_live(missing, positions, EDGE_SAMPLES))
     if model.bodies:  # A horizon does not run through salt or a channel.
         is_outside = ~torch.isin(classes, classes.new_tensor(model.bodies))
         exists = exists & (is_picked[: len(exists)] | ~_is_live(is_outside, positions, 1))

@@ -8,11 +8,10 @@ from seisfacies.data.lines import directions_of
 from seisfacies.inference.interpretation import boundaries_on
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.surfaces.names import boundary_names
-from seisfacies.inference.surfaces.picks import picks_of_parent
+from seisfacies.inference.surfaces.picks import SAME_PICK, picks_of_parent
 from seisfacies.io.survey import Line, Survey
 
 LINES_PER_DIRECTION = 8
-SAME_PICK = 0.01  # In samples.
 
 
 class Changes(NamedTuple):

@@ -32,6 +32,8 @@ STEP_ROUNDS = 4
 # so steeply that only where the network is lost does the dip decide.
 CELL_TRACES, CARRY_STEPS = 4, 100
 CARRY_PULL, SPREAD_POWER, MIN_SPREAD = 0.1, 6, 0.3
+# Along a lone line, errors in the dip add up with no other path to correct them.
+LINE_CARRY_PULL = 10
 
 
 def carried(
@@ -49,7 +51,8 @@ def carried(
         edges = cells[0] - (axis == 0), cells[1] - (axis == 1)
         weights.append(_pooled(weight, edges))
         dips.append(CELL_TRACES * _pooled(lag * weight, edges) / (weights[-1] + 1e-6))
-    pull = CARRY_PULL / _pooled(spread, cells).clamp_min(MIN_SPREAD) ** SPREAD_POWER
+    sureness = _pooled(spread, cells).clamp_min(MIN_SPREAD) ** -SPREAD_POWER
+    pull = sureness * (CARRY_PULL if min(cells) > 1 else LINE_CARRY_PULL)
     pull = pull.where(_pooled(is_picked.float(), cells) == 0, PICK_PULL)
     shift = none = torch.zeros(cells)
     for _ in range(ROUNDS):

@@ -20,6 +20,7 @@ from seisfacies.trained import FaciesModel
 
 STYLE_PICKS = 3000
 STYLE_LINES = 16
+SAME_PICK = 0.01  # In samples.
 
 PickMaps = dict[Survey, np.ndarray]
 """(horizon, inline, crossline) sample positions: NaN where unpicked, and infinite where absent."""

@@ -10,7 +10,7 @@ from seisfacies.data.lines import LabelledLine
 from seisfacies.inference.interpretation import boundaries_on
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.surfaces.names import boundary_names
-from seisfacies.inference.surfaces.picks import picks_of
+from seisfacies.inference.surfaces.picks import SAME_PICK, picks_of, picks_of_parent
 from seisfacies.io.survey import Survey
 from seisfacies.trained import FaciesModel
 
@@ -59,10 +59,14 @@ class HorizonErrors:
         return rows
 
 
-def score_horizons(predictor: Predictor, lines: Sequence[LabelledLine]) -> list[dict[str, Any]]:
-    """The errors on `lines`, each predicted alone."""
+def score_horizons(
+    predictor: Predictor, lines: Sequence[LabelledLine], parent: FaciesModel | None = None
+) -> list[dict[str, Any]]:
+    """The errors on `lines`, each predicted alone. A pick that the `parent` had is not blind."""
     model, errors = predictor.model, HorizonErrors(predictor.model)
     for survey, true in picks_of(model, lines if errors.names else []).items():
+        if parent:
+            true[np.isclose(true, picks_of_parent(survey, model, parent), 0, SAME_PICK)] = np.nan
         own = [item.line for item in lines if item.survey is survey]
         errors.add(survey, boundaries_on(predictor, survey, own), true)
     return errors.rows()

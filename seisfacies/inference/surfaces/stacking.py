@@ -60,10 +60,7 @@ def as_decoded(guesses: Tensor) -> Surfaces:
 
 
 def fit_surfaces(
-    amplitudes: Amplitudes,
-    guesses: Guesses,
-    picks: Tensor,
-    styles: Sequence[Style],
+    amplitudes: Amplitudes, guesses: Guesses, picks: Tensor, styles: Sequence[Style]
 ) -> Surfaces:
     """Fit each horizon, and put them in order.
 
@@ -80,7 +77,7 @@ def fit_surfaces(
         guess, spread = (each[k] / styles[k].stride for each in guesses[:2])
         guess = carried(slab, guess, spread, guesses.is_seen[k], is_picked[k])
         positions[k] = tied(guess * styles[k].stride, picks[k])
-    del slab
+    del slab  # Or two sets of slabs are in memory at once.
     is_seen = torch.stack([*map(_outline, guesses.is_seen, is_picked)])
     for k, slab in enumerate(_slabs(amplitudes, positions, styles)):
         stride = styles[k].stride

@@ -164,8 +164,9 @@ def test_a_correction_is_reported_and_the_other_picks_are_kept(cli, run, folder,
     expected = np.fmax(correction[0], picks[3])
     is_picked = np.isfinite(expected)
     np.testing.assert_allclose(read(result)[3][is_picked], 4 * expected[is_picked], atol=0.01)
-    changes = open_run(tmp_path / "run", "seisfacies").preprocessing["changes"]
-    assert [row["picks moved"] for row in changes] == [0, 0, 0, 15]
+    saved = open_run(tmp_path / "run", "seisfacies")
+    assert [row["picks moved"] for row in saved.preprocessing["changes"]] == [0, 0, 0, 15]
+    assert [row["horizon"] for row in saved.metrics["validation"]["per_horizon"]] == NAMES[3:]
     assert "picks moved" in (result / "report.html").read_text("utf-8")
 
 

@@ -1,4 +1,5 @@
 import numpy as np
+from PIL import Image
 
 from seisfacies.data.synthetic import write_synthetic_survey
 from seisfacies.io.options import ReadOptions
@@ -21,3 +22,13 @@ def test_the_seed_decides_the_survey(tmp_path):
         write_synthetic_survey(tmp_path / name, seed, (8, 8, 32))
     a, b, c = ((tmp_path / name / "survey.sgy").read_bytes() for name in "abc")
     assert a == b != c
+
+
+def test_the_horizons_are_the_masks_boundaries_and_two_of_them_end(tmp_path):
+    horizons = write_synthetic_survey(tmp_path, shape=(20, 30, 64), unconformities=True)
+    assert np.isnan(horizons[:, -1, -1]).tolist() == [False, True, True, False]
+    assert np.isfinite(horizons[:, 0, 0]).all()
+    mask = np.array(Image.open(tmp_path / "train" / "inline_110_mask.png"))
+    for unit, positions in enumerate(horizons[:, 10], 1):
+        is_drawn = np.isfinite(positions)
+        np.testing.assert_array_equal((mask < unit).sum(0)[is_drawn], np.ceil(positions[is_drawn]))
