@@ -31,7 +31,8 @@ UNITS = (7, 8, 9)
 TRAINING = ("inline_328", "inline_528", "crossline_522", "crossline_822")
 # For each horizon, a line that is picked whole and one that is picked at every 30th trace.
 OWN_LINES = ((0, 3), (1, 2), (0, 1))
-CORRECTED, CORRECTION_MS, AWAY_TRACES = np.s_[228, 350:421], 40, 60
+CORRECTED, CORRECTION_MS = np.s_[228, 350:421], 40
+NEAR_CORRECTION = np.s_[168:289, 290:481]  # Within 60 traces.
 PART = np.s_[150:251, 260:501]
 
 Row = dict[str, Any]
@@ -206,9 +207,7 @@ def correction(f3: F3) -> Iterator[Row]:
     run = f3.fit("correction", picks, "--from_run", parent)
     before, after = f3.horizons(result), f3.horizons(f3.predict("correction", run))
     is_away = np.isfinite(before)
-    is_away[
-        :, *(slice(max(0, a - AWAY_TRACES), b + AWAY_TRACES) for a, b in ((228, 229), (350, 421)))
-    ] = False
+    is_away[:, *NEAR_CORRECTION] = False
     lowered = (after - before)[1][CORRECTED].mean() * MS
     yield {"measure": f"Correction of {CORRECTION_MS} ms: returned, ms", "seisfacies": [lowered]}
     moved = _share(~(abs(after - before) <= 1), is_away)

@@ -1,4 +1,4 @@
-"""Rewrite the tables of docs/results.md and docs/experiments.md from benchmarks/results/.
+"""Rewrite the tables of the docs from benchmarks/results/.
 
 A table stands between `<!-- NAME -->` and `<!-- end -->`.
 """
@@ -17,7 +17,7 @@ from common.io.text import read_yaml
 from common.runs.compare import summarise
 
 HERE = Path(__file__).parent
-PAGES = [HERE.parent / "docs" / name for name in ("results.md", "experiments.md")]
+PAGES = [HERE.parent / "docs" / name for name in ("results.md", "experiments.md", "horizons.md")]
 
 SEISMIC_SETS = ("f3_lines", "f3_lines_2", "f3_six_class", "f3_cube", "parihaka", "parihaka_from_f3")
 WELL_SETS = ("kansas", "kansas_wells_in_turn", "force", "sergipe")
@@ -115,12 +115,25 @@ def breadth() -> Rows:
     return list(rows.values())
 
 
+def horizons() -> Rows:
+    """A column for each method. Several figures in a cell are those of several horizons."""
+    return [
+        {"Measure": row["measure"]}
+        | {
+            title: "; ".join(f"{round(value, 1):,g}" for value in row.get(title.lower(), []))
+            for title in ("Seisfacies", "Gridding", "Autotracker")
+        }
+        for row in read("horizons")["rows"]
+    ]
+
+
 TABLES: dict[str, Callable[[], Rows]] = {
     "seismic": partial(by_set, SEISMIC_SETS, SEISMIC | CONFIDENCE, is_timed=True),
     "wells": wells,
     "thickness": partial(thickness, "force"),
     "suites": lambda: read("well_checks")["suites"],
     "unknown rock": lambda: read("well_checks")["unknown rock"],
+    "horizons": horizons,
     "speed": speed,
     "breadth": breadth,
     "commands": partial(commands, SEISMIC_SETS + WELL_SETS),
