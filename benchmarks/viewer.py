@@ -48,10 +48,10 @@ def clocks() -> np.ndarray:
     return np.array([time.perf_counter(), cpu])
 
 
-def until(page: Page, pattern: str, canvas: str = "section") -> np.ndarray:
+def until(page: Page, pattern: str, canvas: str = "section", every_ms: int = 10) -> np.ndarray:
     """The clocks once a canvas has drawn what `pattern` matches."""
     shown = f"p => RegExp(p).test(document.querySelector('#{canvas} canvas')?.dataset.shows)"
-    page.wait_for_function(shown, arg=pattern)
+    page.wait_for_function(shown, arg=pattern, polling=every_ms)
     return clocks()
 
 
@@ -88,7 +88,7 @@ def measure(page: Page, arguments: list[object], update: bool) -> None:
             start = clocks()
             page.click("#section canvas", position={"x": 500, "y": 100})
             page.keyboard.press("u")
-            show("correction to updated line", until(page, " runs/1$") - start)
+            show("correction to updated line", until(page, " runs/1$", every_ms=250) - start)
             until(page, "runs/1", "map")
         start = clocks()
         page.select_option("#direction", "slice")

@@ -92,13 +92,15 @@ function drawPicks(plot, { horizons = [], cuts = [], painted, names }, predictio
 /** The user's paint is hatched, and predicted facies are not. */
 function drawPainted(plot, painted, colours) {
   const [context, { left, top, width, height }] = [plot.context, plot.frame];
-  drawClasses(plot, painted, colours, 0.15);
-  context.save();
-  context.beginPath();
-  for (let y = top; y < top + height; y += 6) context.rect(left, y, width, 1);
-  context.clip();
-  drawClasses(plot, painted, colours, 1);
-  context.restore();
+  // A dark line under each coloured one shows even on facies of the same colour.
+  [colours, colours.map(() => "#000000")].forEach((shades, row) => {
+    context.save();
+    context.beginPath();
+    for (let y = top + row; y < top + height; y += 7) context.rect(left, y, width, 1);
+    context.clip();
+    drawClasses(plot, painted, shades, 1 - row / 2);
+    context.restore();
+  });
 }
 
 export function drawMark(plot, x, y, colour, radius) {
