@@ -28,7 +28,14 @@ from seisfacies.data.transforms import Augmentation
 from seisfacies.inference.inputs import signature_of
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
-from seisfacies.inference.pseudo_labels import caveat, self_labelled, sparsely_labelled, spread
+from seisfacies.inference.pseudo_labels import (
+    caveat,
+    probe_logits,
+    self_labelled,
+    sharpening,
+    sparsely_labelled,
+    spread,
+)
 from seisfacies.inference.results import ScoredLines
 from seisfacies.inference.scoring import (
     SegmentationMetrics,
@@ -175,7 +182,10 @@ def _refit(module: FaciesModule, data: SeismicDataModule, training: Training, st
         predictor = Predictor(module.trained, training.settings, choose_device(training.settings))
         own = self_labelled(predictor, cubes, data.lines)
         log.info("Self-training on confident answers in %s.", counted(len(own), "line"))
+        before = probe_logits(predictor, cubes[0])
         training.fit(module, data.on(data.lines, own), "self-training", last_steps)
+        predictor = Predictor(module.trained, training.settings, predictor.device)
+        module.trained.temperature *= sharpening(before, probe_logits(predictor, cubes[0]))
         module.trained.pseudo_labelled_hashes.update(*(item.trace_hashes() for item in own))
 
 
