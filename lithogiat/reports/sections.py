@@ -51,13 +51,12 @@ def add_thickness(report: Report, zones: pd.DataFrame, names: Sequence[str]) -> 
 def add_field_views(report: Report, predictions: list[Prediction], names: Sequence[str]) -> None:
     if len(predictions) > 1:
         figure, datum = correlation_figure(predictions, names)
-        hung = (
-            f"Up to {PANEL_WELLS} wells that cross the top of {datum}, hung on it."
-            if datum
-            else "Give --data.tops to hang them on a top."
-        )
+        hung = f"hung on the top of {datum}" if datum else "by depth, as they cross no tops"
         report.heading("Correlation")
-        report.figure(figure, f"Gamma ray from 0 to 200 gAPI, lithology and flags. {hung}")
+        report.figure(
+            figure,
+            f"Up to {PANEL_WELLS} wells, {hung}: gamma ray (0 to 200 gAPI), lithology and flags.",
+        )
     if crossplot := crossplot_figure(predictions, names):
         report.heading("Neutron and density")
         caption = "A sample of the depths, by predicted class. The lines are clean, wet rock"
