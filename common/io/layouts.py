@@ -61,6 +61,14 @@ def _under_header(lines: list[str], start: int, delimiter: str) -> Layout:
     if below and not COMMENT.match(lines[below[0]]):
         cells = split(lines[below[0]], delimiter)
         has_values = any(NUMBER.fullmatch(cell) or MEASURE.search(cell) for cell in cells)
+        # A row whose numbers are all blank still shares a well's or a rock's name with the next.
+        later = [split(lines[number], delimiter) for number in below[1:20]]
+        has_values |= any(
+            is_filled(a) and a == b
+            for row in later
+            for a, b in zip(cells, row, strict=False)
+            if row != cells
+        )
         if not has_values and not _is_row_of_numbers(lines[below[0]]):
             units, end = cells, below.pop(0) + 1
     rows = [lines[number] for number in below[:20] if not COMMENT.match(lines[number])]

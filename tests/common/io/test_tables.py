@@ -8,7 +8,7 @@ from numpy.testing import assert_array_equal
 from common.errors import InputError
 from common.io import workbooks
 from common.io.cells import numbers, texts
-from common.io.tables import read_tables
+from common.io.tables import parse_table, read_tables
 
 FORMS = {
     "clean": "Well,Depth (m),RHOB\n01,1000.5,2.25\n01,1001,2.5\n",
@@ -147,3 +147,10 @@ def test_a_damaged_workbook(tmp_path):
     (tmp_path / "a.xlsx").write_text("Depth,GR\n1,2\n")
     with pytest.raises(InputError, match="not an xlsx workbook"):
         read_tables(tmp_path / "a.xlsx", has_depth)
+
+
+@pytest.mark.parametrize("depth", ["", "n/a"])
+def test_a_first_row_with_no_number_is_no_row_of_units(depth):
+    text = f"Well,Top,Formation\nA-1,{depth},Sand\nA-1,102.5,Shale\n"
+    well, _, formation = parse_table(text, lambda header: header[0].name == "Well").columns
+    assert (well.unit, list(formation.cells)) == ("", ["Sand", "Shale"])
