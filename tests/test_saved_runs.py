@@ -35,15 +35,18 @@ def logs():
     )
 
 
-def test_a_seismic_run_of_format_1(tmp_path):
+@pytest.mark.parametrize(("saved_format", "confidence"), [(1, 0.9818), (2, 0.9734)])
+def test_a_seismic_run(tmp_path, saved_format, confidence):
     amplitudes, labels = section()
-    fp32 = Hardware(precision="32-true")
-    seisfacies.api.predict(SAVED / "seisfacies_1", amplitudes, out=tmp_path, trainer=fp32)
+    run, fp32 = SAVED / f"seisfacies_{saved_format}", Hardware(precision="32-true")
+    seisfacies.api.predict(run, amplitudes, out=tmp_path, trainer=fp32)
     assert np.mean(np.load(tmp_path / "facies.npy") == labels) > 0.95
-    assert np.load(tmp_path / "confidence.npy").mean() == pytest.approx(0.9818, abs=1e-3)
+    assert np.load(tmp_path / "confidence.npy").mean() == pytest.approx(confidence, abs=1e-3)
 
 
-def test_a_well_run_of_format_1():
-    table = lithogiat.api.lithology(SAVED / "lithogiat_1", logs().drop(columns="rock"))
+@pytest.mark.parametrize(("saved_format", "confidence"), [(1, 0.9970), (2, 0.9971)])
+def test_a_well_run(saved_format, confidence):
+    run = SAVED / f"lithogiat_{saved_format}"
+    table = lithogiat.api.lithology(run, logs().drop(columns="rock"))
     assert np.mean(table["lithology"] == logs()["rock"]) > 0.95
-    assert table["confidence"].mean() == pytest.approx(0.9970, abs=1e-3)
+    assert table["confidence"].mean() == pytest.approx(confidence, abs=1e-3)

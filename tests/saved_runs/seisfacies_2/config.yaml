@@ -1,0 +1,58 @@
+seed_everything: 0
+from_run: null
+data:
+  inline_byte: null
+  crossline_byte: null
+  header_floats: null
+  sample_format: null
+  trace_weights: null
+  vertical_unit: null
+  sample_interval: null
+  first_sample: null
+  polarity: null
+  encoding: null
+  axes: null
+  inlines: null
+  crosslines: null
+  samples: null
+  unlabelled: null
+  horizon_order: null
+  labels: null
+  seismic: null
+  dataset: null
+  graph: null
+  test_seismic: null
+  test_labels: null
+  line_step: 1
+  validation: blind
+  self_training: true
+  augmentation: geological
+  resize: null
+  batch_size: 2
+model:
+  network: gat_ukan
+  fusion: attention
+  embeddings: graph
+  widths:
+  - 8
+  - 8
+  - 8
+  - 8
+  - 8
+  kan_rounds: 1
+  trace_stride: 4
+  trace_context: true
+  optimizer: muon
+  learning_rate: 0.004
+  loss: ce_dice
+  ordered_decoding: true
+  compile: null
+trainer:
+  accelerator: auto
+  devices: 1
+  num_nodes: 1
+  strategy: auto
+  precision: 32-true
+  enable_progress_bar: false
+  max_steps: 200
+  max_epochs: null
