@@ -104,13 +104,14 @@ def time_inference() -> dict[str, float]:
 
 def _training_step(module: FaciesModule, hardware: Hardware) -> Job:
     sections = module.segmenter.padded(torch.randn(BATCH, device=DEVICE)[:, None])
-    true = torch.randint(6, sections[:, 0].shape, device=DEVICE)
+    classes = torch.arange(6, device=DEVICE)[:, None, None]
+    allowed = torch.randint(6, sections.shape, device=DEVICE) == classes
     optimizer = torch.optim.Adam(module.parameters(), 1e-4, fused=True)
 
     def run() -> None:
         optimizer.zero_grad()
         with autocast(hardware):
-            loss = module.loss(*module.classify((sections, true)))
+            loss = module.loss(*module.classify((sections, allowed)))
         loss.backward()
         optimizer.step()
 
