@@ -51,7 +51,7 @@ def by_set(names: tuple[str, ...], columns: dict[str, str], is_timed: bool = Fal
         runs = runs_of(name)
         (summary,) = summarise(runs.reindex(columns=[*columns]))
         scores = {title: summary[key] for key, title in columns.items()}
-        seconds = {"Seconds": max(runs["seconds"].dropna(), default="")} if is_timed else {}
+        seconds = {"CPU seconds": runs["cpu_seconds"].max()} if is_timed else {}
         rows.append({"Set": f"`{name}`", **scores, **seconds})
     return rows
 
@@ -74,8 +74,7 @@ def by_class(name: str, paper: str) -> Rows:
 
 def wells() -> Rows:
     columns = {"accuracy": "Accuracy", "f1": "Macro F1"} | KANSAS | FORCE | CONFIDENCE
-    rows = zip(by_set(WELL_SETS, columns), map(runs_of, WELL_SETS), strict=True)
-    return [row | {"CPU seconds": runs["cpu_seconds"].max()} for row, runs in rows]
+    return by_set(WELL_SETS, columns, is_timed=True)
 
 
 def thickness(name: str) -> Rows:
