@@ -71,24 +71,20 @@ def _has_kernels() -> bool:
 def _why_no_gpu() -> str | None:
     """What keeps a GPU that is present from being used, and the remedy."""
     build = f"torch {torch.__version__}"
+    remedy = "Another build may suit: make install TORCH="
     if torch.cuda.is_available():
-        is_old = torch.cuda.get_device_capability() < OLDEST_FOR_CUDA_13
-        cause, cuda = (
-            f"{build} has no code for the {torch.cuda.get_device_name()}",
-            126 if is_old else 130,
-        )
-    elif shutil.which("nvidia-smi"):
-        # CUDA 12.6 runs on the drivers from 525 on, and CUDA 13 only on those from 580.
-        cause, cuda = f"An NVIDIA driver is installed, but {build} finds no GPU", 126
+        cuda = "cu126" if torch.cuda.get_device_capability() < OLDEST_FOR_CUDA_13 else "cu130"
+        return f"{build} has no code for the {torch.cuda.get_device_name()}. {remedy}{cuda}"
+    if shutil.which("nvidia-smi"):
+        cause = f"An NVIDIA driver is installed, but {build} finds no GPU"
         if torch.version.cuda and torch.version.cuda.startswith("12"):
             return f"{cause}. Check nvidia-smi and CUDA_VISIBLE_DEVICES."
-    elif torch.backends.mps.is_available():
-        return "Apple's GPU is not supported."
-    else:
-        return None
-    return f"{cause}. Another build may suit: make install TORCH=cu{cuda}"
+        # CUDA 12.6 runs on the drivers from 525 on, and CUDA 13 only on those from 580.
+        return f"{cause}. {remedy}cu126"
+    return "Apple's GPU is not supported." if torch.backends.mps.is_available() else None
 
 
+@cache  # The device is chosen for every batch, and this searches the PATH.
 def _mention_unused_gpu() -> None:
     if os.environ.get("CUDA_VISIBLE_DEVICES") not in ("", "-1") and (cause := _why_no_gpu()):
         mention(f"The CPU is used. {cause}")

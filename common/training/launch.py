@@ -26,16 +26,13 @@ def as_launched(hardware: Settings) -> Settings:
     """
     if is_torchrun():
         devices, world = (int(os.environ[name]) for name in ("LOCAL_WORLD_SIZE", "WORLD_SIZE"))
-        launched = replace(hardware, devices=devices, num_nodes=world // devices)
-        if hardware.devices not in (1, devices) or hardware.num_nodes not in (
-            1,
-            launched.num_nodes,
-        ):
+        nodes = world // devices
+        if hardware.devices not in (1, devices) or hardware.num_nodes not in (1, nodes):
             raise InputError(
                 f"torchrun started {world} processes, {devices} on each machine. Leave out "
                 "--trainer.devices and --trainer.num_nodes."
             )
-        return launched
+        return replace(hardware, devices=devices, num_nodes=nodes)
     if hardware.processes == 1:
         return hardware
     if srun_tasks() not in (1, hardware.processes):

@@ -13,6 +13,7 @@ CUDA_13 = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120"
 def _nothing_said_yet(monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     hardware.mention.cache_clear()
+    hardware._mention_unused_gpu.cache_clear()
 
 
 @pytest.fixture
