@@ -1,1 +1,1 @@
-"""Plain nn.Modules that map (batch, 1, sample, trace) amplitudes to class logits."""
+"""Plain nn.Modules that map (batch, channel, sample, trace) sections to class logits."""

@@ -21,21 +21,22 @@ from seisfacies.settings import NETWORKS, ModelSettings
 class Segmenter(nn.Module):
     """The `network` that `settings` name and, for GAT-UKAN, the `embedder` of its facies.
 
-    A network of your own is built as `Net(in_channels=1, num_classes=n)`. It is given
-    (batch, 1, sample, trace) amplitudes, both sizes multiples of 32, and returns
+    A network of your own is built as `Net(in_channels=c, num_classes=n)`. It is given
+    (batch, c, sample, trace) sections, both sizes multiples of 32, and returns
     (batch, n, sample, trace) logits, which may be coarser.
     """
 
-    def __init__(self, settings: ModelSettings, graph: GraphTensors) -> None:
+    def __init__(self, settings: ModelSettings, graph: GraphTensors, channels: int = 1) -> None:
         super().__init__()
         self.settings = settings
+        self.channels = channels
         self.trace_multiple = SIZE_MULTIPLE * settings.trace_stride
-        self.network = _build_network(settings, len(graph.facies))
+        self.network = _build_network(settings, len(graph.facies), channels)
         self.network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
         self.embedder = _build_embedder(settings, graph)
 
     def forward(self, amplitudes: Tensor) -> Tensor:
-        """(batch, class, sample, trace) logits for normalised (batch, 1, sample, trace) input."""
+        """(batch, class, sample, trace) logits for (batch, channel, sample, trace) input."""
         inputs = self.padded(amplitudes)
         logits = self.network(inputs, *self.encode_graph()).float()
         logits = resized(logits, (inputs.shape[2], inputs.shape[3]))
@@ -72,15 +73,15 @@ class Segmenter(nn.Module):
         return network
 
 
-def _build_network(settings: ModelSettings, num_classes: int) -> nn.Module:
+def _build_network(settings: ModelSettings, num_classes: int, channels: int) -> nn.Module:
     shape = settings.trace_stride, settings.trace_context
     if settings.network == "unet":
-        return UNet(num_classes, settings.widths, *shape)
+        return UNet(num_classes, settings.widths, *shape, channels)
     if settings.network in NETWORKS:
         fusion = settings.fusion if settings.network == "gat_ukan" else None
-        return UKAN(num_classes, settings.widths, settings.kan_rounds, *shape, fusion)
+        return UKAN(num_classes, settings.widths, settings.kan_rounds, *shape, fusion, channels)
     own = import_network(settings.network, NETWORKS, ["in_channels", "num_classes"])
-    return own(in_channels=1, num_classes=num_classes)
+    return own(in_channels=channels, num_classes=num_classes)
 
 
 def _build_embedder(settings: ModelSettings, graph: GraphTensors) -> nn.Module | None:

@@ -30,6 +30,7 @@ class UKAN(nn.Module):
         trace_stride: How many traces the first convolution merges.
         trace_context: Whether the three deepest levels have a `TraceContext`.
         fusion: How `forward`'s facies embeddings join the image; None for U-KAN.
+        in_channels: The amplitudes, and one for each attribute.
     """
 
     def __init__(
@@ -40,6 +41,7 @@ class UKAN(nn.Module):
         trace_stride: int,
         trace_context: bool,
         fusion: Literal["attention", "concat"] | None,
+        in_channels: int = 1,
     ) -> None:
         super().__init__()
         w1, w2, w3, w4, w5 = widths
@@ -51,7 +53,7 @@ class UKAN(nn.Module):
         def merge(width: int) -> nn.Module:
             return KANBlock(nn.Conv2d(2 * width, width, 1), kan_rounds)
 
-        self.down1 = conv_block(1, w1, trace_stride)
+        self.down1 = conv_block(in_channels, w1, trace_stride)
         self.down2 = conv_block(w1, w2)
         self.down3 = conv_block(w2, w3)
         self.down4 = halve(w3, w4)

@@ -14,11 +14,16 @@ class UNet(nn.Module):
     """Takes `UKAN`'s arguments, and gives logits at the same resolution."""
 
     def __init__(
-        self, num_classes: int, widths: Sequence[int], trace_stride: int, trace_context: bool
+        self,
+        num_classes: int,
+        widths: Sequence[int],
+        trace_stride: int,
+        trace_context: bool,
+        in_channels: int = 1,
     ) -> None:
         super().__init__()
         levels = list(pairwise(widths))
-        self.down = nn.ModuleList([conv_block(1, widths[0], trace_stride)])
+        self.down = nn.ModuleList([conv_block(in_channels, widths[0], trace_stride)])
         self.down.extend(conv_block(narrow, wide) for narrow, wide in levels)
         self.contexts = nn.ModuleList(
             TraceContext(width) if trace_context and level < 3 else nn.Identity()
