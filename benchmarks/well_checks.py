@@ -17,14 +17,14 @@ import pandas as pd
 
 from common.runs.folder import open_run
 from common.settings import TrainerSettings
+from common.wells.options import ReadOptions
+from common.wells.well import Well
 from lithogiat import api
 from lithogiat.data.contests import FORCE_LABEL
 from lithogiat.inference.inputs import read_for
 from lithogiat.inference.predictor import Predictor
 from lithogiat.inference.scoring import score
-from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import read_wells
-from lithogiat.io.well import Well
 from lithogiat.settings import PACKAGE, DataSettings, ModelSettings
 from lithogiat.trained import LithologyModel
 

@@ -10,7 +10,7 @@ from common.io.outputs import numbered_folder
 from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
 from common.training.launch import as_launched
-from lithogiat.io.options import ReadOptions
+from common.wells.options import ReadOptions
 from lithogiat.settings import PACKAGE, DataSettings, Inputs, ModelSettings
 
 if TYPE_CHECKING:

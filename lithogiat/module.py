@@ -15,10 +15,10 @@ from common.settings import plain
 from common.training.module import OTHER_DATA, Classifier, are_alike
 from common.training.networks import network_to_load
 from common.training.processes import gathered
+from common.wells.well import Well
 from lithogiat.data.datamodule import CSCDataModule
 from lithogiat.inference.predictor import Predictor
 from lithogiat.inference.scoring import score
-from lithogiat.io.well import Well
 from lithogiat.io.writing import Prediction, prediction_table
 from lithogiat.networks.giat import GIAT
 from lithogiat.settings import NETWORKS, ModelSettings

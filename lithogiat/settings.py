@@ -8,7 +8,7 @@ from pandas import DataFrame
 
 from common.errors import InputError
 from common.settings import as_path, require_choices, require_positive
-from lithogiat.io.options import ReadOptions
+from common.wells.options import ReadOptions
 
 PACKAGE = "lithogiat"
 NETWORKS = ("giat", "transformer", "bilstm", "resgat", "reformer", "drsn_gaf", "xgboost")

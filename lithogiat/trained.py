@@ -11,12 +11,12 @@ from common.errors import InputError
 from common.runs.folder import Run, refusing_damage
 from common.settings import plain
 from common.training.networks import load_weights, network_to_load
+from common.wells.labels import Label
 from lithogiat.data.features.geology import Geology
 from lithogiat.data.features.novelty import Novelty
 from lithogiat.data.features.preprocessing import Preprocessing
 from lithogiat.data.identity import Identity
 from lithogiat.io.codes import class_codes
-from lithogiat.io.labels import Label
 from lithogiat.io.writing import Legend
 from lithogiat.networks import csc
 from lithogiat.networks.ensemble import Ensemble, build_network

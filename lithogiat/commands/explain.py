@@ -12,13 +12,13 @@ from torch import Tensor
 from common.errors import InputError
 from common.reports.page import Report, publish
 from common.reports.warnings import keeping_warnings
+from common.wells.options import ReadOptions
+from common.wells.well import Well
 from common.wording import listed
 from lithogiat.inference.explanation import explanation_maps
 from lithogiat.inference.inputs import read_for
 from lithogiat.inference.predictor import Predictor
 from lithogiat.io.joining.matching import match_wells
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import Well
 from lithogiat.networks.giat import GIAT
 from lithogiat.reports.figures import class_colours, written_depth
 from lithogiat.trained import LithologyModel

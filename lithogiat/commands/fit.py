@@ -17,6 +17,7 @@ from common.settings import TrainerSettings
 from common.training.hardware import choose_device
 from common.training.stages import Training
 from common.training.weights import inherit_weights, with_architecture_of
+from common.wells.well import Well
 from common.wording import listed
 from lithogiat.data.contests import contest_of
 from lithogiat.data.datamodule import FIT_FOLDS, CSCDataModule
@@ -26,7 +27,6 @@ from lithogiat.inference.calibration import HeldOut, calibrate
 from lithogiat.inference.inputs import options_for
 from lithogiat.inference.predictor import Predictor, ScoredWells
 from lithogiat.inference.scoring import score, score_wells
-from lithogiat.io.well import Well
 from lithogiat.module import LithologyModule
 from lithogiat.networks.ensemble import Ensemble
 from lithogiat.networks.trees import Trees

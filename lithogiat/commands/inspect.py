@@ -12,13 +12,13 @@ from rich.cells import cell_len, set_cell_size
 
 from common.errors import InputError
 from common.io.headings import METRES
+from common.wells.depths import step_of
+from common.wells.families import unit_key
+from common.wells.formats.files import File, read_files
+from common.wells.options import ReadOptions
+from common.wells.well import Well
 from lithogiat.io.account import shared_notes
-from lithogiat.io.curves.families import unit_key
-from lithogiat.io.depths import step_of
-from lithogiat.io.formats.files import File, read_files
-from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import WellSet, assemble
-from lithogiat.io.well import Well
 
 LIKELY_LABEL = re.compile(r"(?!.*(conf|flag|prob)).*(lith|facies|rock|岩性|литолог)", re.I)
 

@@ -25,13 +25,13 @@ from common.perturbation import (
 from common.reports.page import Report
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
+from common.wells.options import ReadOptions
+from common.wells.well import Well
 from common.wording import listed
 from lithogiat.data.features.preprocessing import ResampledWell, class_indices
 from lithogiat.inference.explanation import explanation_maps
 from lithogiat.inference.inputs import find_test_wells, read_for, relabelled_for, require_all_read
 from lithogiat.inference.predictor import Predictor
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import Well
 from lithogiat.reports.figures import class_colours, legend_keys, written_depth
 from lithogiat.settings import Inputs
 from lithogiat.trained import LithologyModel

@@ -11,11 +11,11 @@ from common.io.outputs import output_folder
 from common.reports.warnings import keeping_warnings
 from common.settings import Hardware
 from common.training.processes import Processes
+from common.wells.options import ReadOptions
 from common.wording import counted
 from lithogiat.inference.inputs import read_for, relabelled_for, require_all_read
 from lithogiat.inference.predictor import Predictor
 from lithogiat.inference.thickness import zone_table
-from lithogiat.io.options import ReadOptions
 from lithogiat.io.writing import prediction_table, write_predictions
 from lithogiat.reports.pages import prediction_report
 from lithogiat.trained import LithologyModel

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
+from common.wells.labels import Label, class_key
+from common.wells.well import Well
 from common.wording import listed
-from lithogiat.io.labels import Label, class_key
 from lithogiat.io.reading import WellSet
-from lithogiat.io.well import Well
 
 
 def in_terms_of(classes: list[Label], names: dict[Label, str], found: WellSet) -> list[Well]:

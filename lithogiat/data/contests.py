@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lithogiat.io.labels import Label
+from common.wells.labels import Label
 from lithogiat.settings import DataSettings
 
 FORCE_LABEL = "FORCE_2020_LITHOFACIES_LITHOLOGY"

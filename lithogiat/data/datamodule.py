@@ -14,6 +14,8 @@ from torch.utils.data import DataLoader, TensorDataset
 from common.classes import NO_CLASS
 from common.errors import InputError
 from common.training.batches import RandomBatchDataModule, one_at_a_time
+from common.wells.labels import Label
+from common.wells.well import Well
 from common.wording import listed
 from lithogiat.data.classes import classes_of, in_terms_of
 from lithogiat.data.contests import contest_of
@@ -24,8 +26,6 @@ from lithogiat.data.features.preprocessing import Preprocessing, class_indices
 from lithogiat.data.identity import identities, unseen
 from lithogiat.data.splits import Split, blind_split, labelled, trainable, within, without
 from lithogiat.data.windows import WindowedFeatures
-from lithogiat.io.labels import Label
-from lithogiat.io.well import Well
 from lithogiat.networks import csc
 from lithogiat.petrophysics.minerals import unlabelled_minerals
 from lithogiat.petrophysics.quality import sound

@@ -9,11 +9,11 @@ import pandas as pd
 
 from common.errors import InputError
 from common.io.downloads import Remote, download, unzip
-from lithogiat.io.curves.families import shipped_families
-from lithogiat.io.joining.matching import well_key
-from lithogiat.io.labels import check_no_input_is_the_label
+from common.wells.families import shipped_families
+from common.wells.formats.identifiers import well_key
+from common.wells.labels import check_no_input_is_the_label
+from common.wells.well import Well
 from lithogiat.io.reading import WellSet, read_wells
-from lithogiat.io.well import Well
 from lithogiat.settings import DataSettings
 
 KANSAS_URL = (

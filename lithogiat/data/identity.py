@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
-from lithogiat.io.depths import METRES, step_of
-from lithogiat.io.formats.identifiers import stated_uwi
-from lithogiat.io.joining.matching import well_key
-from lithogiat.io.well import Well
+from common.wells.depths import METRES, step_of
+from common.wells.formats.identifiers import stated_uwi, well_key
+from common.wells.well import Well
 
 HASHES = 1024
 HASHED_VALUES = 8  # Fewer in a row recur by chance in rounded logs.

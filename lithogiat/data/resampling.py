@@ -10,8 +10,8 @@ from scipy.ndimage import uniform_filter1d
 
 from common.classes import NO_CLASS
 from common.errors import InputError
-from lithogiat.io.depths import GAP, METRES, find_gaps, nearest, step_of
-from lithogiat.io.well import Well
+from common.wells.depths import GAP, METRES, find_gaps, nearest, step_of
+from common.wells.well import Well
 
 FINEST_STEP = 0.05  # Metres. No common tool resolves less.
 SAME_STEP = 0.05  # Steps that differ by less than this share are the same.

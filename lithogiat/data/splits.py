@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from common.wells.well import Well
 from lithogiat.data.identity import Identity, identities
-from lithogiat.io.well import Well
 
 MIN_WELLS = 3
 UNLABELLED = np.array(None)

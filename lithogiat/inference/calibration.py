@@ -8,12 +8,12 @@ from scipy.optimize import brentq
 from scipy.special import softmax
 
 from common.classes import NO_CLASS
+from common.wells.labels import Label
+from common.wells.well import Well
 from lithogiat.data.features.preprocessing import class_indices
 from lithogiat.data.splits import Fold, within
 from lithogiat.inference.predictor import Predictor, WellLogits
 from lithogiat.inference.thickness import fit_thickness_error
-from lithogiat.io.labels import Label
-from lithogiat.io.well import Well
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.trained import Calibration, suite_of
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from common.wells.depths import nearest
+from common.wells.well import Well
 from lithogiat.data.features.novelty import FAR
 from lithogiat.data.features.preprocessing import ResampledWell
-from lithogiat.io.depths import nearest
-from lithogiat.io.well import Well
 from lithogiat.io.writing import Flag
 from lithogiat.petrophysics.minerals import find_minerals
 from lithogiat.petrophysics.quality import Fault

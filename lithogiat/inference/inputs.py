@@ -9,13 +9,13 @@ import pandas as pd
 
 from common.errors import InputError
 from common.runs.folder import Run
+from common.wells.families import read_mnemonics
+from common.wells.options import ReadOptions
+from common.wells.well import TOPS, Well
 from lithogiat.data.classes import in_terms_of
 from lithogiat.data.datasets import is_copy_of_dataset, read_dataset
 from lithogiat.data.splits import labelled
-from lithogiat.io.curves.families import read_mnemonics
-from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import WellSet, read_wells
-from lithogiat.io.well import TOPS, Well
 from lithogiat.settings import DataSettings, Inputs
 from lithogiat.trained import LithologyModel
 

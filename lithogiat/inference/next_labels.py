@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lithogiat.io.depths import sample_edges
-from lithogiat.io.well import Well
+from common.wells.depths import sample_edges
+from common.wells.well import Well
 from lithogiat.io.writing import Flag, Prediction
 
 INTERVAL = 18  # Metres: a usual core barrel.

@@ -15,11 +15,11 @@ from common.classes import NO_CLASS
 from common.settings import Hardware
 from common.training.hardware import autocast
 from common.training.processes import Processes, gathered
+from common.wells.depths import nearest
+from common.wells.well import Well
 from lithogiat.data.features.preprocessing import ResampledWell
 from lithogiat.data.windows import WindowedFeatures
 from lithogiat.inference.doubts import UNANSWERED, Doubts, find_doubts
-from lithogiat.io.depths import nearest
-from lithogiat.io.well import Well
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.petrophysics.quality import Fault, find_faults, sound
 from lithogiat.trained import Calibration, LithologyModel

@@ -10,6 +10,8 @@ import torch
 from common.classes import NO_CLASS
 from common.metrics import ClassMetrics, classification_scores
 from common.training.processes import Processes
+from common.wells.depths import runs_of, sample_edges
+from common.wells.labels import Label
 from common.wording import counted, listed
 from lithogiat.data.classes import in_terms_of, with_others
 from lithogiat.data.contests import Contest
@@ -18,8 +20,6 @@ from lithogiat.data.identity import unseen
 from lithogiat.data.splits import labelled
 from lithogiat.inference.predictor import Predictor, ScoredWells
 from lithogiat.inference.thickness import is_notable, labelled_thicknesses, with_range
-from lithogiat.io.depths import runs_of, sample_edges
-from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Prediction
 from lithogiat.trained import LithologyModel

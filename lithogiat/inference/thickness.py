@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from common.classes import NO_CLASS
+from common.wells.depths import sample_edges
+from common.wells.labels import Label
 from lithogiat.data.features.preprocessing import class_indices
-from lithogiat.io.depths import sample_edges
-from lithogiat.io.labels import Label
 from lithogiat.io.writing import Flag, Legend, Prediction
 
 COVERAGE = 0.9

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from zlib import crc32
 
-from lithogiat.io.labels import Label, class_key
+from common.wells.labels import Label, class_key
 
 # Never reorder these: users' colour tables hold their numbers.
 COMMON_ROCKS = (

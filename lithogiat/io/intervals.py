@@ -9,15 +9,15 @@ from common.errors import InputError
 from common.io.cells import numbers, parse_numbers
 from common.io.headings import METRES
 from common.io.tables import Table, naming, read_tables
+from common.wells.depths import SAME_DEPTH, depths_in
+from common.wells.formats import roles
+from common.wells.formats.identifiers import row_wells
+from common.wells.labels import read_labels, remove_unlabelled, unify_classes
+from common.wells.options import ReadOptions
+from common.wells.well import Well
 from common.wording import listed
 from lithogiat.io.account import Account
-from lithogiat.io.depths import SAME_DEPTH, depths_in
-from lithogiat.io.formats import roles
-from lithogiat.io.formats.identifiers import row_wells
 from lithogiat.io.joining.matching import match_wells
-from lithogiat.io.labels import read_labels, remove_unlabelled, unify_classes
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import Well
 
 
 def label_wells(wells: list[Well], path: Path, options: ReadOptions, account: Account) -> list[str]:

@@ -13,20 +13,20 @@ from common.errors import InputError
 from common.io.cells import categories
 from common.io.headings import name_key
 from common.io.tables import naming
+from common.wells.families import Families, read_mnemonics
+from common.wells.formats.files import SUFFIXES, File, read_files
+from common.wells.labels import Label, remove_unlabelled, unify_classes
+from common.wells.options import ReadOptions
+from common.wells.well import Well
 from common.wording import counted, listed
 from lithogiat.io.account import Account, account_for, distinct, unused_columns
 from lithogiat.io.curves.cleaning import Run, as_text, clean
-from lithogiat.io.curves.families import Families, read_mnemonics
 from lithogiat.io.field.tops import add_tops
 from lithogiat.io.field.well_heads import add_well_heads
-from lithogiat.io.formats.files import SUFFIXES, File, read_files
 from lithogiat.io.intervals import label_wells
 from lithogiat.io.joining.matching import group_runs
 from lithogiat.io.joining.merging import merge_runs
 from lithogiat.io.joining.side_tables import set_aside
-from lithogiat.io.labels import Label, remove_unlabelled, unify_classes
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import Well
 
 MAX_WARNINGS = 12
 

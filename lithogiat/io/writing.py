@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lithogiat.io.depths import SAME_DEPTH, nearest, rows_at, runs_of, sample_edges
-from lithogiat.io.formats.formatting import write_csv, write_las
-from lithogiat.io.labels import Label
-from lithogiat.io.well import HeaderItem, Source, Well
+from common.wells.depths import SAME_DEPTH, nearest, rows_at, runs_of, sample_edges
+from common.wells.labels import Label
+from common.wells.well import HeaderItem, Source, Well
+from lithogiat.io.formatting import write_csv, write_las
 
 FLAG_MEANINGS = (
     "0=fine, 1=unlike the labels, 2=far outside, 3=no usable curve, 4=bad curve left out"

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from lithogiat.io.depths import nearest, step_of
-from lithogiat.io.well import Well
+from common.wells.depths import nearest, step_of
+from common.wells.well import Well
 
 REACH = 6.0  # Metres, each way.
 CORE_GAP = 3.0  # Metres with no label that part two cores.

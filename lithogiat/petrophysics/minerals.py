@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
-from lithogiat.io.depths import step_of
-from lithogiat.io.well import Well
+from common.wells.depths import step_of
+from common.wells.well import Well
 
 KNOWN_SHARE = 0.1
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import maximum_filter1d, median_filter, minimum_filter1d
 
-from lithogiat.io.curves.families import shipped_families
-from lithogiat.io.depths import runs_of, step_of
-from lithogiat.io.well import Well
+from common.wells.depths import runs_of, step_of
+from common.wells.families import shipped_families
+from common.wells.well import Well
 
 RESISTIVITIES = ("RDEP", "RMED", "RSHA", "RXO")
 DENSITY_PAD = ("RHOB", "PE", "DPHI", "PHIND", "DeltaPHI")

@@ -10,8 +10,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from lithogiat.io.depths import METRES, rows_at, runs_of
-from lithogiat.io.well import Well
+from common.wells.depths import METRES, rows_at, runs_of
+from common.wells.well import Well
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.reports.figures import (
     FLAGS,

@@ -13,9 +13,9 @@ from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from common.reports.figures import PALETTE
-from lithogiat.io.curves.families import shipped_families
-from lithogiat.io.depths import METRES, rows_at, sample_edges
-from lithogiat.io.well import Well
+from common.wells.depths import METRES, rows_at, sample_edges
+from common.wells.families import shipped_families
+from common.wells.well import Well
 from lithogiat.io.writing import Flag, Prediction
 
 ROWS = 1200  # Twice the plot's height in pixels.

@@ -5,13 +5,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from common.reports.page import Report
+from common.wells.labels import Label
 from common.wording import counted, listed
 from lithogiat.data.classes import with_others
 from lithogiat.data.features.preprocessing import Preprocessing, class_indices
 from lithogiat.data.splits import labelled
 from lithogiat.inference.predictor import ScoredWells
 from lithogiat.io.account import shared_notes
-from lithogiat.io.labels import Label
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.reports.figures import log_figure

@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.colors import to_hex
 
 from common.reports.arrays import packed, rounded
-from lithogiat.io.curves.families import shipped_families
-from lithogiat.io.depths import runs_of, sample_edges
-from lithogiat.io.well import Well
+from common.wells.depths import runs_of, sample_edges
+from common.wells.families import shipped_families
+from common.wells.well import Well
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.reports.figures import FLAGS, STRIP, class_colours, grid_of, tracks_of, written_depth
 

@@ -7,10 +7,10 @@ import pandas as pd
 
 from common.io.headings import METRES
 from common.reports.page import Report
+from common.wells.depths import sample_edges
+from common.wells.well import Well
 from lithogiat.inference.doubts import NO_CURVE
 from lithogiat.inference.next_labels import doubtful_metres, intervals_to_describe
-from lithogiat.io.depths import sample_edges
-from lithogiat.io.well import Well
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.petrophysics.core_shift import CoreShift
 from lithogiat.reports.field import (

@@ -4,8 +4,8 @@ import pytest
 
 import lithogiat.api as api
 from common.settings import TrainerSettings
+from common.wells.well import Well
 from lithogiat.data.synthetic import write_synthetic_wells
-from lithogiat.io.well import Well
 from lithogiat.settings import DataSettings, ModelSettings
 
 # GR, RHOB, NPHI and DT.

@@ -10,11 +10,11 @@ import pytest
 import torch
 
 from common.settings import TrainerSettings
+from common.wells.options import ReadOptions
 from lithogiat import api
 from lithogiat.__main__ import main
 from lithogiat.data.contests import FORCE_LABEL
 from lithogiat.inference.inputs import read_for
-from lithogiat.io.options import ReadOptions
 from lithogiat.settings import DataSettings, ModelSettings
 from lithogiat.trained import LithologyModel
 

@@ -9,8 +9,8 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial import KDTree
 
 from common.classes import NO_CLASS
-from lithogiat.io.depths import runs_of
-from lithogiat.io.well import Well
+from common.wells.depths import runs_of
+from common.wells.well import Well
 
 # Fixed scales, in metres: over a small field or a thin reservoir, depth and place then count for
 # little, and cannot serve to tell the training wells apart.

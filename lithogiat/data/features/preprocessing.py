@@ -11,11 +11,11 @@ from scipy.ndimage import uniform_filter1d
 from common.classes import NO_CLASS
 from common.errors import InputError
 from common.io.cells import categories
+from common.wells.labels import MAX_CLASSES, Label, class_key
+from common.wells.well import TOPS, Well
 from lithogiat.data.features.geology import Geology, Place
 from lithogiat.data.resampling import Grid, Sampling
 from lithogiat.io.curves.cleaning import as_text
-from lithogiat.io.labels import MAX_CLASSES, Label, class_key
-from lithogiat.io.well import TOPS, Well
 from lithogiat.petrophysics.porosity import SEPARATIONS, separation
 
 SURROUNDINGS = (5, 19, 157, 501)  # Samples: about a thin bed, a bed, a member and a formation.

@@ -1,1 +1,1 @@
-"""What each curve measures, and in which unit."""
+"""From the curves of a file to inputs and labels."""

@@ -9,12 +9,12 @@ from common.errors import InputError
 from common.io.cells import categories, numbers
 from common.io.headings import name_key
 from common.io.tables import Column
-from lithogiat.io.curves.families import Families, UnusableCurve
+from common.wells.families import Families, UnusableCurve
+from common.wells.formats import roles
+from common.wells.labels import MAX_NAME, read_labels
+from common.wells.options import ReadOptions
+from common.wells.well import Log, Source
 from lithogiat.io.curves.survey import read_survey
-from lithogiat.io.formats import roles
-from lithogiat.io.labels import MAX_NAME, read_labels
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import Log, Source
 
 MIN_CONSTANT = 10  # Values. Fewer can be equal by chance.
 MAX_ROCK_TYPES = 16

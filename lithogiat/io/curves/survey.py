@@ -9,9 +9,9 @@ import numpy as np
 from common.io.cells import numbers
 from common.io.headings import METRES
 from common.io.tables import Column
-from lithogiat.io.curves.families import Families, UnusableCurve
-from lithogiat.io.formats import roles
-from lithogiat.io.well import Log
+from common.wells.families import Families, UnusableCurve
+from common.wells.formats import roles
+from common.wells.well import Log
 
 RIG_FLOOR = "ekb kb edf eref"
 MAX_SLOPE = 1.05  # No hole goes down faster than it goes along.

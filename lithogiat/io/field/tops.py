@@ -9,16 +9,16 @@ import pandas as pd
 from common.errors import InputError
 from common.io.cells import NULL_TEXT, parse_numbers, texts
 from common.io.tables import Column, Table, naming, read_tables
+from common.wells.formats import roles
+from common.wells.formats.identifiers import row_wells
+from common.wells.labels import class_key
+from common.wells.options import ReadOptions
+from common.wells.well import TOPS, Well
 from common.wording import counted
 from lithogiat.io.account import Account
 from lithogiat.io.field.cells import typed_numbers
-from lithogiat.io.formats import roles
-from lithogiat.io.formats.identifiers import row_wells
 from lithogiat.io.intervals import depths_for
 from lithogiat.io.joining.matching import match_wells
-from lithogiat.io.labels import class_key
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import TOPS, Well
 
 # As `name_key` folds them, the preferred one first.
 NAMES = (

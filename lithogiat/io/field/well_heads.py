@@ -10,14 +10,14 @@ import pandas as pd
 from common.errors import InputError
 from common.io.headings import METRES
 from common.io.tables import Column, Table, naming, read_tables
+from common.wells.formats import roles
+from common.wells.formats.identifiers import well_identities
+from common.wells.options import ReadOptions
+from common.wells.well import Well
 from lithogiat.io.account import Account
 from lithogiat.io.field.cells import typed_numbers
-from lithogiat.io.formats import roles
-from lithogiat.io.formats.identifiers import well_identities
 from lithogiat.io.intervals import metres_per_unit
 from lithogiat.io.joining.matching import match_wells
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import Well
 
 # Patterns of `Heading.stem`.
 STEMS = {

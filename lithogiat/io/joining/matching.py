@@ -4,18 +4,17 @@ Logs are joined only where nothing that their files state tells them apart.
 """
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from itertools import product
 from pathlib import Path
 
 from common.io.cells import tidy
+from common.wells.formats.identifiers import stated_uwi, well_key
+from common.wells.well import Well
 from lithogiat.io.curves.cleaning import Run
-from lithogiat.io.formats.identifiers import stated_uwi
 from lithogiat.io.joining.merging import show_same_rock
 from lithogiat.io.joining.side_tables import is_core_beside
-from lithogiat.io.well import Well
 
 RUN_WORDS = re.compile(r" (run|pass|suite|trip) \d+$| (main|repeat)( pass| section)?$")
 OTHER_BORE = re.compile(r".{1,3}|\d+|side\w*|bypass|lateral|redrill|pilot|deep\w*|hor\w*|bis")
@@ -23,15 +22,6 @@ MAX_SPELLINGS = 20  # A UWI with more names identifies nothing.
 
 Group = list[Run]
 Keys = Callable[[Run], set[str]]
-
-
-def well_key(name: str) -> str:
-    """Fold a well's spellings together: `15/9-F1` and `15_9-f 1` are alike, `1/59-F1` not."""
-    text = unicodedata.normalize("NFKC", name).casefold()
-    parts = re.findall(r"\d+|[^\d\s_/\\.,#-]+", text)
-    # An API number of 12 or 14 digits that ends in zeros is of the first hole, as one of 10 is.
-    api_number = re.fullmatch(r"(\d{10,}?)(?:00){0,2}", "".join(parts))
-    return api_number[1] if api_number else " ".join(parts)
 
 
 def names_agree(one: str, other: str) -> bool:

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
+from common.wells.depths import GAP, SAME_DEPTH, nearest, step_of
+from common.wells.well import Well
 from lithogiat.io.curves.cleaning import Run
-from lithogiat.io.depths import GAP, SAME_DEPTH, nearest, step_of
-from lithogiat.io.well import Well
 
 MIN_OVERLAP = 10  # Samples.
 LONG_OVERLAP = 100

@@ -3,8 +3,8 @@
 import re
 
 from common.io.headings import name_key
+from common.wells.families import shipped_families
 from lithogiat.io.curves.cleaning import Run
-from lithogiat.io.curves.families import shipped_families
 from lithogiat.io.joining.merging import is_side_table
 
 MAX_CORE_CURVES = 2  # Of the log families, core gives density and gamma ray.

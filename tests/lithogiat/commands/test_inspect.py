@@ -1,6 +1,6 @@
+from common.wells.options import ReadOptions
 from lithogiat.__main__ import main
 from lithogiat.commands.inspect import inspect_wells
-from lithogiat.io.options import ReadOptions
 
 LOGS = """\
 Well,Depth (ft),GR (API),NPHI (%),ROP,Facies

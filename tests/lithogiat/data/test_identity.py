@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
+from common.wells.options import ReadOptions
 from lithogiat.data.identity import Identity, identities, unseen
 from lithogiat.data.splits import trainable
-from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import read_wells
 
 DEPTH = 1000 + 0.1524 * np.arange(3000)

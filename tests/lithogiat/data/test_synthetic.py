@@ -1,8 +1,8 @@
 import numpy as np
 import pandas as pd
 
+from common.wells.options import ReadOptions
 from lithogiat.data.synthetic import write_synthetic_wells
-from lithogiat.io.options import ReadOptions
 from lithogiat.io.reading import read_wells
 
 OPTIONS = ReadOptions(label="LITH")

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from common.wells.options import ReadOptions
 from lithogiat import api
-from lithogiat.io.options import ReadOptions
 from lithogiat.io.writing import Flag
 
 CURVES = ["GR", "RHOB", "NPHI", "DT"]

@@ -2,13 +2,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from common.wells.well import TOPS, Source
 from lithogiat.inference.thickness import (
     fit_thickness_error,
     labelled_thicknesses,
     with_range,
     zone_table,
 )
-from lithogiat.io.well import TOPS, Source
 from lithogiat.io.writing import Flag, Legend, Prediction
 
 

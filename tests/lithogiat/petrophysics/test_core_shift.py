@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lithogiat.io.options import ReadOptions
+from common.wells.options import ReadOptions
 from lithogiat.io.reading import read_wells
 from lithogiat.petrophysics.core_shift import core_shifts
 

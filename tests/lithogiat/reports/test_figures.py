@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lithogiat.io.options import ReadOptions
+from common.wells.options import ReadOptions
 from lithogiat.io.reading import read_wells
 from lithogiat.io.writing import Prediction
 from lithogiat.reports.figures import class_colours, log_figure

@@ -3,7 +3,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from common.reports.page import Report
-from lithogiat.io.options import ReadOptions
+from common.wells.options import ReadOptions
 from lithogiat.io.reading import read_wells
 from lithogiat.io.writing import Prediction
 from lithogiat.reports.plots import log_plot

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from common.wells.well import TOPS
 from lithogiat.data.features.preprocessing import Preprocessing
-from lithogiat.io.well import TOPS
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The well that a table's row or a file's header names, and the names that name none."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from common.io.cells import NULL_TEXT, texts
 from common.io.headings import name_key
 from common.io.tables import Column, Table
-from lithogiat.io.formats.roles import UWI, WELL, WELLBORE, find_named, is_identity
+from common.wells.formats.roles import UWI, WELL, WELLBORE, find_named, is_identity
 
 PLACEHOLDER = re.compile(
     r"unknown|unk|tb[acd]|default|untitled|unnamed|no ?name|[0x\s-]{3,}|-999\S*"
@@ -36,6 +37,15 @@ def stated_name(name: str) -> str:
 
 def stated_uwi(uwi: str) -> str:
     return "" if NO_UWI.fullmatch(uwi) else stated_name(uwi)
+
+
+def well_key(name: str) -> str:
+    """Fold a well's spellings together: `15/9-F1` and `15_9-f 1` are alike, `1/59-F1` not."""
+    text = unicodedata.normalize("NFKC", name).casefold()
+    parts = re.findall(r"\d+|[^\d\s_/\\.,#-]+", text)
+    # An API number of 12 or 14 digits that ends in zeros is of the first hole, as one of 10 is.
+    api_number = re.fullmatch(r"(\d{10,}?)(?:00){0,2}", "".join(parts))
+    return api_number[1] if api_number else " ".join(parts)
 
 
 def sheet_well(path: Path, sheet: str, count: int) -> str:

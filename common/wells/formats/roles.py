@@ -10,8 +10,8 @@ from common.errors import InputError
 from common.io.cells import parse_numbers, texts
 from common.io.headings import METRES, name_key, parse_heading
 from common.io.tables import Column, Table
-from lithogiat.io.curves.families import is_known_log
-from lithogiat.io.depths import is_time, unit_and_reference
+from common.wells.depths import is_time, unit_and_reference
+from common.wells.families import is_known_log
 
 # Patterns of `Heading.stem`, which has no unit or reference. That of `MD (m)` is empty.
 DEPTH = r"((core|log|sample|drillers?|loggers?)?(depth|dept|dep)\d?|tdep|mdepth|深度|井深|глубина)?"

@@ -10,10 +10,10 @@ from common.errors import InputError
 from common.io.cells import tidy
 from common.io.tables import MAX_BYTES, Column
 from common.io.text import decode
-from lithogiat.io.formats.indexed import indexed_log
-from lithogiat.io.formats.roles import DEPTH, depth_columns
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import HeaderItem, Log
+from common.wells.formats.indexed import indexed_log
+from common.wells.formats.roles import DEPTH, depth_columns
+from common.wells.options import ReadOptions
+from common.wells.well import HeaderItem, Log
 
 REFERENCES = {"BOREHOLE-DEPTH": "MD", "VERTICAL-DEPTH": "TVD"}
 ORIGIN = {"WELL": "well_name", "UWI": "well_id", "FLD": "field_name", "COMP": "company"}

@@ -11,14 +11,14 @@ from common.errors import InputError
 from common.io import workbooks
 from common.io.headings import name_key
 from common.io.tables import Column, frame_table, naming, parse_table, read_sheets
-from lithogiat.io.curves.families import is_known_log
-from lithogiat.io.formats import roles
-from lithogiat.io.formats.dlis import dlis_logs
-from lithogiat.io.formats.identifiers import sheet_well
-from lithogiat.io.formats.las import las_log
-from lithogiat.io.formats.tables import NO_DEPTH, table_logs
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import Log
+from common.wells.families import is_known_log
+from common.wells.formats import roles
+from common.wells.formats.dlis import dlis_logs
+from common.wells.formats.identifiers import sheet_well
+from common.wells.formats.las import las_log
+from common.wells.formats.tables import NO_DEPTH, table_logs
+from common.wells.options import ReadOptions
+from common.wells.well import Log
 
 SUFFIXES = (".las", ".dlis", ".dls", ".csv", ".tsv", *workbooks.SUFFIXES)
 TEXT_SUFFIXES = (".txt", ".dat", ".asc", ".prn")  # Logs, or anything else.

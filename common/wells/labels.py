@@ -11,7 +11,7 @@ import pandas as pd
 from common.errors import InputError
 from common.io.cells import categories, numbers
 from common.io.tables import Column
-from lithogiat.io.well import Well
+from common.wells.well import Well
 
 MAX_CLASSES = 100
 MAX_NAME = 200

@@ -9,11 +9,11 @@ import pandas as pd
 from common.errors import InputError
 from common.io.cells import numbers, texts
 from common.io.tables import Column, Table
-from lithogiat.io.depths import COARSEST, nearest, read_depths, scaled, step_of
-from lithogiat.io.formats import roles
-from lithogiat.io.formats.identifiers import stated_name, stated_uwi, well_identities
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import Log, Source
+from common.wells.depths import COARSEST, nearest, read_depths, scaled, step_of
+from common.wells.formats import roles
+from common.wells.formats.identifiers import stated_name, stated_uwi, well_identities
+from common.wells.options import ReadOptions
+from common.wells.well import Log, Source
 
 MAX_WELLS = 20_000  # In one table.
 MIN_PASS = 5  # Rows. Fewer that step back are a splice.

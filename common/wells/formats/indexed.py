@@ -8,13 +8,13 @@ import numpy as np
 from common.errors import InputError
 from common.io.headings import METRES, parse_heading
 from common.io.tables import Column
-from lithogiat.io.curves.families import is_known_log
-from lithogiat.io.depths import is_time, read_depths, scaled, unit_and_reference
-from lithogiat.io.formats import roles
-from lithogiat.io.formats.identifiers import stated_name, stated_uwi, wellbore_name
-from lithogiat.io.formats.tables import NO_DEPTH
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import HeaderItem, Log, Source
+from common.wells.depths import is_time, read_depths, scaled, unit_and_reference
+from common.wells.families import is_known_log
+from common.wells.formats import roles
+from common.wells.formats.identifiers import stated_name, stated_uwi, wellbore_name
+from common.wells.formats.tables import NO_DEPTH
+from common.wells.options import ReadOptions
+from common.wells.well import HeaderItem, Log, Source
 
 TIME_INDEXES = "etim date datetime"
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from common.errors import InputError
 from common.io.headings import name_key
-from lithogiat.io.curves.families import shipped_families
+from common.wells.families import shipped_families
 
 
 @pytest.mark.parametrize(

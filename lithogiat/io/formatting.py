@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from common.io.cells import tidy
-from lithogiat.io.well import HeaderItem
+from common.wells.well import HeaderItem
 
 NULL = "-999.25"
 REQUIRED = ("COMP", "WELL", "FLD", "LOC", "PROV", "SRVC", "DATE", "UWI")  # In LAS 2.0's ~Well.

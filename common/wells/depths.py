@@ -11,7 +11,7 @@ from common.errors import InputError
 from common.io.cells import SENTINELS, parse_numbers, tidy
 from common.io.headings import METRES, MILLISECONDS, Heading
 from common.io.tables import Column
-from lithogiat.io.well import Source, Well
+from common.wells.well import Source, Well
 
 MAX_DEPTH = 20_000  # Metres. The longest wells reach 15 km.
 MIN_STEP = 0.001  # Metres.

@@ -16,11 +16,11 @@ from common.errors import InputError
 from common.io.cells import parse_number, parse_numbers, tidy
 from common.io.headings import METRES, name_key, parse_heading
 from common.io.tables import Column
-from lithogiat.io.curves.families import is_unit, unit_key
-from lithogiat.io.formats.indexed import indexed_log
-from lithogiat.io.formats.las_data import content_lines, is_short_of, read_data
-from lithogiat.io.options import ReadOptions
-from lithogiat.io.well import HeaderItem, Log
+from common.wells.families import is_unit, unit_key
+from common.wells.formats.indexed import indexed_log
+from common.wells.formats.las_data import content_lines, is_short_of, read_data
+from common.wells.options import ReadOptions
+from common.wells.well import HeaderItem, Log
 
 MAX_HEADER_LINE = 2000
 RANGE_ITEMS = ("STRT", "STOP", "STEP", "NULL")
