@@ -11,6 +11,7 @@ from torch import Tensor
 
 from common.errors import InputError
 from common.reports.page import Report, publish
+from common.reports.rocks import rock_colours
 from common.reports.warnings import keeping_warnings
 from common.wells.options import ReadOptions
 from common.wells.well import Well
@@ -20,7 +21,7 @@ from lithogiat.inference.inputs import read_for
 from lithogiat.inference.predictor import Predictor
 from lithogiat.io.joining.matching import match_wells
 from lithogiat.networks.giat import GIAT
-from lithogiat.reports.figures import class_colours, written_depth
+from lithogiat.reports.figures import written_depth
 from lithogiat.trained import LithologyModel
 
 log = logging.getLogger(__name__)
@@ -68,7 +69,7 @@ def _filters_figure(model: LithologyModel, filters: Tensor) -> Figure:
     panels = figure.subplots(1, len(curves), sharey=True, squeeze=False)[0]
     offsets = np.arange(filters.shape[2]) - filters.shape[2] // 2
     for axes, curve, templates in zip(panels, curves, filters.numpy(), strict=True):
-        for name, colour, template in zip(names, class_colours(names), templates, strict=True):
+        for name, colour, template in zip(names, rock_colours(names), templates, strict=True):
             axes.plot(template, offsets, color=colour, label=f" {name}")
         axes.set(title=curve, xlim=(-0.7, 0.7), xticks=[0], ylim=(offsets[-1], offsets[0]))
     panels[0].set_ylabel("Samples from the centre")

@@ -23,6 +23,7 @@ from common.perturbation import (
     with_noise,
 )
 from common.reports.page import Report
+from common.reports.rocks import rock_colours
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.wells.options import ReadOptions
@@ -32,7 +33,7 @@ from lithogiat.data.features.preprocessing import ResampledWell, class_indices
 from lithogiat.inference.explanation import explanation_maps
 from lithogiat.inference.inputs import find_test_wells, read_for, relabelled_for, require_all_read
 from lithogiat.inference.predictor import Predictor
-from lithogiat.reports.figures import class_colours, legend_keys, written_depth
+from lithogiat.reports.figures import legend_keys, written_depth
 from lithogiat.settings import Inputs
 from lithogiat.trained import LithologyModel
 
@@ -134,7 +135,7 @@ def _noise_figure(predictor: Predictor, well: Well, logs: ResampledWell) -> Figu
     depth, label = written_depth(well, logs.grid.depth[rows])
 
     names = [*map(model.name_of, model.classes)]
-    colours = np.vstack([class_colours(names), np.ones(3)])
+    colours = np.vstack([rock_colours(names), np.ones(3)])
     figure = Figure((9, 7), layout="constrained")
     axes = figure.add_subplot(ylabel=label, xlabel="Noise")
     strips = colours[np.column_stack([*columns.values()])[rows]]

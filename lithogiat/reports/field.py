@@ -10,6 +10,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from common.reports.rocks import rock_colours
 from common.wells.depths import METRES, rows_at, runs_of
 from common.wells.well import Well
 from lithogiat.io.writing import Flag, Prediction
@@ -17,7 +18,6 @@ from lithogiat.reports.figures import (
     FLAGS,
     GRID,
     SCALES,
-    class_colours,
     depth_range,
     flag_colours,
     legend_keys,
@@ -39,7 +39,7 @@ MINERAL_POINTS = {"Halite": (-0.03, 2.04), "Anhydrite": (-0.02, 2.98), "Coal": (
 def thickness_figure(metres: pd.DataFrame) -> Figure:
     """A bar for each row of `metres`, whose columns are the classes and then the unanswered."""
     names = list(metres.columns[:-1])
-    keys = [*zip(names, class_colours(names), strict=True), NO_ANSWER]
+    keys = [*zip(names, rock_colours(names), strict=True), NO_ANSWER]
     figure = Figure((11, max(1.2 + 0.3 * len(metres), 0.6 + 0.2 * len(keys))), layout="constrained")
     axes = figure.add_subplot(xlabel="Metres along the hole")
     lengths = metres.to_numpy()
@@ -79,7 +79,7 @@ def correlation_figure(predictions: list[Prediction], names: Sequence[str]) -> t
     axes.set_xticks(np.arange(len(hung)) + 0.37, titles, size=7)
     axes.xaxis.tick_top()
     axes.set(xlim=(-0.1, max(len(hung), 4) - 0.1), ylim=(max(ends), min(ends)))
-    keys = [*zip(names, class_colours(names), strict=True), *FLAGS.values()]
+    keys = [*zip(names, rock_colours(names), strict=True), *FLAGS.values()]
     figure.legend(handles=legend_keys(keys), loc="outside right upper", fontsize=8)
     return figure, datum
 
@@ -95,7 +95,7 @@ def crossplot_figure(predictions: list[Prediction], names: Sequence[str]) -> Fig
     if points.empty:
         return None
     points = points.sample(min(len(points), CROSSPLOT_POINTS), random_state=0)
-    keys = [*zip(names, class_colours(names), strict=True), (NO_ANSWER[0], "#d0021b")]
+    keys = [*zip(names, rock_colours(names), strict=True), (NO_ANSWER[0], "#d0021b")]
     figure = Figure((9, 6.5), layout="constrained")
     axes = figure.add_subplot(xlabel="NPHI (v/v)", ylabel="RHOB (g/cm³)")
     axes.set(xlim=(-0.1, 0.7), ylim=(3.1, 1.4), axisbelow=True)
@@ -133,7 +133,7 @@ def _draw_column(
     depth = np.linspace(*depth_range(well), PANEL_ROWS)
     rows, in_gap = rows_at(well, depth)
     depth = (depth - origin) / scale
-    rocks = np.vstack([class_colours(names), np.ones(3)])[prediction.class_index[rows]]
+    rocks = np.vstack([rock_colours(names), np.ones(3)])[prediction.class_index[rows]]
     image = np.stack([*[rocks] * 5, flag_colours()[prediction.flag[rows]]], axis=1)
     image[in_gap] = 1
     extent = (left + 0.4, left + 0.75, depth[-1], depth[0])

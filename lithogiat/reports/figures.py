@@ -1,6 +1,5 @@
 """Log plots: curves on their customary scales, beside the true and the predicted lithology."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from common.reports.figures import PALETTE
+from common.reports.rocks import rock_colours
 from common.wells.depths import METRES, rows_at, sample_edges
 from common.wells.families import shipped_families
 from common.wells.well import Well
@@ -26,29 +25,6 @@ FLAGS = {
     Flag.FAR_OUTSIDE: ("Far outside", "#d0021b"),
     Flag.BAD_CURVE: ("Bad curve left out", "#7f9cf5"),
 }
-# The first of these that a class's name holds gives its colour, unless it is an adjective there.
-ROCK_COLOURS = {
-    "sandstone/shale": "#c9b458",
-    "dolo|白云岩|доломит": "#9b6fd0",
-    "chalk": "#9fe8ee",
-    "marl|泥灰岩|мергель": "#5fb8a0",
-    r"lime|\bls\b|\blst\b|石灰岩|известняк": "#4a90d9",
-    "wacke": "#2e6db4",
-    "pack": "#7fc4f0",
-    "baffle": "#1fb5ad",
-    "siltstone and shale": "#55645c",
-    "silt|粉砂岩|алевролит": "#c98a4b",
-    r"sand|\bsst?\b|砂岩|песчаник": "#f7dc4a",
-    r"shale|\bsh\b|页岩|泥岩|аргиллит": "#7c8b78",
-    "clay|глина": "#8f9a6c",
-    "mud": "#3d4f73",
-    "halite|salt": "#f7b6d2",
-    "anhydrite": "#d65db1",
-    "tuff": "#e8743b",
-    "coal|煤|уголь": "#1a1a1a",
-    "basement": "#b22234",
-}
-ADJECTIVE = re.compile(r"\b(?!clay\b)\w+(y|ic|ous)\b")
 
 
 class Scale(NamedTuple):
@@ -77,18 +53,6 @@ SCALES = {
 }
 # Where 0.5, 1, 2, 5 ... 1000 ohm.m lie in the resistivity track.
 DECADES = np.log10(np.outer([1, 10, 100, 1000], [0.2, 0.5, 1]).ravel()[1:] / 0.2) / 4
-
-
-def class_colours(names: Sequence[str]) -> np.ndarray:
-    """(class, RGB): the rock's customary colour, shaded where classes share one."""
-    colours, bases = [], list[tuple[float, ...]]()
-    for index, name in enumerate(names):
-        words = ADJECTIVE.sub("", name.casefold().replace("_", " "))
-        known = next((each for word, each in ROCK_COLOURS.items() if re.search(word, words)), None)
-        base = to_rgb(known) if known else tuple(PALETTE[index % len(PALETTE)])
-        colours.append(np.array(base) * 0.7 ** bases.count(base))
-        bases.append(base)
-    return np.array(colours)
 
 
 def flag_colours() -> np.ndarray:
@@ -127,7 +91,7 @@ def log_figure(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -
     depths = [each for each in axes.get_yticks() if limits[1] < each < limits[0]]
     axes.hlines(depths, 0, edges[-1], **GRID)
 
-    colours = np.vstack([class_colours(names), np.ones(3)])
+    colours = np.vstack([rock_colours(names), np.ones(3)])
     strips = {"Labels": colours[true[rows]]} if len(has_label) else {}
     strips["Predicted"] = colours[prediction.class_index[rows]]
     strips["Flag"] = flag_colours()[prediction.flag[rows]]

@@ -4,22 +4,7 @@ import pytest
 from common.wells.options import ReadOptions
 from lithogiat.io.reading import read_wells
 from lithogiat.io.writing import Prediction
-from lithogiat.reports.figures import class_colours, log_figure
-
-
-@pytest.mark.parametrize(
-    ("name", "rock"),
-    [
-        ("Sandy shale", "shale"),
-        ("Shaly_sand", "sandstone"),
-        ("Dolomitic limestone", "limestone"),
-        ("Silty clay", "claystone"),
-        ("SST", "sandstone"),
-        ("砂质泥岩", "shale"),
-    ],
-)
-def test_a_class_takes_the_colour_of_its_noun(name, rock):
-    assert class_colours([name]).tolist() == class_colours([rock]).tolist()
+from lithogiat.reports.figures import log_figure
 
 
 def test_depth_runs_down_in_feet_and_resistivity_is_logarithmic(tmp_path):
