@@ -150,7 +150,8 @@ def test_predict_imports_no_training_library(package, tmp_path, monkeypatch):
     command(package, f"{fit} --trainer.max_steps 1 --out run")
     script = (
         f"import sys, {package}.__main__ as m; m.main()\n"
-        "assert not {'lightning', 'torchmetrics', 'wandb', 'torch_geometric'} & set(sys.modules)"
+        "slow = {'lightning', 'torchmetrics', 'wandb', 'torch_geometric', 'matplotlib'}; "
+        "assert not slow & set(sys.modules)"
     )
     source = "survey.sgy" if package == "seisfacies" else "wells/test"
     subprocess.run(

@@ -1,4 +1,7 @@
-"""The figures that both packages draw, and the style of all."""
+"""The figures that both packages draw, and the style of all.
+
+Import `Figure` from here, so that the style is set before anything is drawn.
+"""
 
 import io
 import warnings
@@ -7,7 +10,6 @@ from typing import Any
 
 import matplotlib
 import numpy as np
-from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
@@ -20,15 +22,7 @@ matplotlib.rcParams["font.family"] = [
     *sorted(CJK_FONTS.intersection(fontManager.get_font_names())),
 ]
 
-# Twenty distinct colours, the strong ones first.
-PALETTE = matplotlib.colormaps["tab20"](np.r_[0:20:2, 1:20:2])[:, :3]
 CURVES = ("train/loss", "val/loss", "val/pa", "val/mca", "val/miou", "val/fwiou", "val/accuracy")
-
-
-def class_colours(count: int) -> list[str]:
-    """A class has one colour, by its index, in every figure."""
-    many = matplotlib.colormaps["turbo"](np.linspace(0, 1, count))
-    return [to_hex(each) for each in (many if count > len(PALETTE) else PALETTE[:count])]
 
 
 def png(figure: Figure) -> io.BytesIO:

@@ -1,4 +1,7 @@
-"""A report: one self-contained HTML page."""
+"""A report: one self-contained HTML page.
+
+Matplotlib is imported only by the parts that need it. It is slow to load, and `predict` has none.
+"""
 
 import base64
 import logging
@@ -6,18 +9,19 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import jinja2
-from matplotlib.figure import Figure
 
 from common.io.outputs import output_folder
 from common.reports.arrays import SCRIPTS
-from common.reports.figures import confusion_figure, curves_figure, png
 from common.reports.warnings import kept_warnings
 from common.runs.folder import write_json
 
-MODULES = ("arrays", "colours", "plot", "section", "contours", "logs", "report")
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MODULES = ("arrays", "colours", "plot", "section", "contours", "logs", "chart", "report")
 SCORE_NAMES = {
     "pa": "PA",
     "mca": "MCA",
@@ -55,7 +59,9 @@ class Report:
         cells = [[_cell(row.get(key)) for key in keys] for row in rows]
         self.blocks.append({"columns": [_score_name(key) for key in keys], "rows": cells})
 
-    def figure(self, figure: Figure, caption: str) -> None:
+    def figure(self, figure: "Figure", caption: str) -> None:
+        from common.reports.figures import png
+
         self.picture(png(figure).getvalue(), caption)
 
     def picture(self, content: bytes, caption: str) -> None:
@@ -63,11 +69,13 @@ class Report:
         self.blocks.append({"png": base64.b64encode(content).decode(), "caption": caption})
 
     def plot(self, data: Mapping[str, Any], caption: str) -> None:
-        """Add a section, a map or a log plot that zooms. `static/report.js` draws its `kind`."""
+        """Add a section, map, log plot or chart that zooms. `static/report.js` draws its `kind`."""
         self.blocks.append({"plot": data, "caption": caption})
 
     def scores(self, split: str, scores: Mapping[str, Any]) -> None:
         """Add a split's scores, how they were measured, and the tables among them."""
+        from common.reports.figures import confusion_figure
+
         self.heading(split.replace("_", ", ").capitalize())
         self.text(f"Scored on {scores['method']}.")
         self.table([numbers_of(scores)])
@@ -78,6 +86,8 @@ class Report:
                 self.table(rows)
 
     def curves(self, rows: Sequence[Mapping[str, Any]]) -> None:
+        from common.reports.figures import curves_figure
+
         if stages := {stage: [*own] for stage, own in groupby(rows, lambda row: row["stage"])}:
             self.heading("Training")
             self.figure(curves_figure(stages), "Each stage of training is one line.")

@@ -3,10 +3,7 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-from matplotlib.colors import to_rgb
-
-from common.reports.figures import PALETTE
+from common.reports.colours import PALETTE
 
 # The first of these that a class's name holds gives its colour, unless it is an adjective there.
 ROCK_COLOURS = {
@@ -33,13 +30,17 @@ ROCK_COLOURS = {
 ADJECTIVE = re.compile(r"\b(?!clay\b)\w+(y|ic|ous)\b")
 
 
-def rock_colours(names: Sequence[str]) -> np.ndarray:
-    """(class, RGB): the rock's customary colour, shaded where classes share one."""
-    colours, bases = [], list[tuple[float, ...]]()
+def rock_colours(names: Sequence[str]) -> list[str]:
+    """Each rock's customary colour, shaded where classes share one."""
+    colours, bases = [], list[str]()
     for index, name in enumerate(names):
         words = ADJECTIVE.sub("", name.casefold().replace("_", " "))
-        known = next((each for word, each in ROCK_COLOURS.items() if re.search(word, words)), None)
-        base = to_rgb(known) if known else tuple(PALETTE[index % len(PALETTE)])
-        colours.append(np.array(base) * 0.7 ** bases.count(base))
+        known = (each for word, each in ROCK_COLOURS.items() if re.search(word, words))
+        base = next(known, PALETTE[index % len(PALETTE)])
+        colours.append(_darkened(base, 0.7 ** bases.count(base)))
         bases.append(base)
-    return np.array(colours)
+    return colours
+
+
+def _darkened(colour: str, factor: float) -> str:
+    return "#" + bytes(round(factor * channel) for channel in bytes.fromhex(colour[1:])).hex()

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from matplotlib.figure import Figure
 from pandas import DataFrame
 from torch import Tensor
 
 from common.errors import InputError
+from common.reports.figures import Figure
 from common.reports.page import Report, publish
 from common.reports.rocks import rock_colours
 from common.reports.warnings import keeping_warnings
@@ -21,7 +21,7 @@ from lithogiat.inference.inputs import read_for
 from lithogiat.inference.predictor import Predictor
 from lithogiat.io.joining.matching import match_wells
 from lithogiat.networks.giat import GIAT
-from lithogiat.reports.figures import written_depth
+from lithogiat.reports.style import written_depth
 from lithogiat.trained import LithologyModel
 
 log = logging.getLogger(__name__)

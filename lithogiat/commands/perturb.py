@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import torch
-from matplotlib.figure import Figure
+from matplotlib.colors import to_rgba_array
 from pandas import DataFrame
 from torch import Tensor
 
@@ -22,6 +22,7 @@ from common.perturbation import (
     stability,
     with_noise,
 )
+from common.reports.figures import Figure
 from common.reports.page import Report
 from common.reports.rocks import rock_colours
 from common.reports.warnings import keeping_warnings
@@ -33,7 +34,8 @@ from lithogiat.data.features.preprocessing import ResampledWell, class_indices
 from lithogiat.inference.explanation import explanation_maps
 from lithogiat.inference.inputs import find_test_wells, read_for, relabelled_for, require_all_read
 from lithogiat.inference.predictor import Predictor
-from lithogiat.reports.figures import legend_keys, written_depth
+from lithogiat.reports.figures import legend_keys
+from lithogiat.reports.style import written_depth
 from lithogiat.settings import Inputs
 from lithogiat.trained import LithologyModel
 
@@ -135,7 +137,7 @@ def _noise_figure(predictor: Predictor, well: Well, logs: ResampledWell) -> Figu
     depth, label = written_depth(well, logs.grid.depth[rows])
 
     names = [*map(model.name_of, model.classes)]
-    colours = np.vstack([rock_colours(names), np.ones(3)])
+    colours = to_rgba_array([*rock_colours(names), "white"])
     figure = Figure((9, 7), layout="constrained")
     axes = figure.add_subplot(ylabel=label, xlabel="Noise")
     strips = colours[np.column_stack([*columns.values()])[rows]]

@@ -2,73 +2,31 @@
 
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
-from matplotlib.figure import Figure
+from matplotlib.colors import to_rgba_array
 from matplotlib.patches import Patch, Rectangle
-from matplotlib.ticker import MaxNLocator
 
+from common.reports.figures import Figure
 from common.reports.rocks import rock_colours
-from common.wells.depths import METRES, rows_at, sample_edges
+from common.wells.depths import rows_at
 from common.wells.families import shipped_families
 from common.wells.well import Well
 from lithogiat.io.writing import Flag, Prediction
+from lithogiat.reports.style import (
+    FLAGS,
+    STRIP,
+    Scale,
+    depth_range,
+    grid_of,
+    tracks_of,
+    written_depth,
+)
 
 ROWS = 1200  # Twice the plot's height in pixels.
 GRID: dict[str, Any] = {"color": "#dddddd", "linewidth": 0.5, "zorder": 0}
-STRIP = 0.45  # The width of a lithology column, in tracks.
-FLAGS = {
-    Flag.UNLIKE: ("Unlike the labels", "#f5a623"),
-    Flag.FAR_OUTSIDE: ("Far outside", "#d0021b"),
-    Flag.BAD_CURVE: ("Bad curve left out", "#7f9cf5"),
-}
-
-
-class Scale(NamedTuple):
-    """Where a curve is drawn. The limits are in the family's unit; resistivity's are log10."""
-
-    track: str
-    left: float
-    right: float
-    colour: str
-
-
-SCALES = {
-    "GR": Scale("gamma", 0, 200, "#2a8a2a"),
-    "CALI": Scale("gamma", 6, 26, "#777777"),
-    "RDEP": Scale("resistivity", -0.699, 3.301, "#c0392b"),
-    "RMED": Scale("resistivity", -0.699, 3.301, "#2471a3"),
-    "RSHA": Scale("resistivity", -0.699, 3.301, "#2a8a2a"),
-    "RXO": Scale("resistivity", -0.699, 3.301, "#777777"),
-    "RHOB": Scale("porosity", 1.95, 2.95, "#c0392b"),
-    "NPHI": Scale("porosity", 0.45, -0.15, "#2471a3"),
-    "DPHI": Scale("porosity", 0.45, -0.15, "#d68910"),
-    "PHIND": Scale("porosity", 0.45, -0.15, "#222222"),
-    "PE": Scale("photoelectric", 0, 10, "#8e44ad"),
-    "DT": Scale("sonic", 190, 40, "#222222"),
-    "DTS": Scale("sonic", 540, 40, "#d68910"),
-}
-# Where 0.5, 1, 2, 5 ... 1000 ohm.m lie in the resistivity track.
-DECADES = np.log10(np.outer([1, 10, 100, 1000], [0.2, 0.5, 1]).ravel()[1:] / 0.2) / 4
-
-
-def flag_colours() -> np.ndarray:
-    return np.array([to_rgb(FLAGS.get(flag, ("", "white"))[1]) for flag in Flag])
-
-
-def depth_range(well: Well, first: int = 0, last: int = -1) -> tuple[float, float]:
-    """From the top of one row to the base of another. A lone sample is drawn a metre thick."""
-    tops, bases = sample_edges(well)
-    return tops[first], bases[last] if bases[last] > tops[first] else tops[first] + 1
-
-
-def written_depth(well: Well, depth: np.ndarray) -> tuple[np.ndarray, str]:
-    """`depth` in the unit of the well's file, and the axis label for it."""
-    unit = well.sources[0].unit
-    return depth / METRES.get(unit, 1), f"Depth ({unit})" if unit else "Depth"
 
 
 def log_figure(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -> Figure:
@@ -91,10 +49,11 @@ def log_figure(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -
     depths = [each for each in axes.get_yticks() if limits[1] < each < limits[0]]
     axes.hlines(depths, 0, edges[-1], **GRID)
 
-    colours = np.vstack([rock_colours(names), np.ones(3)])
+    colours = to_rgba_array([*rock_colours(names), "white"])
     strips = {"Labels": colours[true[rows]]} if len(has_label) else {}
     strips["Predicted"] = colours[prediction.class_index[rows]]
-    strips["Flag"] = flag_colours()[prediction.flag[rows]]
+    flag_colours = to_rgba_array([FLAGS.get(flag, ("", "white"))[1] for flag in Flag])
+    strips["Flag"] = flag_colours[prediction.flag[rows]]
     for title, strip in strips.items():
         edges.append(edges[-1] + (STRIP / 3 if title == "Flag" else STRIP))
         strip[in_gap] = 1
@@ -119,21 +78,6 @@ def legend_keys(keys: Iterable[tuple]) -> list[Patch]:
     return [Patch(label=f" {name:.30}", color=colour) for name, colour in keys]
 
 
-def tracks_of(well: Well) -> dict[str, list[tuple[str, Scale]]]:
-    """The curves of each track, with their scales."""
-    tracks: dict[str, list[tuple[str, Scale]]] = {}
-    for name in [*SCALES, *(name for name in well.curves if name not in SCALES)]:
-        if name in well.curves and well.curves[name].notna().any():
-            scale = SCALES.get(name) or _own_scale(name, well)
-            tracks.setdefault(scale.track, []).append((name, scale))
-    return tracks
-
-
-def grid_of(track: str) -> np.ndarray:
-    """Where a track's grid lines lie, as shares of its width."""
-    return DECADES if track == "resistivity" else np.arange(1, 4) / 4
-
-
 def _draw_curves(axes: Axes, well: Well, rows: np.ndarray, in_gap: np.ndarray) -> int:
     """Draw each curve in a track one unit wide, and return the number of tracks."""
     tracks = tracks_of(well)
@@ -150,14 +94,6 @@ def _draw_curves(axes: Axes, well: Well, rows: np.ndarray, in_gap: np.ndarray) -
                 wrap.set_clip_path(Rectangle((left, 0), 1, 1, transform=place))
             _title(axes, left + 0.5, line, _heading(name, scale), color=scale.colour)
     return len(tracks)
-
-
-def _own_scale(name: str, well: Well) -> Scale:
-    """Round limits around a curve that has no customary ones."""
-    low, high = well.curves[name].quantile([0.005, 0.995])
-    margin = 0.02 * (high - low) or 1
-    ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(low - margin, high + margin)
-    return Scale(name, ticks[0], ticks[-1], "#222222")
 
 
 def _heading(name: str, scale: Scale) -> str:

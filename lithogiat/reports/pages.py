@@ -1,8 +1,9 @@
 """The reports of `fit`, `crossval`, `test` and `predict`."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from common.reports.page import Report
 from common.wells.labels import Label
@@ -14,7 +15,6 @@ from lithogiat.inference.predictor import ScoredWells
 from lithogiat.io.account import shared_notes
 from lithogiat.io.reading import WellSet
 from lithogiat.io.writing import Flag, Prediction
-from lithogiat.reports.figures import log_figure
 from lithogiat.reports.plots import log_plot
 from lithogiat.reports.sections import (
     add_field_views,
@@ -23,6 +23,9 @@ from lithogiat.reports.sections import (
     add_thickness,
 )
 from lithogiat.trained import LithologyModel
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_PLOTS = 100  # Of each split. A well of 3,000 m takes about 0.3 MB.
 
@@ -83,8 +86,10 @@ def prediction_report(
     return report
 
 
-def example_figure(model: LithologyModel, result: ScoredWells) -> Figure:
+def example_figure(model: LithologyModel, result: ScoredWells) -> "Figure":
     """The log plot of a split's first well."""
+    from lithogiat.reports.figures import log_figure  # `predict` needs no matplotlib.
+
     return log_figure(*_log(model, result.predictions[0], _classes(model, result.predictions)))
 
 

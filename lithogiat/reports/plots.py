@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import to_hex
 
 from common.reports.arrays import packed, rounded
 from common.reports.rocks import rock_colours
@@ -12,7 +11,7 @@ from common.wells.depths import runs_of, sample_edges
 from common.wells.families import shipped_families
 from common.wells.well import Well
 from lithogiat.io.writing import Flag, Prediction
-from lithogiat.reports.figures import FLAGS, STRIP, grid_of, tracks_of, written_depth
+from lithogiat.reports.style import FLAGS, STRIP, grid_of, tracks_of, written_depth
 
 DEPTH_STEP, MIN_THICKNESS = 0.0001, 0.001
 TRACK_STEP = 0.0002  # A curve is kept to this share of its track's width.
@@ -64,7 +63,7 @@ def _strips(prediction: Prediction, true: np.ndarray, names: Sequence[str]) -> l
     def strip(title: str, classes: np.ndarray, **legend: Any) -> Plot:
         return {"title": title, "width": STRIP, "classes": packed(classes, "int32", True), **legend}
 
-    rocks = {"names": list(names), "colours": [*map(to_hex, rock_colours(names))]}
+    rocks = {"names": list(names), "colours": rock_colours(names)}
     flags, colours = zip(*(FLAGS.get(flag, ("", None)) for flag in Flag), strict=True)
     return [
         *([strip("Labels", true, **rocks)] if (true >= 0).any() else []),

@@ -15,9 +15,9 @@ from lithogiat.io.writing import Flag, Prediction
 from lithogiat.petrophysics.core_shift import CoreShift
 from lithogiat.reports.field import (
     PANEL_WELLS,
-    correlation_figure,
-    crossplot_figure,
-    thickness_figure,
+    correlation_chart,
+    crossplot_chart,
+    thickness_chart,
 )
 
 MAX_ROWS = 40
@@ -41,7 +41,7 @@ def add_thickness(report: Report, zones: pd.DataFrame, names: Sequence[str]) -> 
         caption += " Depths with no stated unit are counted as metres: see --data.depth_unit."
     if not thickest.all():
         caption += f" Only the {MAX_ROWS} thickest are shown."
-    report.figure(thickness_figure(metres[thickest]), caption)
+    report.plot(thickness_chart(metres[thickest]), caption)
     report.table(
         {f"{by} name": name, **{key: f"{value:,.1f}" for key, value in row.items()}}
         for name, row in metres[thickest].iterrows()
@@ -50,17 +50,17 @@ def add_thickness(report: Report, zones: pd.DataFrame, names: Sequence[str]) -> 
 
 def add_field_views(report: Report, predictions: list[Prediction], names: Sequence[str]) -> None:
     if len(predictions) > 1:
-        figure, datum = correlation_figure(predictions, names)
+        chart, datum = correlation_chart(predictions, names)
         hung = f"hung on the top of {datum}" if datum else "by depth, as they cross no tops"
         report.heading("Correlation")
-        report.figure(
-            figure,
+        report.plot(
+            chart,
             f"Up to {PANEL_WELLS} wells, {hung}: gamma ray (0 to 200 gAPI), lithology and flags.",
         )
-    if crossplot := crossplot_figure(predictions, names):
+    if crossplot := crossplot_chart(predictions, names):
         report.heading("Neutron and density")
         caption = "A sample of the depths, by predicted class. The lines are clean, wet rock"
-        report.figure(crossplot, f"{caption} from 0 to 40% porosity, roughly, in limestone units.")
+        report.plot(crossplot, f"{caption} from 0 to 40% porosity, roughly, in limestone units.")
 
 
 def add_next_labels(report: Report, predictions: list[Prediction]) -> None:

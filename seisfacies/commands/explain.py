@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from common.errors import InputError
+from common.reports.figures import Figure
 from common.reports.page import Report, publish
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run

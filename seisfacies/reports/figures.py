@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import ListedColormap
-from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from common.reports.figures import class_colours
+from common.reports.colours import class_colours
+from common.reports.figures import Figure
 from seisfacies.inference.results import Picture
 from seisfacies.io.labels.base import Labels
 from seisfacies.io.survey import Geometry, Line, Survey

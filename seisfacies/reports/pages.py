@@ -11,7 +11,6 @@ from seisfacies.inference.maps import Maps
 from seisfacies.inference.results import Picture, ScoredLines
 from seisfacies.inference.surfaces.changes import Changes
 from seisfacies.inference.surfaces.names import boundary_names
-from seisfacies.reports.figures import shifts_figure
 from seisfacies.reports.plots import confidence_plot, section_plot, structure_plot, thickness_plot
 from seisfacies.trained import FaciesModel
 
@@ -22,6 +21,8 @@ def scores_report(
     report = _start(title, model)
     _add_errors(report, results.scores)
     if changes and changes.rows:
+        from seisfacies.reports.figures import shifts_figure  # `predict` needs no matplotlib.
+
         _add_changes(report, changes.rows)
         figure = shifts_figure(changes.survey.geometry, changes.shifts)
         report.figure(figure, "The shift of each horizon on those lines. Red is deeper.")

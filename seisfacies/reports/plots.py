@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from common.reports.arrays import packed, pooled, rounded, thinned
-from common.reports.figures import class_colours
+from common.reports.charts import round_step
+from common.reports.colours import class_colours
 from seisfacies.inference.results import Picture
 from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.survey import Geometry
@@ -46,8 +46,7 @@ def structure_plot(geometry: Geometry, name: str, horizon: HorizonMap) -> Plot:
     """A horizon with its contours and picks, beside its confidence."""
     z = geometry.samples[0] + geometry.interval * horizon.positions
     structure = _panel(name, geometry.vertical_label, z, "depth", geometry.interval / 20)
-    levels = MaxNLocator(CONTOURS, steps=[1, 2, 5, 10]).tick_values(*structure["range"])
-    structure["interval"] = float(f"{levels[1] - levels[0]:.3g}")
+    structure["interval"] = round_step(np.ptp(structure["range"]), CONTOURS)
     if (is_picked := horizon.is_picked & np.isfinite(z)).mean() < 0.5:  # More would hide the map.
         structure["picked"] = packed(pooled(is_picked, MAX_PICKS_SIDE), compress=True)
     confidence = np.where(np.isfinite(z), horizon.confidence, np.nan)

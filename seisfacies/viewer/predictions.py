@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.classes import NO_CLASS
-from common.reports.figures import class_colours
+from common.reports.colours import class_colours
 from common.runs.folder import Run
 from common.training.hardware import choose_device
 from seisfacies.inference.inputs import open_for

@@ -172,9 +172,10 @@ export class Plot {
     context.setLineDash([]);
   }
 
-  /** Round values along an axis, each with its position. */
+  /** Round values along an axis, or its `names`, each with its position. */
   ticks(name) {
     const axis = this.axes[name];
+    if (axis.names) return axis.names.map((text, i) => ({ text, position: positionOf(axis, i + 0.5) }));
     const [low, high] = this.view[name].map((position) => valueAt(axis, position));
     const room = name === "x" ? this.frame.width / 70 : this.frame.height / 45;
     const least = Math.max((high - low) / room, axis.whole ? 1 : 0);
@@ -217,16 +218,17 @@ export class Plot {
     const [context, x, y] = [this.context, this.toPixel("x"), this.toPixel("y")];
     const { left, top, width, height } = this.frame;
     Object.assign(context, { textAlign: "right", textBaseline: "middle" });
-    for (const { value, position } of this.ticks("y")) {
+    for (const { value, text, position } of this.ticks("y")) {
       context.fillRect(left - 4, y(position), 4, 1);
-      context.fillText(shortNumber(value), left - 6, y(position));
+      context.fillText(text ?? shortNumber(value), left - 6, y(position), text && left - 6);
     }
     context.textAlign = "center";
-    for (const { value, position } of this.axes.x.title ? this.ticks("x") : []) {
+    const { title, names } = this.axes.x;
+    for (const { value, text, position } of title || names ? this.ticks("x") : []) {
       context.fillRect(x(position), top + height, 1, 4);
-      context.fillText(shortNumber(value), x(position), top + height + 13);
+      context.fillText(text ?? shortNumber(value), x(position), top + height + 13, text && width / names.length - 4);
     }
-    context.fillText(this.axes.x.title, left + width / 2, top + height + 28);
+    context.fillText(title, left + width / 2, top + height + 28);
     context.rotate(-Math.PI / 2);
     context.fillText(this.axes.y.title, -top - height / 2, 8);
   }

@@ -1,6 +1,7 @@
 // Draws each plot of a report as it comes near the screen, so that a long report opens at once.
 
 import { axisText, shortNumber, unpack } from "./arrays.js";
+import { chartPlot } from "./chart.js";
 import { classPaint, colourBar, element, key, rampPaint } from "./colours.js";
 import { contourPoints } from "./contours.js";
 import { logPlot } from "./logs.js";
@@ -78,7 +79,7 @@ async function drawFigure(figure) {
   const source = figure.querySelector("script");
   const data = await unpack(JSON.parse(source.textContent));
   const readout = element("div", { className: "readout" });
-  const { plots, parts } = { section: sectionPlot, map: mapPlot, logs: logPlot }[data.kind](data, readout);
+  const { plots, parts } = { section: sectionPlot, map: mapPlot, logs: logPlot, chart: chartPlot }[data.kind](data, readout);
   const button = (text, action) => element("button", { onclick: () => action(plots[0]) }, text);
   const controls = element(
     "div",

@@ -15,4 +15,4 @@ from common.reports.rocks import rock_colours
     ],
 )
 def test_a_class_takes_the_colour_of_its_noun(name, rock):
-    assert rock_colours([name]).tolist() == rock_colours([rock]).tolist()
+    assert rock_colours([name]) == rock_colours([rock])
