@@ -1,6 +1,8 @@
 """A command line made of plain functions."""
 
+import atexit
 import dataclasses
+import gc
 import inspect
 import io
 import json
@@ -9,6 +11,8 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
 
@@ -51,7 +55,12 @@ def run_commands(
     by_name = {command.__name__: command for command in commands}
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
-        result = _call(package, description, by_name, arguments)
+        verb, values = _parse(package, description, by_name, arguments)
+        if argv is None:
+            _start_quickly(f"{package}.commands.{verb}")
+        hardware = values.get("trainer")
+        with _showing_messages(package, not hardware or as_launched(hardware).is_main_process):
+            result = by_name[verb](**values)
     except InputError as error:
         _fail(package, str(error))
     except OSError as error:
@@ -66,7 +75,9 @@ def run_commands(
         print(result)
 
 
-def _call(package: str, about: str, commands: dict[str, Command], arguments: list[str]) -> Any:
+def _parse(
+    package: str, about: str, commands: dict[str, Command], arguments: list[str]
+) -> tuple[str, dict[str, Any]]:
     verb = arguments[0] if arguments else ""
     if verb not in ("-h", "--help", *commands):
         cause = f"no command '{verb}'" if verb else "give a command"
@@ -89,9 +100,20 @@ def _call(package: str, about: str, commands: dict[str, Command], arguments: lis
         values[key] = kinds[key](**given[key].as_dict()) if key in kinds else given[key]
         if values[key] is None and parameter.default is not None:
             raise InputError(f"--{key} is empty. Give it a value, or leave it out.")
-    hardware = values.get("trainer")
-    with _showing_messages(package, not hardware or as_launched(hardware).is_main_process):
-        return commands[verb](**values)
+    return verb, values
+
+
+def _start_quickly(module: str) -> None:
+    """Import a command with the garbage collector off, and keep it from the libraries' objects.
+
+    They are never garbage, yet searching them, then and at exit, is a third of a short command.
+    """
+    gc.disable()
+    if find_spec(module):
+        import_module(module)
+    gc.freeze()
+    gc.enable()
+    atexit.register(gc.freeze)
 
 
 def _add_arguments(parser: ArgumentParser, command: Command) -> dict[str, type]:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-BATCH = 32
+BATCH = 64
 STRIDE = 0.75  # Windows.
 
 

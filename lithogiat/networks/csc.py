@@ -30,5 +30,5 @@ def responses(values: Tensor, filters: Tensor) -> Tensor:
 
 def similarity(values: Tensor, filters: Tensor) -> Tensor:
     """S of Eq. 1: the (batch, sample, sample) cosine similarity of the responses."""
-    directions = F.normalize(responses(values, filters), dim=-1, eps=1e-4)
+    directions = F.normalize(responses(values, filters).contiguous(), dim=-1, eps=1e-4)
     return directions @ directions.mT

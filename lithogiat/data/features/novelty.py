@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 # These read the hole and the mud as much as the rock, and differ between wells for that reason.
 BOREHOLE_CURVES = ("CALI", "SP")
@@ -132,12 +131,19 @@ class Novelty:
         present = ~np.isnan(values) & self.measured
         covariance = np.cov(self.references.T) + RIDGE * np.eye(len(self.measured))
         squares = np.zeros(len(values))
-        for rows in pd.DataFrame(present).groupby([*range(present.shape[1])]).indices.values():
+        for rows in _equal_rows(present):
             curves = np.flatnonzero(present[rows[0]])
             whiten = np.linalg.inv(np.linalg.cholesky(covariance[np.ix_(curves, curves)])).T
             points, others = values[np.ix_(rows, curves)] @ whiten, references[:, curves] @ whiten
             squares[rows] = _nearest_squares(points, others)
         return np.sqrt(squares.clip(0))
+
+
+def _equal_rows(flags: np.ndarray) -> list[np.ndarray]:
+    """The row numbers of each distinct row."""
+    order = np.lexsort(np.packbits(flags, axis=1).T)
+    changes = np.flatnonzero(np.diff(flags[order], axis=0).any(axis=1))
+    return np.split(order, changes + 1) if len(order) else []
 
 
 def _nearest_squares(points: np.ndarray, others: np.ndarray) -> np.ndarray:
