@@ -123,6 +123,10 @@ class Well:
     beds: np.ndarray | None = None
 
     @property
+    def file_stems(self) -> list[str]:
+        return [source.path.stem for source in self.sources]
+
+    @property
     def zone(self) -> np.ndarray:
         """Each depth's zone, by the tops or else the first text input; empty where it has none."""
         for name in TOPS, *self.zones:

@@ -13,13 +13,13 @@ from common.reports.figures import Figure
 from common.reports.page import Report, publish
 from common.reports.rocks import rock_colours
 from common.reports.warnings import keeping_warnings
+from common.wells.field.names import match_wells
 from common.wells.options import ReadOptions
 from common.wells.well import Well
 from common.wording import listed
 from lithogiat.inference.explanation import explanation_maps
 from lithogiat.inference.inputs import read_for
 from lithogiat.inference.predictor import Predictor
-from lithogiat.io.joining.matching import match_wells
 from lithogiat.networks.giat import GIAT
 from lithogiat.reports.style import written_depth
 from lithogiat.trained import LithologyModel

@@ -10,6 +10,7 @@ from common.io.cells import numbers, parse_numbers
 from common.io.headings import METRES
 from common.io.tables import Table, naming, read_tables
 from common.wells.depths import SAME_DEPTH, depths_in
+from common.wells.field.names import match_wells
 from common.wells.formats import roles
 from common.wells.formats.identifiers import row_wells
 from common.wells.labels import read_labels, remove_unlabelled, unify_classes
@@ -17,7 +18,6 @@ from common.wells.options import ReadOptions
 from common.wells.well import Well
 from common.wording import listed
 from lithogiat.io.account import Account
-from lithogiat.io.joining.matching import match_wells
 
 
 def label_wells(wells: list[Well], path: Path, options: ReadOptions, account: Account) -> list[str]:

@@ -1,0 +1,1 @@
+"""Tables about a field's wells, such as formation tops and well heads."""
