@@ -115,3 +115,10 @@ def paths_of(wells: Sequence[PlacedWell]) -> dict[str, np.ndarray]:
 def wells_from_plain(
     plain: list[dict[str, Any]], array: Callable[[str], np.ndarray]
 ) -> list[PlacedWell]:
+    wells = []
+    for index, saved in enumerate(plain):
+        saved = saved | {key: array(f"wells.{index}.{key}") for key in PATH}
+        saved["tops"] = [Top(*top) for top in saved["tops"]]
+        saved["intervals"] = [Interval(*bed) for bed in saved["intervals"]]
+        wells.append(PlacedWell(**saved))
+    return wells
