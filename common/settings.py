@@ -134,3 +134,10 @@ def flatten(nested: dict[str, Any], separator: str = ".") -> dict[str, Any]:
 def as_path(value: Any) -> Any:
     """Text or a `Run` as a Path, as a notebook may give either; anything else as it is."""
     return Path(value) if isinstance(value, str | os.PathLike) else value
+
+
+def as_paths(values: Any) -> list[Any] | None:
+    """`as_path` of each of several values, or of a lone one."""
+    if values is None:
+        return None
+    return [as_path(each) for each in (values if isinstance(values, list | tuple) else [values])]

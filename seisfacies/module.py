@@ -23,6 +23,7 @@ from seisfacies.data.sets import is_labelled, loss_and_posterior, nearest_allowe
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.scoring import SegmentationMetrics, comparable, score_lines
+from seisfacies.io.attributes.matching import match_attributes
 from seisfacies.io.labels.painted.base import BLANK
 from seisfacies.networks.sizes import resized
 from seisfacies.settings import NETWORKS, ModelSettings
@@ -82,6 +83,7 @@ class FaciesModule(Classifier):
         description["polarities"] = {
             each.whole.fingerprint: each.polarity or "normal" for each, _ in data.labelled
         }
+        description["attributes"] = [each._asdict() for each in data.attributes]
         return cls(plain(settings), description, data.batches_per_epoch, settings.network)
 
     def require_made_for(self, data: SeismicDataModule) -> None:
@@ -91,13 +93,14 @@ class FaciesModule(Classifier):
         if self.trained.resize != data.settings.resize:
             raise InputError(OTHER_DATA.format(f"resize={self.trained.resize}"))
         self.trained.require_same_sampling(data.lines[0].survey)
+        match_attributes(self.trained.attributes, [survey for survey, _ in data.labelled])
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy must not run this module's compiled network in place of its own."""
         return super().__getstate__() | {"_compiled": None, "_predictor": None}
 
     def forward(self, amplitudes: Tensor) -> Tensor:
-        """(batch, class, sample, trace) logits for (batch, 1, sample, trace) input of any size."""
+        """(batch, class, sample, trace) logits for (batch, channel, sample, trace) input."""
         return self.segmenter(amplitudes)
 
     def compile_for(self, steps: float) -> None:
@@ -161,7 +164,7 @@ class FaciesModule(Classifier):
 
     def predict_step(self, item: LabelledLine, index: int) -> PredictedLine:
         self.trained.require_same_sampling(item.survey)
-        answer = self._predictor.section(item.survey.section(item.line), item.survey)
+        answer = self._predictor.section(item.survey.channels(item.line), item.survey)
         facies = np.array([*self.trained.classes, BLANK])[answer.classes.cpu().numpy()]
         return PredictedLine(item.name, facies.T, answer.confidence.cpu().numpy().T)
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from common.errors import InputError
-from common.settings import NetworkName, as_path, require_choices, require_positive
+from common.settings import NetworkName, as_path, as_paths, require_choices, require_positive
 from seisfacies.io.options import ReadOptions
 
 PACKAGE = "seisfacies"
@@ -37,6 +37,7 @@ class LabelOptions(ReadOptions):
     labels: Path | np.ndarray | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         require_choices("data", self)
         for name, value in vars(self).items():
             if name in PATHS and not (name == "graph" and value in ("f3", "parihaka")):
@@ -64,6 +65,7 @@ class DataSettings(Inputs):
         graph: A knowledge graph's YAML file, or f3 or parihaka. By default it is derived
             from the labels.
         test_seismic: Seismic to score the finished run on; by default the training survey.
+        test_attributes: The attributes of --data.test_seismic.
         test_labels: Labels to score the finished run on.
         line_step: Train on every n-th labelled line only.
         validation: blind holds out whole lines or blocks at first, then trains on everything.
@@ -79,6 +81,7 @@ class DataSettings(Inputs):
     dataset: Literal["f3", "parihaka"] | None = None
     graph: Literal["f3", "parihaka"] | Path | None = None
     test_seismic: Path | np.ndarray | None = None
+    test_attributes: list[Path | np.ndarray] | None = None
     test_labels: Path | np.ndarray | None = None
     line_step: int = 1
     validation: Literal["blind", "random"] = "blind"
@@ -89,6 +92,7 @@ class DataSettings(Inputs):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        self.test_attributes = as_paths(self.test_attributes)
         require_positive("data", self, "line_step", "resize", "batch_size")
         if self.resize and self.resize % 128:
             raise InputError(f"--data.resize must be a multiple of 128, not {self.resize}.")

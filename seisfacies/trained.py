@@ -13,6 +13,7 @@ from common.training.networks import load_weights, network_to_load
 from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.graph.legend import Legend
 from seisfacies.graph.tensors import graph_tensors
+from seisfacies.io.attributes.cube import Profile
 from seisfacies.io.horizons.ties import SurveyPicks, Ties
 from seisfacies.io.options import Polarity
 from seisfacies.io.survey import Survey
@@ -33,6 +34,7 @@ class FaciesModel:
         sampling: The training survey's sample interval and its unit, if it stated them.
         samples: How many samples its traces had.
         resize: The size that sections are resampled to, if any.
+        attributes: Those that it takes after the amplitudes.
         temperature: The divisor of the logits that calibrates confidence.
         centred: Whether the offset was removed from what it trained on. False in format 1.
         polarities: How it read each survey that it trained on, by the whole's `fingerprint`.
@@ -48,6 +50,7 @@ class FaciesModel:
     sampling: tuple[float, str] | None
     samples: int
     resize: int | None
+    attributes: list[Profile] = field(default_factory=list)
     temperature: float = 1.0
     centred: bool = True
     polarities: dict[str, Polarity] = field(default_factory=dict)
@@ -73,7 +76,11 @@ class FaciesModel:
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
         named = "sampling", "samples", "resize", "temperature", "centred", "polarities"
-        parts = {"graph": self.graph.to_plain(), "ties": self.ties and self.ties.to_plain()}
+        parts: dict[str, Any] = {
+            "graph": self.graph.to_plain(),
+            "ties": self.ties and self.ties.to_plain(),
+        }
+        parts["attributes"] = [each._asdict() for each in self.attributes]
         return self.legend.to_plain() | {key: vars(self)[key] for key in named} | parts
 
     @classmethod
@@ -81,12 +88,14 @@ class FaciesModel:
         """A model with an untrained network."""
         legend = Legend.from_plain(saved)
         graph = KnowledgeGraph.from_plain(saved["graph"], "The saved graph")
+        attributes = [Profile(**each) for each in saved.get("attributes", ())]
         return cls(
-            Segmenter(settings, graph_tensors(graph, [*legend.classes])),
+            Segmenter(settings, graph_tensors(graph, [*legend.classes]), 1 + len(attributes)),
             legend,
             graph,
             sampling=saved["sampling"] and tuple(saved["sampling"]),
             **{key: saved[key] for key in ("samples", "resize", "temperature")},
+            attributes=attributes,
             centred=saved.get("centred", True),
             polarities=saved.get("polarities", {}),
         )

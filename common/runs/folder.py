@@ -205,7 +205,8 @@ def is_result_setting(key: str, value: Any) -> bool:
 
     Nor does the kind of device, so that a run that outgrows its GPU can finish on the CPU.
     """
-    is_path = isinstance(value, str) and Path(value).is_absolute()
+    first = value[0] if isinstance(value, list) and value else value
+    is_path = isinstance(first, str) and Path(first).is_absolute()
     return not is_path and key not in ("trainer.enable_progress_bar", "trainer.accelerator")
 
 

@@ -8,6 +8,7 @@ import torch
 from matplotlib.patches import Patch
 
 from common.errors import InputError
+from common.perturbation import saliency
 from common.reports.figures import Figure
 from common.reports.page import Report, publish
 from common.reports.warnings import keeping_warnings
@@ -47,6 +48,11 @@ def explain(
     for survey, line, section, share in cases_of(model, surveys):
         figure = saliency_figure(survey, line, subject.explain(section).numpy(), share)
         report.figure(figure, line_name(survey, line))
+        if model.attributes:
+            names = ["amplitudes", *(each.name for each in survey.attributes)]
+            sums = saliency(subject.logits, section).sum(dim=(1, 2))
+            shares = zip(names, (sums / sums.sum().clamp_min(1e-12)).tolist(), strict=True)
+            report.table({"channel": name, "share of saliency": part} for name, part in shares)
     publish(report, out)
 
 

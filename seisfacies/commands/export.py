@@ -18,6 +18,12 @@ INPUT = (
     "put 0 where missing. If `resize` is set, then resample each section to that many samples and "
     "traces."
 )
+WITH_ATTRIBUTES = (
+    " The amplitudes are channel 0 of a (batch, channel, sample, trace) input, and `attributes` "
+    "follow in order. Treat one whose `is_wiggle` is set as the amplitudes, with its own RMS. From "
+    "any other, subtract its `median` and divide by its `spread`, then limit it and put 0 where it "
+    "is missing or muted."
+)
 OUTPUT = (
     "(batch, class, sample, trace) logits, in the order of `classes`. Divide by `temperature` "
     "before the softmax. `seisfacies predict` goes further: it averages in the mirrored section "
@@ -34,6 +40,11 @@ class _WithoutChannelAxis(nn.Sequential):
 def export(run: Run, network: str | None, out: Path) -> None:
     model = FaciesModel.load(run, network)
     model.segmenter.freeze_graph()
-    example = torch.zeros(2, 100, 300), {0: "batch", 1: "sample", 2: "trace"}
     description = {"input": INPUT, "output": OUTPUT} | model.to_plain()
-    export_onnx(_WithoutChannelAxis(model.segmenter), "amplitudes", *example, description, out)
+    module: nn.Module = _WithoutChannelAxis(model.segmenter)
+    example = torch.zeros(2, 100, 300)
+    if model.attributes:
+        module, example = model.segmenter, torch.zeros(2, model.segmenter.channels, 100, 300)
+        description["input"] += WITH_ATTRIBUTES
+    axes = {0: "batch", example.ndim - 2: "sample", example.ndim - 1: "trace"}
+    export_onnx(module, "amplitudes", example, axes, description, out)

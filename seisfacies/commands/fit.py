@@ -25,6 +25,7 @@ from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.history import Parent, label_hashes, undisturbed_lines
 from seisfacies.data.lines import LabelledLine, evenly_spread, fingerprint_of, lines_of
 from seisfacies.data.transforms import Augmentation
+from seisfacies.inference.channels import adopt_attributes
 from seisfacies.inference.inputs import signature_of
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
@@ -82,10 +83,14 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
         settings = with_architecture_of(parent, config.model, ARCHITECTURE, NETWORKS)
         config = replace(config, model=settings)
         source = FaciesModel.load(parent, settings.network, with_gat=True)
+        is_same_input = adopt_attributes(source, config.data)
         config = replace(config, data=_in_polarity_of(source, config.data))
-        known = Parent(source.legend, source.graph, source.trace_hashes, source.label_hashes)
+        known = Parent(
+            source.legend, source.graph, source.trace_hashes, source.label_hashes, is_same_input
+        )
     seed = config.seed_everything
     data = SeismicDataModule(config.data, seed, known)
+    data.attributes = source.attributes if source else []
     data.setup()
     for line in account_of(data.labelled, MAX_LOGGED_FILES):
         log.info("%s", line)
@@ -262,5 +267,5 @@ def _identity(model: FaciesModel, data: SeismicDataModule) -> DataIdentity:
     labelled = data.lines + [item for test in tests for item in lines_of(test)]
     lines = [(item.survey, item.line) for item in labelled]
     lines += [(cube, line) for cube in sparsely_labelled(data.lines) for line in spread(cube)]
-    amplitudes = [zlib.crc32(survey.read(*line.slices).tobytes()) for survey, line in lines]
+    amplitudes = [zlib.crc32(survey.channels(line).tobytes()) for survey, line in lines]
     return DataIdentity(data.dataset.name, fingerprint, f"{model.to_plain()} {amplitudes}")

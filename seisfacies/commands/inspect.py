@@ -9,6 +9,7 @@ import numpy as np
 from common.classes import NO_CLASS
 from common.errors import InputError
 from common.wording import listed
+from seisfacies.io.attributes.matching import attributes_of, summary
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels.base import Labels
 from seisfacies.io.labels.lines import interpreted_lines
@@ -40,6 +41,11 @@ def inspect_survey(
     survey = pairs[0][0]
     facts = _layout(survey) if len(pairs) == 1 else _sections([survey for survey, _ in pairs])
     facts["Amplitudes"] = _amplitudes([survey for survey, _ in pairs])
+    if attributes := attributes_of(survey):
+        facts["Attributes"] = "\n".join(
+            f"{each.name}: {summary(each.profile)}; values on {each.coverage:.0%} of the samples"
+            for each in attributes
+        )
     if labelled := [(survey, found) for survey, found in pairs if found]:
         if account := account_of(labelled):
             facts["Files"] = "\n".join(account)

@@ -27,8 +27,8 @@ def perturb(
     model, surveys = FaciesModel.load(run, network), open_for(run, seismic, options)
     match_amplitudes(model, surveys)
     # Dead traces have no answers to change.
-    live = [case.section[:, case.section.any(dim=0)] for case in cases_of(model, surveys)]
-    subject, sections = under_test(model), [each for each in live if each.shape[1] >= SSIM_KERNEL]
+    live = [case.section[..., case.section[0].any(dim=0)] for case in cases_of(model, surveys)]
+    subject, sections = under_test(model), [each for each in live if each.shape[2] >= SSIM_KERNEL]
     if not sections:
         raise InputError("The middle lines have too few live traces. Choose with --data.inlines.")
     results = {"noise": stability(subject, sections), "masking": masking_check(subject, sections)}

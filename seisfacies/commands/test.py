@@ -12,7 +12,7 @@ from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.settings import Hardware
 from common.training.processes import Processes
-from seisfacies.data.datasets import Tests, find_dataset
+from seisfacies.data.datasets import Tests, find_dataset, test_attributes
 from seisfacies.inference.inputs import as_in_training
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
@@ -54,6 +54,10 @@ def _find_tests(given: Inputs, run: Run) -> Tests:
         if given.inlines or given.crosslines:
             raise InputError(f"The test blocks of {trained.dataset} are scored whole.")
         return find_dataset(replace(trained, seismic=seismic or trained.seismic)).tests
+    if seismic is None and given.attributes is None:
+        kept = trained.attributes if labels is not None else test_attributes(trained)
+        # An array that was given in memory is not kept.
+        given = replace(given, attributes=[each for each in kept or () if each is not None])
     if seismic is None and labels is None:
         seismic, labels = trained.test_seismic, trained.test_labels
         if seismic is None and labels is None:

@@ -18,7 +18,7 @@ CELL_TRACES = 32
 
 
 class Section:
-    """A line's (1, sample, trace) normalised amplitudes and packed label sets.
+    """A line's normalised (channel, sample, trace) amplitudes and packed label sets.
 
     Args:
         item: The line.
@@ -29,7 +29,7 @@ class Section:
     def __init__(self, item: LabelledLine, classes: Sequence[int], size: int | None) -> None:
         values, allowed = item.read_sets(classes)
         self._chances = _trace_chances(allowed)
-        self.amplitudes = normalised(values, item.survey.scale)[None].contiguous()
+        self.amplitudes = normalised(values, item.survey.scale).contiguous()
         self.bits = pack(allowed)
         if size:
             self.amplitudes = resized(self.amplitudes[None], (size, size))[0]

@@ -21,6 +21,8 @@ from seisfacies.data.splits import correction_split, split_lines
 from seisfacies.data.transforms import AUGMENTATIONS
 from seisfacies.graph.datamodule import GraphDataModule
 from seisfacies.graph.knowledge import read_graph
+from seisfacies.io.attributes.cube import Profile
+from seisfacies.io.attributes.matching import match_attributes, profiles_of, warn_of_gaps
 from seisfacies.io.labels.base import Interpretation
 from seisfacies.io.labels.opening import NO_GRAPH, derive, fits_into, interpret
 from seisfacies.networks.sizes import SIZE_MULTIPLE, round_up
@@ -40,9 +42,9 @@ class SeismicDataModule(RandomBatchDataModule):
     """A labelled survey for a `FaciesModule`. Lines are read as they are drawn.
 
     `setup` opens the survey, holds out lines for validation, and reads or derives the graph.
-    Training and validation batches are (batch, 1, sample, trace) amplitudes, in units of the
-    survey's RMS, and (batch, class, sample, trace) sets of allowed classes: augmented crops, and
-    whole lines. A batch to test or predict is a `LabelledLine`.
+    Training and validation batches are (batch, channel, sample, trace) amplitudes and attributes,
+    each in units of its RMS, and (batch, class, sample, trace) sets of allowed classes: augmented
+    crops, and whole lines. A batch to test or predict is a `LabelledLine`.
 
     Args:
         settings: The survey, its labels, and the size of a batch.
@@ -51,6 +53,7 @@ class SeismicDataModule(RandomBatchDataModule):
 
     Attributes:
         graph: The knowledge graph, with the classes and their age order.
+        attributes: What scales each attribute. Set it before `setup`, to keep a run's.
         lines: All labelled lines.
         news: Those that are new to the parent.
         training: Those to crop from.
@@ -64,6 +67,7 @@ class SeismicDataModule(RandomBatchDataModule):
         self.parent = parent
         self.graph = GraphDataModule(settings.graph)
         self.augmentation = AUGMENTATIONS[settings.augmentation]
+        self.attributes: list[Profile] = []
         self.training: list[LabelledLine] = []
 
     def setup(self, stage: str | None = None) -> None:
@@ -74,6 +78,10 @@ class SeismicDataModule(RandomBatchDataModule):
     def _open(self) -> None:
         self.dataset = find_dataset(self.settings)
         self.labelled = self._interpret(self.dataset.training())
+        surveys = [survey for survey, _ in self.labelled]
+        self.attributes = self.attributes or profiles_of(surveys[0])
+        match_attributes(self.attributes, surveys)
+        warn_of_gaps(surveys)
         self.lines = lines_of(self.labelled)[:: self.settings.line_step]
         if len(self.graph.classes) < 2:
             only = ", ".join(self.graph.classes.values())
@@ -108,7 +116,9 @@ class SeismicDataModule(RandomBatchDataModule):
     def tests(self) -> dict[str, Labelled]:
         """The test sets by name. They are opened only now, so that training reads none of them."""
         tests = self.dataset.tests.items()
-        return {name: interpret(open_set(), self.graph.legend) for name, open_set in tests}
+        opened = {name: interpret(open_set(), self.graph.legend) for name, open_set in tests}
+        match_attributes(self.attributes, [s for each in opened.values() for s, _ in each])
+        return opened
 
     def on(self, lines: list[LabelledLine], pseudo_labelled: Sequence[LabelledLine] = ()) -> Self:
         """A copy that trains on `lines`. Any `pseudo_labelled` ones give half of the crops."""
@@ -142,8 +152,8 @@ class SeismicDataModule(RandomBatchDataModule):
         device = self.trainer.strategy.root_device if self.trainer else "cpu"
         crops = zip(*(self._crop(item, random) for item in lines), strict=True)
         amplitudes, bits = (torch.stack(each).to(device, non_blocking=True) for each in crops)
-        seed = int(random.integers(2**62))
-        amplitudes, bits = self.augmentation(amplitudes, bits, self.traces, seed)
+        seed, wiggles = int(random.integers(2**62)), lines[0].survey.wiggles
+        amplitudes, bits = self.augmentation(amplitudes, bits, self.traces, seed, wiggles)
         return amplitudes, unpack(bits, len(self.graph.classes))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -154,7 +164,7 @@ class SeismicDataModule(RandomBatchDataModule):
         self.chances = line_chances(lines)
         samples = max(item.survey.geometry.shape[2] for item in lines)
         traces = max(len(item.traces) for item in lines)
-        sample_bytes = 5 + len(self.graph.classes) // 8
+        sample_bytes = 5 + 4 * len(self.attributes) + len(self.graph.classes) // 8
         self.lines_to_keep = max(1, CACHE_BYTES // (sample_bytes * samples * traces))
         self.samples = round_up(max(samples, 64), SIZE_MULTIPLE)
         self.traces = round_up(min(traces, CROP_AREA // self.samples), CROP_MULTIPLE)

@@ -7,6 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+
 from common.errors import InputError
 from common.io.downloads import Remote, download, unzip
 from seisfacies.io.labels.base import Interpretation
@@ -53,6 +55,8 @@ def find_dataset(data: DataSettings) -> Dataset:
     if data.dataset:
         if data.labels is not None or data.test_labels is not None or data.test_seismic is not None:
             raise InputError(f"--data.dataset {data.dataset} has its own labels and test blocks.")
+        if data.attributes or data.test_attributes:
+            raise InputError(f"--data.dataset {data.dataset} has no attributes. Leave them out.")
         if data.seismic is not None and not (
             isinstance(data.seismic, Path) and data.seismic.exists()
         ):
@@ -60,17 +64,29 @@ def find_dataset(data: DataSettings) -> Dataset:
         return _f3(data) if data.dataset == "f3" else _parihaka(data)
     if data.seismic is None:
         raise InputError("Give --data.seismic: a SEG-Y file, an array or a folder of sections.")
+    if len(test_attributes(data) or ()) != len(data.attributes or ()) or (
+        data.test_attributes and data.test_seismic is None
+    ):
+        raise InputError(
+            "--data.test_attributes names the attributes of --data.test_seismic, as many as "
+            "--data.attributes and in the same order."
+        )
     tests: Tests = {}
     if data.test_seismic is not None or data.test_labels is not None:
         seismic = data.seismic if data.test_seismic is None else data.test_seismic
         polarity = data.polarity if data.test_seismic is None else None
         anywhere = replace(data, inlines=None, crosslines=None, polarity=polarity)
+        anywhere.attributes = test_attributes(data)
         tests["test"] = partial(open_interpretations, seismic, data.test_labels, anywhere)
     name = "array"
     if isinstance(data.seismic, Path):
         path = data.seismic.resolve()
         name = f"{path.parent.name}/{path.name}" if path.is_dir() else path.stem
     return Dataset(name, partial(open_interpretations, data.seismic, data.labels, data), tests)
+
+
+def test_attributes(data: DataSettings) -> list[Path | np.ndarray] | None:
+    return data.attributes if data.test_seismic is None else data.test_attributes
 
 
 def _f3(data: DataSettings) -> Dataset:

@@ -29,6 +29,7 @@ class Parent(NamedTuple):
     graph: KnowledgeGraph
     trace_hashes: Collection[int]
     label_hashes: Collection[int]
+    has_same_attributes: bool = True
 
     def knows(self, survey: Survey) -> bool:
         return _survey_hash(survey) in self.label_hashes
@@ -77,6 +78,7 @@ def find_news(lines: list[LabelledLine], parent: Parent) -> News:
         added.append(replace(item, traces=is_new[1]))
     is_correction = (
         0 < _count(changed) <= MAX_CHANGED_SHARE * len(places)
+        and parent.has_same_attributes
         and all(item.survey is lines[0].survey for item in lines)
         and lines[0].labels.legend == parent.legend
         and _reached(added).mean() <= MAX_REACHED_SHARE

@@ -44,21 +44,21 @@ class LabelledLine:
         return 2 * sum(each in hashes for each in own) > len(own)
 
     def read_sets(self, classes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Amplitudes, NaN where missing, and which of `classes` each sample allows.
+        """The line's `channels`, NaN where missing, and which of `classes` each sample allows.
 
         The sets are (class, sample, trace). Missing and muted samples have no label.
         """
-        amplitudes, allowed = self.survey.section(self.line), self.allowed()
+        channels, allowed = self.survey.channels(self.line), self.allowed()
         own = [*self.labels.classes]
         if own != list(classes):
             rows = [own.index(value) if value in own else len(own) for value in classes]
             allowed = np.concatenate([allowed, allowed.all(axis=0, keepdims=True)])[rows]
-        return amplitudes, allowed | (self.survey.missing_in(amplitudes.T).T | ~self.traces)
+        return channels, allowed | (self.survey.missing_in(channels[0].T).T | ~self.traces)
 
     def read(self, classes: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-        """Amplitudes, and the index in `classes` of each sample that allows only one of them."""
-        amplitudes, allowed = self.read_sets(classes)
-        return amplitudes, single_class(allowed)
+        """Channels, and the index in `classes` of each sample that allows only one of them."""
+        channels, allowed = self.read_sets(classes)
+        return channels, single_class(allowed)
 
     def allowed(self) -> np.ndarray:
         return self.labels.allowed(self.line)

@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import segyio
 from PIL import Image
+from scipy import ndimage
 from segyio import BinField, TraceField
 
 FIRST_INLINE, FIRST_CROSSLINE = 100, 300
@@ -23,6 +24,7 @@ UNITS = (
 BOUNDARIES = np.cumsum([share for share, *_ in UNITS])[:-1]
 # The most rock that an unconformity lacks, as a share of the trace. It is more than a whole unit.
 MAX_HIATUS = 0.27
+POCKET_TRACES = 4
 # Lines as shares of the survey's width, in each direction.
 SPLITS = {"train": (0.1, 0.5, 0.9), "test": (0.3, 0.7)}
 
@@ -32,12 +34,15 @@ def write_synthetic_survey(
     seed: int = 0,
     shape: tuple[int, int, int] = (48, 96, 96),
     unconformities: bool = False,
+    gas: bool = False,
 ) -> np.ndarray:
     """Write `survey.sgy`, and masks of a few of its lines in `train/` and `test/`.
 
     The survey holds five folded and faulted units, numbered 0 to 4 from the top. With
     `unconformities`, the first horizon cuts off the second toward the last inline, and the third
-    pinches out against the fourth toward the last crossline.
+    pinches out against the fourth toward the last crossline. With `gas`, the third unit holds
+    pockets of class 5, which the stack does not show at all. They are bright in `far.sgy` and low
+    in `impedance.sgy`.
 
     Returns:
         The four exact horizons, as (horizon, inline, crossline) sample positions. They are NaN
@@ -52,8 +57,11 @@ def write_synthetic_survey(
     facies = np.digitize(_with_hiatuses(depth, eroded, onlapped, 0), BOUNDARIES).astype(np.uint8)
     # Each unconformity keeps two samples of its own beds, and so its reflection.
     amplitudes = _image(_with_hiatuses(depth, eroded, onlapped, 2 / shape[2]), facies, random)
+    folder.mkdir(parents=True, exist_ok=True)
+    if gas:
+        facies[_write_gas_attributes(folder, amplitudes, depth, facies, random)] = len(UNITS)
     for split, shares in SPLITS.items():
-        (folder / split).mkdir(parents=True, exist_ok=True)
+        (folder / split).mkdir(exist_ok=True)
         for axis, name in enumerate(("inline", "crossline")):
             for position in (int(share * shape[axis]) for share in shares):
                 number = (FIRST_INLINE, FIRST_CROSSLINE)[axis] + position
@@ -61,6 +69,25 @@ def write_synthetic_survey(
                 mask.save(folder / split / f"{name}_{number}_mask.png")
     _write_segy(folder / "survey.sgy", amplitudes)
     return _horizons(depth, eroded, onlapped)
+
+
+def _write_gas_attributes(
+    folder: Path,
+    amplitudes: np.ndarray,
+    depth: np.ndarray,
+    facies: np.ndarray,
+    random: np.random.Generator,
+) -> np.ndarray:
+    """Write both cubes, with noise, and return where the gas is."""
+    pattern = ndimage.gaussian_filter(random.normal(size=depth.shape[:2]), POCKET_TRACES)
+    middle, half = BOUNDARIES[1:3].mean(), 0.3 * UNITS[2][0]
+    is_gas = (pattern > np.quantile(pattern, 0.6))[..., None] & (np.abs(depth - middle) < half)
+    noise = ndimage.gaussian_filter(random.normal(size=(2, *depth.shape)), (0, 0, 1, 1))
+    far = 0.6 * amplitudes * (1 + 2 * is_gas) + 600 * np.gradient(noise[0], axis=-1)
+    impedance = 4000 + 3000 * depth + 200 * (facies % 2) - 900 * is_gas + 700 * noise[1]
+    _write_segy(folder / "far.sgy", far.astype(np.float32))
+    _write_segy(folder / "impedance.sgy", impedance.astype(np.float32))
+    return is_gas
 
 
 def _stratigraphic_depth(shape: tuple[int, int, int], random: np.random.Generator) -> np.ndarray:

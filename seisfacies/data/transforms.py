@@ -1,6 +1,7 @@
 """Random but plausible changes to a batch of sections, made on the batch's own device."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -13,13 +14,14 @@ class Augmentation:
     """The greatest strength of each change. Half of the sections are also flipped.
 
     Attributes:
-        noise: Gaussian noise, relative to the survey's RMS amplitude.
+        noise: Gaussian noise, relative to each channel's RMS.
         rotation: In degrees.
         zoom: The logarithm of the change in trace spacing.
         thickness: The logarithm of the change in thickness, which varies smoothly.
         fold: Smooth vertical displacement, in samples.
         shift: Vertical displacement, relative to the section's height.
-        gain: The logarithm of the change in amplitude, which varies smoothly.
+        gain: The logarithm of the change in amplitude, which varies smoothly. It is the same in
+            all wiggles, which keeps their ratios, and leaves impedance and the like alone.
         blanking: The share of patches whose amplitudes are wiped, but not their labels. The
             network must then carry a unit across from its surroundings.
     """
@@ -38,7 +40,12 @@ class Augmentation:
         return 2 * math.ceil(traces * math.exp(self.zoom) / 2)
 
     def __call__(
-        self, amplitudes: Tensor, bits: Tensor, traces: int, seed: int
+        self,
+        amplitudes: Tensor,
+        bits: Tensor,
+        traces: int,
+        seed: int,
+        wiggles: Sequence[bool] = (True,),
     ) -> tuple[Tensor, Tensor]:
         """Deform (batch, channel, sample, trace) amplitudes and packed label sets alike."""
         random = _Random(len(amplitudes), amplitudes.device, seed)
@@ -53,7 +60,12 @@ class Augmentation:
         kept = _resized(
             (patches >= self.blanking * random.uniform().abs()).float(), size, "nearest"
         )
-        return amplitudes.mul_(kept.mul_(_resized(gain, size))[:, None]).add_(noise[:, None]), bits
+        gained = kept * _resized(gain, size)
+        for index, is_wiggle in enumerate(wiggles):
+            if index:
+                noise = self.noise * random.uniform().abs() * random.normal(*size)
+            amplitudes[:, index].mul_(gained if is_wiggle else kept).add_(noise)
+        return amplitudes, bits
 
     def _grid(self, random: "_Random", size: tuple[int, int], source_traces: int) -> Tensor:
         """Where each output sample comes from, as `grid_sample` takes it."""

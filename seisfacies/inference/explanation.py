@@ -20,7 +20,7 @@ SMOOTHING = 9
 
 
 class Case(NamedTuple):
-    """The middle `share` of a line, as the network takes it."""
+    """The middle `share` of a line, as the network takes it: (channel, sample, trace)."""
 
     survey: Survey
     line: Line
@@ -32,10 +32,11 @@ def under_test(model: FaciesModel) -> ModelUnderTest:
     segmenter = model.segmenter.eval().requires_grad_(False)
 
     def logits(section: Tensor) -> Tensor:
-        return segmenter(section[None, None])[0].transpose(1, 2)
+        return segmenter(section[None])[0].transpose(1, 2)
 
     def explain(section: Tensor) -> Tensor:
-        return F.avg_pool2d(saliency(logits, section)[None], SMOOTHING, 1, SMOOTHING // 2)[0]
+        summed = saliency(logits, section).sum(dim=0, keepdim=True)
+        return F.avg_pool2d(summed, SMOOTHING, 1, SMOOTHING // 2)[0]
 
     return ModelUnderTest(logits, explain, lambda values: decode(values, model.tiers))
 
@@ -46,10 +47,10 @@ def cases_of(model: FaciesModel, surveys: list[Survey]) -> Iterator[Case]:
         model.require_same_sampling(survey)
         for direction in directions_of(survey):
             line = survey.middle_line(direction)
-            section = normalised(survey.section(line), survey.scale)
+            section = normalised(survey.channels(line), survey.scale)
             if model.resize:
-                section = resized(section[None, None], (model.resize, model.resize))[0, 0]
-            traces = section.shape[1]
+                section = resized(section[None], (model.resize, model.resize))[0]
+            traces = section.shape[2]
             first = max(0, traces - MAX_TRACES) // 2
-            middle = section[:, first : first + MAX_TRACES]
-            yield Case(survey, line, middle, middle.shape[1] / traces)
+            middle = section[..., first : first + MAX_TRACES]
+            yield Case(survey, line, middle, middle.shape[2] / traces)

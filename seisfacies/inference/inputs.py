@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from common.runs.folder import Run
+from seisfacies.io.attributes.matching import warn_of_gaps
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
 from seisfacies.io.survey import Survey
@@ -30,7 +31,9 @@ log = logging.getLogger(__name__)
 
 
 def open_for(run: Run, seismic: Path | np.ndarray, options: ReadOptions) -> list[Survey]:
-    return open_seismic(seismic, as_in_training(options, seismic, run))
+    surveys = open_seismic(seismic, as_in_training(options, seismic, run))
+    warn_of_gaps(surveys)
+    return surveys
 
 
 def as_in_training(options: ReadOptions, seismic: object, run: Run) -> ReadOptions:

@@ -97,8 +97,9 @@ def interpret_line(
     predictor: Predictor, survey: Survey, line: Line, picks: SurveyPicks | None
 ) -> Interpreted:
     """One line alone, as if it were a 2D survey. The results have one inline."""
-    model, traces = predictor.model, survey.section(line).T[None]
-    logits, missing = predictor.lines(traces, survey.scale), survey.missing_in(traces)
+    model, channels = predictor.model, survey.channels(line).mT[:, None]
+    traces = channels[0]
+    logits, missing = predictor.lines(channels, survey.scale), survey.missing_in(traces)
     if not model.ties:
         return _interpreted(model, logits, missing)
     guesses, styles = _guesses(model, logits, missing), model.ties.styles

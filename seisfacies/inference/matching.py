@@ -19,6 +19,7 @@ from common.settings import Hardware
 from common.wording import listed
 from seisfacies.data.lines import directions_of, trace_hashes_of
 from seisfacies.inference.predictor import Predictor
+from seisfacies.io.attributes.matching import match_attributes
 from seisfacies.io.options import Polarity
 from seisfacies.io.survey import Line, Survey
 from seisfacies.networks.blocks import ConvNormReLU
@@ -42,6 +43,7 @@ def match_amplitudes(model: FaciesModel, surveys: Sequence[Survey], refuse: bool
     Args:
         refuse: Whether a doubtful polarity is an error. Otherwise it is a warning.
     """
+    match_attributes(model.attributes, surveys)
     for survey in surveys:
         if _was_trained_with_offset(model, survey):
             survey.keep_offset()
@@ -81,13 +83,14 @@ def _entropies(predictor: Predictor, survey: Survey) -> np.ndarray:
     """The mean entropy of the answers, with the stored polarity and with the other."""
     whole, total = survey.whole, np.zeros(2)
     for direction in directions_of(whole):
-        section = whole.section(whole.middle_line(direction))
-        live = np.flatnonzero(np.nan_to_num(section).any(axis=0))
+        section = whole.channels(whole.middle_line(direction))
+        live = np.flatnonzero(np.nan_to_num(section[0]).any(axis=0))
         if len(live) and not predictor.model.resize:
             first = max(live[0], live[len(live) // 2] - PROBED_TRACES // 2)
-            section = section[:, first : first + PROBED_TRACES]
+            section = section[..., first : first + PROBED_TRACES]
         for index, sign in enumerate((1, -1)):
-            answer = predictor.section(sign * section, whole)
+            signs = np.where(whole.wiggles, sign, 1).astype(np.float32)
+            answer = predictor.section(signs[:, None, None] * section, whole)
             logs = answer.logits[:, ::4].log_softmax(dim=0)[:, answer.classes[::4] != NO_CLASS]
             total[index] -= float((logs.exp() * logs).nansum()) / max(1, logs.shape[1])
     return total

@@ -70,17 +70,17 @@ class Predictor:
         self.network = self.segmenter.network_for_inference(compile=True)
 
     def section(self, amplitudes: np.ndarray, survey: Survey) -> Answer:
-        """The network's own answer for one (sample, trace) section, as (trace, sample)."""
-        traces = amplitudes.T[None]
-        logits, missing = self.lines(traces, survey.scale).fine(survey.missing_in(traces))
+        """The network's own answer for a line's `channels`, as (trace, sample)."""
+        traces = amplitudes.reshape(-1, 1, *amplitudes.shape[-2:]).mT
+        logits, missing = self.lines(traces, survey.scale).fine(survey.missing_in(traces[0]))
         classes = decode(logits, self.model.tiers)
         confidence = confidence_of(logits, classes, missing)
         return Answer(logits[:, 0], classes.masked_fill_(missing, NO_CLASS)[0], confidence[0])
 
     def lines(self, amplitudes: np.ndarray, scale: float) -> Logits:
-        """The logits of (line, trace, sample) amplitudes, each line alone."""
+        """The logits of (channel, line, trace, sample) amplitudes, each line alone."""
         coarse = self._run_network(amplitudes, scale, 0)
-        return Logits(coarse.at(range(amplitudes.shape[1])), coarse.samples)
+        return Logits(coarse.at(range(amplitudes.shape[2])), coarse.samples)
 
     def blocks(self, survey: Survey) -> list[Block]:
         """Blocks that tile `survey`. They are the same on any machine, and so are the answers."""
@@ -134,12 +134,12 @@ class Predictor:
 
     def seconds_a_sample(self, survey: Survey) -> float:
         """The time for each sample of a pass, from that of one line."""
-        probe = np.ones((survey.geometry.shape[2], 1024), np.float32)
+        probe = np.ones((self.segmenter.channels, survey.geometry.shape[2], 1024), np.float32)
         self.section(probe, survey)
         start = time.perf_counter()
         self.section(probe, survey).classes.cpu()
         # Only the network's share of the time falls with the step.
-        return (time.perf_counter() - start) / probe.size / self.line_step(survey) ** 0.5
+        return (time.perf_counter() - start) / probe[0].size / self.line_step(survey) ** 0.5
 
     def _pass(
         self,
@@ -178,9 +178,9 @@ class Predictor:
         if self.model.resize:
             span = slice(0, None)
         if direction == "inline":
-            amplitudes = survey.read(_slice(lines), span)
+            amplitudes = survey.read_channels(_slice(lines), span)
         else:
-            amplitudes = survey.read(span, _slice(lines)).transpose(1, 0, 2)
+            amplitudes = survey.read_channels(span, _slice(lines)).swapaxes(1, 2)
         self.on_lines(len(lines) * lines.step)
         return self._run_network(amplitudes, survey.scale, span.start, is_weighted)
 
@@ -188,12 +188,12 @@ class Predictor:
     def _run_network(
         self, amplitudes: np.ndarray, scale: float, first_trace: int, is_weighted: bool = False
     ) -> Coarse:
-        """`amplitudes` are (line, trace, sample). The weight is each cell's share of live data."""
-        sections = normalised(amplitudes, scale).to(self.device).transpose(1, 2)
+        """`amplitudes` are (channel, line, trace, sample). A cell's weight is its live share."""
+        sections = normalised(amplitudes, scale).to(self.device).permute(1, 0, 3, 2)
         if size := self.model.resize:
-            inputs, (samples, traces) = resized(sections[:, None], (size, size)), sections.shape[1:]
+            inputs, (samples, traces) = resized(sections, (size, size)), sections.shape[2:]
         else:
-            inputs = self.segmenter.padded(sections[:, None]).contiguous()
+            inputs = self.segmenter.padded(sections).contiguous()
             samples, traces = inputs.shape[2:]
         with autocast(self.hardware):
             logits = self.network(inputs, *self.embeddings).float()
@@ -202,7 +202,8 @@ class Predictor:
                 logits = logits.lerp_(mirrored.flip(3).float(), 0.5)
         logits = logits / self.model.temperature
         if is_weighted:
-            live = resized((inputs != 0).float(), (logits.shape[2], logits.shape[3])) + DEAD_WEIGHT
+            live = (inputs[:, :1] != 0).float()
+            live = resized(live, (logits.shape[2], logits.shape[3])) + DEAD_WEIGHT
             logits = torch.cat([logits * live, live], dim=1)
         logits = logits.permute(1, 0, 3, 2).contiguous()
         return Coarse(logits, range(first_trace, first_trace + traces), samples)
@@ -218,7 +219,8 @@ class Predictor:
     @torch.no_grad()
     def _cell(self) -> tuple[int, int]:
         """How many samples and traces one logit stands for."""
-        inputs = self.segmenter.padded(torch.zeros(1, 1, 64, 64, device=self.device))
+        blank = torch.zeros(1, self.segmenter.channels, 64, 64, device=self.device)
+        inputs = self.segmenter.padded(blank)
         samples, traces = self.network(inputs, *self.embeddings).shape[2:]
         return round(inputs.shape[2] / samples), round(inputs.shape[3] / traces)
 

@@ -76,7 +76,7 @@ def probe_logits(predictor: Predictor, survey: Survey) -> Tensor:
     found = []
     for direction, count in zip(directions_of(survey), survey.geometry.shape, strict=False):
         for share in PROBE_PLACES:
-            amplitudes = survey.section(Line(direction, int(share * count)))
+            amplitudes = survey.channels(Line(direction, int(share * count)))
             answer = predictor.section(amplitudes, survey)
             found.append(answer.logits[:, answer.classes != NO_CLASS][:, ::7].cpu())
     return torch.cat(found, dim=1)

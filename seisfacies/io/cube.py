@@ -66,6 +66,7 @@ class CubeSurvey(Survey):
     def whole(self) -> Survey:
         options = ReadOptions(samples=self._samples, polarity=self.polarity)
         whole = CubeSurvey(self.name, self.cube, options)
+        whole.attributes = tuple(each.whole for each in self.attributes)
         if "levels" in vars(self):
             whole.levels = self.levels
         return whole

@@ -1,7 +1,12 @@
 """What a file cannot say about itself, and which part of it to read."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
+
+import numpy as np
+
+from common.settings import as_paths
 
 Polarity = Literal["normal", "reversed"]
 SampleFormat = Literal[
@@ -14,6 +19,8 @@ class ReadOptions:
     """How to read a survey. The defaults suit most files.
 
     Args:
+        attributes: Further cubes on the survey's grid, such as angle stacks or impedance, as
+            [near.sgy,far.sgy]. A run needs those that it was trained with, in the same order.
         inline_byte: SEG-Y trace header byte of the inline number. Default: 189, or another
             usual byte that holds a grid.
         crossline_byte: SEG-Y trace header byte of the crossline number. Default: 193, or
@@ -39,6 +46,7 @@ class ReadOptions:
         horizon_order: Horizons from the top down, as [A,B,C]. Default: from the graph or the picks.
     """
 
+    attributes: list[Path | np.ndarray] | None = None
     inline_byte: int | None = None
     crossline_byte: int | None = None
     header_floats: Literal["ibm", "ieee"] | None = None
@@ -55,3 +63,6 @@ class ReadOptions:
     samples: tuple[float, float] | None = None
     unlabelled: float | None = None
     horizon_order: list[str] | None = None
+
+    def __post_init__(self) -> None:
+        self.attributes = as_paths(self.attributes)

@@ -13,6 +13,7 @@ import numpy as np
 from common.errors import InputError
 from common.wording import counted, listed
 from seisfacies.io.arrays import ArrayCube, NpyCube, TiffCube, open_npz
+from seisfacies.io.attributes.opening import attach_attributes
 from seisfacies.io.cube import Cube, CubeSurvey
 from seisfacies.io.horizons.reading import read_picks
 from seisfacies.io.labels.base import Interpretation
@@ -99,6 +100,12 @@ def has_masks(source: Path | np.ndarray) -> bool:
 
 
 def _open_surveys(source: Path | np.ndarray, options: ReadOptions) -> list[CubeSurvey]:
+    surveys = _open_cubes(source, options)
+    attach_attributes(surveys, options, _open_cubes)
+    return surveys
+
+
+def _open_cubes(source: Path | np.ndarray, options: ReadOptions) -> list[CubeSurvey]:
     if isinstance(source, np.ndarray):
         return [CubeSurvey("array", ArrayCube(source, options.axes), options)]
     paths = _files(source)

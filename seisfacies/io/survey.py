@@ -93,12 +93,16 @@ class Survey(ABC):
     Attributes:
         polarity: Whether reading reverses it; None until the user or a run has settled that.
         is_picture: Whether it is an image, whose masks cover every pixel, the mutes too.
+        attributes: Further cubes on its grid, which the network takes as channels.
+        is_wiggle: False for an attribute such as impedance, which has no gain and no polarity.
     """
 
     name: str
     geometry: Geometry
     polarity: Polarity | None = None
     is_picture = False
+    attributes: tuple["Survey", ...] = ()
+    is_wiggle = True
 
     @abstractmethod
     def read_stored(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
@@ -112,6 +116,24 @@ class Survey(ABC):
     def read(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
         """Amplitudes about 0, by grid positions. Missing ones are NaN, and muted ones 0."""
         return self.oriented(self.levels.centred(self.read_stored(inlines, crosslines)))
+
+    def read_channels(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
+        """(channel, inline, crossline, sample): `read`, then each attribute at the same scale."""
+        channels = [self.read(inlines, crosslines)]
+        for each in self.attributes:
+            values = each.read(inlines, crosslines) * np.float32(self.scale / each.scale)
+            channels.append(self.oriented(values) if each.is_wiggle else values)
+        return np.stack(channels) if self.attributes else channels[0][None]
+
+    def channels(self, line: Line) -> np.ndarray:
+        """One line as a network takes it: (channel, sample, trace)."""
+        block = self.read_channels(*line.slices)
+        return block.reshape(len(block), -1, block.shape[-1]).mT
+
+    @property
+    def wiggles(self) -> tuple[bool, ...]:
+        """Which channels follow the gain and the polarity of the amplitudes."""
+        return tuple(each.is_wiggle for each in (self, *self.attributes))
 
     def missing_in(self, traces: np.ndarray) -> np.ndarray:
         """Where (..., sample) amplitudes from `read` get no answer: absent, dead or muted."""

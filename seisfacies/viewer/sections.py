@@ -1,7 +1,7 @@
 """What is on the screen: an inline, a crossline, a traverse or a time slice."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 from typing import Self
@@ -78,6 +78,8 @@ class Traverse(Survey):
         self.geometry = Geometry(np.zeros(1, int), numbers, grid.samples, grid.unit, present)
         traces = [survey.read_stored(slice(r, r + 1), slice(c, c + 1)) for r, c in places]
         self._traces = np.concatenate(traces, axis=1)
+        self.is_wiggle = survey.is_wiggle
+        self.attributes = tuple(Traverse(replace(section, survey=a)) for a in survey.attributes)  # type: ignore[arg-type]
 
     def read_stored(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
         return self._traces[inlines, crosslines].copy()

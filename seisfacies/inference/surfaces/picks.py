@@ -141,7 +141,7 @@ def _erodes(predictor: Predictor, lines: list[LabelledLine], maps: PickMaps) -> 
     """Where the network joins two horizons, the one that is picked there goes on."""
     votes = np.zeros(len(predictor.model.tiers) - 1, int)
     for item in lines:
-        logits = predictor.section(item.survey.section(item.line), item.survey).logits
+        logits = predictor.section(item.survey.channels(item.line), item.survey).logits
         guesses = boundaries(logits, predictor.model.tiers).cpu().numpy()
         is_picked = np.isfinite(_on(maps[item.survey], item)[: len(votes)]).astype(int)
         votes[:-1] += np.sum((is_picked[:-1] - is_picked[1:]) * (guesses[:-1] == guesses[1:]), 1)

@@ -1,0 +1,160 @@
+"""An attribute of a survey, and the statistics that scale it and tell it from others.
+
+A wiggle, such as an angle stack, swings about zero in arbitrary units, and is treated as the
+amplitudes are. Anything else, such as impedance or dip, is a property: its values mean the same in
+every survey, so it keeps the scale that it had in training, and has no gain and no polarity.
+"""
+
+import copy
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from common.errors import InputError
+from seisfacies.io.amplitudes import SLIGHT, Levels, find_levels, muted
+from seisfacies.io.cube import UNDEFINED, CubeSurvey, narrow
+from seisfacies.io.labels.painted.base import OTHER_NULLS
+from seisfacies.io.survey import ALL, Line, Survey, digest
+
+NULLS = [null for null in OTHER_NULLS if null < 0]
+UNSIGNED_ZEROS = np.array([2**7, 2**15])
+PROFILED_SECTIONS = 8
+PROFILED_TRACES = 1024
+# Over this many periods of the seismic, a wiggle averages to less than this share of its RMS.
+PERIODS, MAX_MEAN = 4, 0.25
+MIN_DISTINCT = 32  # With fewer values it is a set of codes, of which 0 may be one.
+
+
+class Profile(NamedTuple):
+    """What a run remembers of an attribute.
+
+    Attributes:
+        name: That of its file or folder.
+        is_wiggle: Whether it is a wiggle, and not a property.
+        median: Of its values, without mutes and nulls.
+        spread: Their RMS about the median.
+        correlation: With the survey's amplitudes.
+        fingerprint: A hash of the values that the others were taken from.
+    """
+
+    name: str
+    is_wiggle: bool
+    median: float
+    spread: float
+    correlation: float
+    fingerprint: str
+
+    def scaled_as(self, other: "Profile") -> "Profile":
+        return self._replace(is_wiggle=other.is_wiggle, median=other.median, spread=other.spread)
+
+
+class Attribute(Survey):
+    """The part of an attribute's cube that lies on a survey.
+
+    Attributes:
+        profile: Its own. The sections of a folder share one, so that a value means the same on all.
+        coverage: The share of the survey's live samples at which it has a value.
+    """
+
+    profile: Profile
+    coverage: float
+
+    def __init__(self, name: str, own: CubeSurvey, survey: CubeSurvey) -> None:
+        self.name, self.cube = name, own.cube
+        self.geometry, self._whole_geometry = survey.geometry, survey.whole.geometry
+        self._window = *survey.window[:2], own.window[2]
+
+    @property
+    def whole(self) -> Survey:
+        whole, (inlines, crosslines, _) = copy.copy(self), self._whole_geometry.shape
+        whole.geometry = self._whole_geometry
+        whole._window = slice(0, inlines), slice(0, crosslines), self._window[2]
+        return whole
+
+    def read_stored(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
+        """Unlike seismic, it may be constant down a live trace: one that meets no fault, say."""
+        block = self.cube.values(*narrow(self._window, inlines, crosslines))
+        block[np.abs(block) > UNDEFINED] = np.nan
+        if (is_null := np.isin(block, NULLS)).any():
+            block[muted(is_null, True)] = np.nan
+        return block
+
+    def scale_as(self, profile: Profile) -> None:
+        """From now on, read it as the attribute that has this profile."""
+        self.is_wiggle = profile.is_wiggle
+        if profile.is_wiggle:
+            self.levels = find_levels(self.sample, self.cube.is_picture)
+        else:
+            self.levels = Levels(profile.median, self.mute, profile.spread)
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """Its probe or, if that is constant, the first inline that is not."""
+        whole, samples = self.whole, self.geometry.shape[2]
+        if _varies(probe := whole.probe):
+            return probe
+        lines = (Line("inline", position) for position in range(whole.geometry.shape[0]))
+        inlines = (whole.read_stored(*line.slices).reshape(-1, samples) for line in lines)
+        return next(filter(_varies, inlines), probe)
+
+    @cached_property
+    def mute(self) -> float | None:
+        """0 where that cannot be a value, as in impedance. It can in a probability or a dip."""
+        values = self.sample[np.isfinite(self.sample) & (self.sample != 0)]
+        is_measured = len(np.unique(values)) >= MIN_DISTINCT
+        return 0.0 if is_measured and np.percentile(values, 1) > 1 else None
+
+    def without_mutes(self, stored: np.ndarray) -> np.ndarray:
+        return stored if self.mute is None else np.where(muted(stored), np.nan, stored)
+
+
+def describe(attributes: Sequence[Attribute], surveys: Sequence[Survey]) -> None:
+    """Find the profile of one attribute, which is `attributes` on `surveys`, and scale it so."""
+    step = -(-len(surveys) // PROFILED_SECTIONS)
+    few = attributes[::step]
+    values = np.concatenate([each.without_mutes(each.sample).ravel() for each in few])
+    values = values[np.isfinite(values)].astype(float)
+    if not _varies(values):
+        raise InputError(
+            f"--data.attributes, {few[0].name}: holds a single value. Export it again."
+        )
+    median = float(np.median(values))
+    clipped = values.clip(*np.percentile(values, [0.5, 99.5]))
+    spread = _rms((clipped if _varies(clipped) else values) - median)
+    likeness = [_compare(*pair, median) for pair in zip(few, surveys[::step], strict=True)]
+    coverage, correlation, mean = np.mean(likeness, axis=0).tolist()
+    is_centred = abs(median) < SLIGHT * spread or abs(median - UNSIGNED_ZEROS).min() <= 1
+    is_wiggle = bool(is_centred and mean < MAX_MEAN)
+    profile = Profile(few[0].name, is_wiggle, median, spread, correlation, digest(values))
+    for attribute in attributes:
+        attribute.profile, attribute.coverage = profile, coverage
+        attribute.scale_as(profile)
+
+
+def _compare(attribute: Attribute, survey: Survey, median: float) -> tuple[float, float, float]:
+    """An attribute's coverage, its correlation, and the share of it that is no oscillation."""
+    whole, (inlines, crosslines, samples) = survey.whole, attribute.whole.geometry.shape
+    rows = slice(inlines // 16, None, -(-inlines // 8))
+    columns = slice(None, None, -(-crosslines * min(inlines, 8) // PROFILED_TRACES))
+    stored = whole.read_stored(rows, columns).reshape(-1, samples)
+    amplitudes = survey.levels.centred(stored)
+    values = attribute.whole.read_stored(rows, columns).reshape(-1, samples)
+    values, is_live = attribute.without_mutes(values) - median, ~survey.missing_in(amplitudes)
+    both = is_live & np.isfinite(values)
+    amplitudes, values = (np.where(both, each, 0).astype(float) for each in (amplitudes, values))
+    correlation = np.mean(amplitudes * values) / (_rms(amplitudes) * _rms(values))
+    period = 2 * both.sum() / max(1, np.sum(amplitudes[:, 1:] * amplitudes[:, :-1] < 0))
+    length = int(np.clip(PERIODS * period, 1, samples))
+    means = values[:, : samples // length * length].reshape(-1, length).mean(axis=1)
+    coverage = both.sum() / is_live.sum() if is_live.any() else 1.0
+    return coverage, correlation, _rms(means) / _rms(values)
+
+
+def _rms(values: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(values**2))) or 1e-30
+
+
+def _varies(values: np.ndarray) -> bool:
+    return bool(np.fmin.reduce(values, axis=None) < np.fmax.reduce(values, axis=None))

@@ -1,0 +1,118 @@
+"""Give surveys their attributes, which must lie on the same grid."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from common.errors import InputError
+from common.wording import listed
+from seisfacies.io.attributes.cube import Attribute, describe
+from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.survey import Geometry, span
+
+MAX_ATTRIBUTES = 15
+MIN_SHIFT = 1.5  # In map units. Programs round coordinates differently.
+
+Opener = Callable[[Path | np.ndarray, ReadOptions], list[CubeSurvey]]
+
+
+def attach_attributes(surveys: list[CubeSurvey], options: ReadOptions, open_cubes: Opener) -> None:
+    """Open `options.attributes`. For a folder of lines, each is a folder with the same names."""
+    sources = options.attributes or []
+    if len(sources) > MAX_ATTRIBUTES:
+        raise InputError(f"--data.attributes takes {MAX_ATTRIBUTES} at most, not {len(sources)}.")
+    for number, source in enumerate(sources, 1):
+        name = source.resolve().stem if isinstance(source, Path) else f"array {number}"
+        opened = _open(source, name, surveys, options, open_cubes)
+        attributes = [Attribute(name, *pair) for pair in zip(opened, surveys, strict=True)]
+        describe(attributes, surveys)
+        for survey, attribute in zip(surveys, attributes, strict=True):
+            survey.attributes += (attribute,)
+
+
+def _open(
+    source: Path | np.ndarray,
+    name: str,
+    surveys: list[CubeSurvey],
+    options: ReadOptions,
+    open_cubes: Opener,
+) -> list[CubeSurvey]:
+    """The options describe the survey's file. Another program may have written this one."""
+    origin = source if isinstance(source, Path) else f"--data.attributes, {name}"
+    alike = replace(options, attributes=None, inlines=None, crosslines=None, samples=None)
+    alike.vertical_unit = options.vertical_unit or surveys[0].geometry.unit
+    plain = ReadOptions(vertical_unit=alike.vertical_unit, axes=options.axes)
+    tried: list[ReadOptions] = []
+    errors = []
+    for way in replace(alike, sample_format=None), plain, alike:
+        if way not in tried:
+            tried.append(way)
+            try:
+                paired = zip(
+                    _paired(open_cubes(source, way), surveys, origin), surveys, strict=True
+                )
+                return [_on_grid(*pair, options, origin) for pair in paired]
+            except InputError as error:
+                errors.append(error)
+    if "--data." in str(errors[0]).partition(": ")[2] and "survey has" not in str(errors[0]):
+        raise InputError(f"{errors[0]}\nThat option holds for the survey too: export both alike.")
+    raise errors[0]
+
+
+def _paired(
+    opened: list[CubeSurvey], surveys: Sequence[CubeSurvey], origin: object
+) -> list[CubeSurvey]:
+    if len(opened) == len(surveys) == 1:
+        return opened
+    by_name = {each.name.casefold(): each for each in opened}
+    if lacking := [survey.name for survey in surveys if survey.name.casefold() not in by_name]:
+        raise InputError(
+            f"{origin}: lacks {listed(lacking, 3)}. For a folder of lines, an attribute is a "
+            "folder whose files have the same names."
+        )
+    return [by_name[survey.name.casefold()] for survey in surveys]
+
+
+def _on_grid(
+    own: CubeSurvey, survey: CubeSurvey, options: ReadOptions, origin: object
+) -> CubeSurvey:
+    """`own` in the survey's window of samples, or what differs between their grids."""
+    ours, theirs = survey.whole.geometry, own.geometry
+    origin = origin if own.name == "array" else own.cube.origin
+    if ours.unit is None or theirs.unit is None:
+        if theirs.shape != (shape := survey.cube.geometry.shape):
+            raise InputError(
+                f"{origin}: has {theirs.shape} inlines, crosslines and samples, but the survey has "
+                f"{shape}. An attribute must match; check --data.axes."
+            )
+        own.window = *own.window[:2], survey.window[2]
+        return own
+    own = CubeSurvey(own.name, own.cube, ReadOptions(samples=options.samples))
+    if difference := _difference(own.geometry, ours):
+        raise InputError(f"{origin}: has {difference}. Export the attribute on the survey's grid.")
+    return own
+
+
+def _difference(theirs: Geometry, ours: Geometry) -> str | None:
+    """`inlines 1 to 9 by 2, but the survey has 1 to 9 by 1`."""
+    for axis in "inlines", "crosslines", "samples":
+        their, our = getattr(theirs, axis), getattr(ours, axis)
+        if len(their) != len(our) or not np.allclose(their, our, rtol=0, atol=1e-3):
+            unit = f" {ours.unit}" if axis == "samples" else ""
+            return f"{axis} {_stepped(their)}{unit}, but the survey has {_stepped(our)}{unit}"
+    if theirs.xy is None or ours.xy is None:
+        return None
+    shifts = np.linalg.norm(theirs.xy - ours.xy, axis=-1)
+    steps = np.linalg.norm(np.diff(ours.xy, axis=int(ours.shape[1] > 1)), axis=-1)
+    if np.isnan(shifts).all() or np.isnan(steps).all():
+        return None
+    if (shift := np.nanmedian(shifts)) > max(MIN_SHIFT, np.nanmedian(steps) / 2):
+        return f"coordinates {shift:,.0f} map units from those that the survey has"
+    return None
+
+
+def _stepped(values: np.ndarray) -> str:
+    return f"{span(values)} by {values[1] - values[0]:g}" if len(values) > 1 else f"{values[0]}"
