@@ -35,6 +35,7 @@ class FaciesModel:
         samples: How many samples its traces had.
         resize: The size that sections are resampled to, if any.
         attributes: Those that it takes after the amplitudes.
+        first_z: The time or depth at which its traces began, if it stated that.
         temperature: The divisor of the logits that calibrates confidence.
         centred: Whether the offset was removed from what it trained on. False in format 1.
         polarities: How it read each survey that it trained on, by the whole's `fingerprint`.
@@ -51,6 +52,7 @@ class FaciesModel:
     samples: int
     resize: int | None
     attributes: list[Profile] = field(default_factory=list)
+    first_z: float | None = None
     temperature: float = 1.0
     centred: bool = True
     polarities: dict[str, Polarity] = field(default_factory=dict)
@@ -75,7 +77,7 @@ class FaciesModel:
 
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
-        named = "sampling", "samples", "resize", "temperature", "centred", "polarities"
+        named = "sampling", "samples", "resize", "first_z", "temperature", "centred", "polarities"
         parts: dict[str, Any] = {
             "graph": self.graph.to_plain(),
             "ties": self.ties and self.ties.to_plain(),
@@ -96,6 +98,7 @@ class FaciesModel:
             sampling=saved["sampling"] and tuple(saved["sampling"]),
             **{key: saved[key] for key in ("samples", "resize", "temperature")},
             attributes=attributes,
+            first_z=saved.get("first_z"),
             centred=saved.get("centred", True),
             polarities=saved.get("polarities", {}),
         )
@@ -136,6 +139,14 @@ class FaciesModel:
         """The picks that it keeps, if they were made on `survey`."""
         return self.ties.picks_on(survey) if self.ties else None
 
+    def samples_cut_from(self, survey: Survey) -> int | None:
+        """If the record of `survey` is a part of the training one: how many samples lie above."""
+        geometry = survey.geometry
+        if self.first_z is None or self.resize or sampling_of(survey) != self.sampling:
+            return None
+        cut = round((float(geometry.samples[0]) - self.first_z) / geometry.interval)
+        return cut if 0 <= cut <= self.samples - len(geometry.samples) else None
+
     def require_same_sampling(self, survey: Survey) -> None:
         """Refuse a survey in which the same wavelet would span another number of samples."""
         given = sampling_of(survey)
@@ -152,7 +163,9 @@ def describe(
 ) -> dict[str, Any]:
     """The plain data of a model that has yet to learn from `survey`."""
     shape = {"sampling": sampling_of(survey), "samples": survey.geometry.shape[2], "resize": resize}
-    return plain(legend.to_plain() | {"graph": graph.to_plain(), "temperature": 1.0} | shape)
+    first = {"first_z": float(survey.geometry.samples[0]) if survey.geometry.unit else None}
+    described = legend.to_plain() | {"graph": graph.to_plain(), "temperature": 1.0}
+    return plain(described | shape | first)
 
 
 def sampling_of(survey: Survey) -> tuple[float, str] | None:

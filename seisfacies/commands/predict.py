@@ -146,7 +146,8 @@ def _write_blocks(
 
 
 def _warn_of_another_length(model: FaciesModel, survey: Survey) -> None:
-    if abs((samples := survey.geometry.shape[2]) - model.samples) > model.samples / 4:
+    samples, is_cut = survey.geometry.shape[2], model.samples_cut_from(survey) is not None
+    if abs(samples - model.samples) > model.samples / 4 and not is_cut:
         log.warning(
             "%s has %d samples a trace, and the run was trained on %d. Units are known partly by "
             "their place in the trace, so check the result, or fine-tune with --from_run.",

@@ -99,7 +99,7 @@ def interpret_line(
     """One line alone, as if it were a 2D survey. The results have one inline."""
     model, channels = predictor.model, survey.channels(line).mT[:, None]
     traces = channels[0]
-    logits, missing = predictor.lines(channels, survey.scale), survey.missing_in(traces)
+    logits, missing = predictor.lines(channels, survey), survey.missing_in(traces)
     if not model.ties:
         return _interpreted(model, logits, missing)
     guesses, styles = _guesses(model, logits, missing), model.ties.styles

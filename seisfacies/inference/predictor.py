@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from common.classes import NO_CLASS
 from common.settings import Hardware
@@ -59,12 +60,15 @@ class Predictor:
         self.hardware = hardware
         self.device = device
         self.flip_averaging = flip_averaging
-        self.margin = SURFACE_MARGIN if model.ties else 0
         self.on_lines: Callable[[int], object] = lambda count: None  # For a progress bar.
         self.segmenter = model.segmenter.to(device).eval()
         self.network = self.segmenter.network_for_inference(compile=False)
         with torch.no_grad():
             self.embeddings = self.segmenter.encode_graph()
+
+    @property
+    def margin(self) -> int:
+        return SURFACE_MARGIN if self.model.ties else 0
 
     def compile(self) -> None:
         self.network = self.segmenter.network_for_inference(compile=True)
@@ -72,14 +76,14 @@ class Predictor:
     def section(self, amplitudes: np.ndarray, survey: Survey) -> Answer:
         """The network's own answer for a line's `channels`, as (trace, sample)."""
         traces = amplitudes.reshape(-1, 1, *amplitudes.shape[-2:]).mT
-        logits, missing = self.lines(traces, survey.scale).fine(survey.missing_in(traces[0]))
+        logits, missing = self.lines(traces, survey).fine(survey.missing_in(traces[0]))
         classes = decode(logits, self.model.tiers)
         confidence = confidence_of(logits, classes, missing)
         return Answer(logits[:, 0], classes.masked_fill_(missing, NO_CLASS)[0], confidence[0])
 
-    def lines(self, amplitudes: np.ndarray, scale: float) -> Logits:
+    def lines(self, amplitudes: np.ndarray, survey: Survey) -> Logits:
         """The logits of (channel, line, trace, sample) amplitudes, each line alone."""
-        coarse = self._run_network(amplitudes, scale, 0)
+        coarse = self._run_network(amplitudes, survey, 0)
         return Logits(coarse.at(range(amplitudes.shape[2])), coarse.samples)
 
     def blocks(self, survey: Survey) -> list[Block]:
@@ -182,14 +186,20 @@ class Predictor:
         else:
             amplitudes = survey.read_channels(span, _slice(lines)).swapaxes(1, 2)
         self.on_lines(len(lines) * lines.step)
-        return self._run_network(amplitudes, survey.scale, span.start, is_weighted)
+        return self._run_network(amplitudes, survey, span.start, is_weighted)
 
     @torch.no_grad()
     def _run_network(
-        self, amplitudes: np.ndarray, scale: float, first_trace: int, is_weighted: bool = False
+        self, amplitudes: np.ndarray, survey: Survey, first_trace: int, is_weighted: bool = False
     ) -> Coarse:
         """`amplitudes` are (channel, line, trace, sample). A cell's weight is its live share."""
-        sections = normalised(amplitudes, scale).to(self.device).permute(1, 0, 3, 2)
+        sections = normalised(amplitudes, survey.scale).to(self.device).permute(1, 0, 3, 2)
+        # Units are known partly by their place in the trace, so a top that was cut off is put
+        # back, as a mute.
+        cut = self.model.samples_cut_from(survey) or 0
+        if cut_cells := cut and round(cut / self._cell[0]):
+            cut = cut_cells * self._cell[0]
+            sections = F.pad(sections, (0, 0, cut, 0))
         if size := self.model.resize:
             inputs, (samples, traces) = resized(sections, (size, size)), sections.shape[2:]
         else:
@@ -205,6 +215,8 @@ class Predictor:
             live = (inputs[:, :1] != 0).float()
             live = resized(live, (logits.shape[2], logits.shape[3])) + DEAD_WEIGHT
             logits = torch.cat([logits * live, live], dim=1)
+        if cut_cells:
+            logits, samples = logits[:, :, cut_cells:], samples - cut
         logits = logits.permute(1, 0, 3, 2).contiguous()
         return Coarse(logits, range(first_trace, first_trace + traces), samples)
 

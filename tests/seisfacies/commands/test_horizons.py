@@ -104,6 +104,19 @@ def test_a_part_equals_the_whole(run, result, folder, tmp_path):
     assert np.nanmax(np.abs(read(tmp_path) - read(result))) < 0.01
 
 
+def test_a_file_with_its_top_cut_off_gets_the_answer_of_the_whole(run, result, folder, tmp_path):
+    cut = 30
+    with segyio.open(folder / "survey.sgy") as whole:
+        spec = segyio.tools.metadata(whole)
+        spec.samples = whole.samples[cut:]
+        with segyio.create(tmp_path / "cut.sgy", spec) as file:
+            file.header, file.trace = whole.header, whole.trace.raw[:][:, cut:].copy()
+            file.header = {segyio.su.ns: 96 - cut, segyio.su.delrt: 4 * cut}
+    api.predict(run, tmp_path / "cut.sgy", out=tmp_path / "out")
+    facies, whole = (segyio.tools.cube(each / "facies.sgy") for each in (tmp_path / "out", result))
+    assert np.mean(facies != whole[..., cut:]) < 0.03
+
+
 def test_a_mute_gets_no_facies_and_no_points(run, folder, tmp_path):
     is_muted = np.arange(96) < np.where(np.arange(64) < 30, 34, 0)[:, None]
     survey = edited(folder / "survey.sgy", tmp_path / "muted.sgy", lambda cube: cube * ~is_muted)
