@@ -89,6 +89,10 @@ def _widths(rows: list[str], delimiter: str) -> set[int]:
 def untitled_layout(lines: list[str]) -> Layout | None:
     """Find the first row of numbers."""
     start = next((n for n, line in enumerate(lines) if _is_row_of_numbers(line)), None)
+    if start is None:  # Names may part the numbers, as in `L7 101 812`. Then rows must be alike.
+        kinds = [_row_kinds(line) for line in lines]
+        alike = (n for n in range(len(kinds) - 1) if kinds[n] == kinds[n + 1])
+        start = next((n for n in alike if re.fullmatch("t+nnt?|nnt+nn?t?", kinds[n])), None)
     if start is None:
         return None
     row = re.sub(r'"[^"]*"', "0", lines[start]).strip(" ")
@@ -110,8 +114,13 @@ def untitled_layout(lines: list[str]) -> Layout | None:
 
 def _is_row_of_numbers(line: str) -> bool:
     """A name may lead. Two numbers are enough only at the start, where the third may be empty."""
-    kinds = _kinds(cell.strip('"') for cell in re.findall(r'"[^"]*"|[^\s;,|"]+', line[:2000]))
-    return ("nnn" in kinds or kinds in ("nn", "nnt")) and not COMMENT.match(line)
+    kinds = _row_kinds(line)
+    return "nnn" in kinds or kinds in ("nn", "nnt")
+
+
+def _row_kinds(line: str) -> str:
+    cells = [] if COMMENT.match(line) else re.findall(r'"[^"]*"|[^\s;,|"]+', line[:2000])
+    return _kinds(cell.strip('"') for cell in cells)
 
 
 def _kinds(cells: Iterable[str]) -> str:

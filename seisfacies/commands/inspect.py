@@ -13,9 +13,9 @@ from seisfacies.io.attributes.matching import attributes_of, summary
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels.base import Labels
 from seisfacies.io.labels.lines import interpreted_lines
+from seisfacies.io.lines.cube import segy_of
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import account_of, has_masks, open_labelled, open_seismic
-from seisfacies.io.segy.cube import SegyCube
 from seisfacies.io.survey import Survey, span
 
 VERTICAL = {None: "Samples", "ms": "Time", "m": "Depth", "ft": "Depth"}
@@ -60,7 +60,7 @@ def inspect_survey(
 def _layout(survey: Survey) -> dict[str, str]:
     geometry = survey.geometry
     facts = {"Survey": survey.name}
-    if isinstance(survey, CubeSurvey) and isinstance(cube := survey.cube, SegyCube):
+    if isinstance(survey, CubeSurvey) and (cube := segy_of(survey.cube)):
         order = "little" if cube.header.byte_order == "<" else "big"
         places = cube.grid.line_bytes
         numbers = f"line numbers at bytes {places[0]}/{places[1]}" if places else "no line numbers"

@@ -33,6 +33,10 @@ class ReadOptions:
             says that the survey is in depth.
         sample_interval: The step between samples in the vertical unit, where a SEG-Y's is wrong.
         first_sample: The time or depth of the first sample, where a SEG-Y's is wrong.
+        resample: The step at which 2D lines are read. Default: that of most traces in the folder,
+            and afterwards the run's.
+        record: First and last time or depth to pad 2D lines to. Default: what the folder's lines
+            span, and afterwards the run's too.
         polarity: reversed multiplies the amplitudes by -1. Default: normal in training, and
             afterwards the one that the run recognises.
         encoding: The code page of text files that are not UTF-8, such as gbk or cp1251.
@@ -55,6 +59,8 @@ class ReadOptions:
     vertical_unit: Literal["ms", "m", "ft"] | None = None
     sample_interval: float | None = None
     first_sample: float | None = None
+    resample: float | None = None
+    record: tuple[float, float] | None = None
     polarity: Polarity | None = None
     encoding: str | None = None
     axes: str | None = None

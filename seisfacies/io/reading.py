@@ -1,9 +1,6 @@
 """Open a survey and its labels, whatever their formats."""
 
-import logging
 import re
-from collections import defaultdict
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -11,33 +8,39 @@ from pathlib import Path
 import numpy as np
 
 from common.errors import InputError
-from common.wording import counted, listed
+from common.wording import counted
 from seisfacies.io.arrays import ArrayCube, NpyCube, TiffCube, open_npz
 from seisfacies.io.attributes.opening import attach_attributes
 from seisfacies.io.cube import Cube, CubeSurvey
 from seisfacies.io.horizons.reading import read_picks
 from seisfacies.io.labels.base import Interpretation
+from seisfacies.io.labels.files import (
+    CUBES,
+    IMAGES,
+    OF_A_SECTION,
+    SEGYS,
+    TIFFS,
+    files_in,
+    left_out,
+    names_of,
+    why_left_out,
+)
 from seisfacies.io.labels.opening import Labelled, interpret, open_labels
+from seisfacies.io.labels.pairing import own_labels, pair_with_labels
+from seisfacies.io.lines.cube import on_axis_of, on_one_axis
+from seisfacies.io.lines.numbers import LineNumbers
+from seisfacies.io.lines.survey import LineSurvey, open_lines
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.segy.cube import SegyCube
 from seisfacies.io.sources import LabelSources
 from seisfacies.io.survey import Survey
 
-log = logging.getLogger(__name__)
-
-TIFFS = (".tif", ".tiff")
-CUBES = (".sgy", ".segy", ".seg", ".npy", ".npz")
-NOT_LABELS = re.compile(
-    r"readme(\..*)?|~\$.*|.*\.(html|xml|prj|md|pdf|jpe?g|json|ini|db|ya?ml|log|py|zip|docx?|pptx?|"
-    r"sh[px]|dbf)",
-    re.IGNORECASE,
-)
 LABEL_CUBE = re.compile(r"label|facies|class", re.IGNORECASE)
 MASK = re.compile(r"(?:line|il|xl)[ _-]?-?\d+$", re.IGNORECASE)
 
 
 def open_seismic(source: Path | np.ndarray, options: ReadOptions) -> list[Survey]:
-    """Open a SEG-Y file or an array as one survey, or TIFF sections as one survey each."""
+    """Open a SEG-Y file or an array as one survey, or a folder's lines or sections as one each."""
     return list(_open_surveys(source, options))
 
 
@@ -60,25 +63,30 @@ def open_interpretations(
         options: How to read both.
     """
     surveys = _open_surveys(source, options)
-    folder = labels if isinstance(labels, Path) and labels.is_dir() else None
-    if isinstance(surveys[0].cube, TiffCube) and (labels is None or folder):
-        pairs = _pair_with_labels(surveys, folder, options)
+    is_one_of_many = isinstance(surveys[0], LineSurvey) or len(surveys) > 1
+    is_named = labels is None or (isinstance(labels, Path) and labels.is_dir())
+    if not isinstance(labels, np.ndarray) and (
+        is_one_of_many or (surveys[0].is_picture and is_named)
+    ):
+        pairs = pair_with_labels(surveys, labels, options, _sources)
     elif labels is None:
         raise InputError(
             f"{surveys[0].cube.origin}: has no labels. Give --data.labels a label cube, a folder "
             "of masks, or horizons."
         )
     elif len(surveys) > 1:
-        raise InputError(f"{source}: for sections, give --data.labels a folder of NAME_mask.png.")
+        raise InputError(f"{source}: a folder takes its labels from files, not from an array.")
     else:
         pairs = [(surveys[0], _sources(labels, surveys[0], options))]
     opened = [open_labels(sources, survey, options) for survey, sources in pairs]
+    of_the_bare = [line for each in opened if not each.coverage.any() for line in each.account]
     opened = [each for each in opened if each.coverage.any()]
     if not opened:
         origin = labels if isinstance(labels, Path) else surveys[0].cube.origin
         raise InputError(
             f"{origin}: no sample is labelled within the survey ({surveys[0].geometry.extent})."
         )
+    opened[0].account[:0] = of_the_bare
     return opened
 
 
@@ -95,8 +103,9 @@ def has_masks(source: Path | np.ndarray) -> bool:
     """Whether `source` is sections with their masks beside them."""
     if isinstance(source, np.ndarray):
         return False
-    sections = [path for path in _files(source) if path.suffix.lower() in TIFFS]
-    return any(path.with_name(f"{path.stem}_mask.png").exists() for path in sections)
+    sections = [path for path in files_in(source) if path.suffix.lower() in TIFFS + IMAGES]
+    beside = own_labels(files_in(sections[0].parent), is_beside=True) if sections else {}
+    return any(path.stem.casefold() in beside for path in sections)
 
 
 def _open_surveys(source: Path | np.ndarray, options: ReadOptions) -> list[CubeSurvey]:
@@ -108,16 +117,32 @@ def _open_surveys(source: Path | np.ndarray, options: ReadOptions) -> list[CubeS
 def _open_cubes(source: Path | np.ndarray, options: ReadOptions) -> list[CubeSurvey]:
     if isinstance(source, np.ndarray):
         return [CubeSurvey("array", ArrayCube(source, options.axes), options)]
-    paths = _files(source)
-    if source.is_dir():
-        paths = [path for path in paths if path.suffix.lower() in TIFFS]
-        if not paths:
-            raise InputError(
-                f"{source}: holds no .tiff sections. For a SEG-Y or an array, name the file itself."
-            )
-        if len({path.stem.casefold() for path in paths}) < len(paths):
-            raise InputError(f"{source}: two sections have the same name. Rename one.")
-    return [CubeSurvey(path.stem, _open_cube(path, options, "data"), options) for path in paths]
+    paths = _sections_in(source) if source.is_dir() else files_in(source)
+    if source.is_dir() and paths[0].suffix.lower() in SEGYS:
+        return [*open_lines(paths, options)]
+    return [CubeSurvey(path.stem, _open_data(path, options), options) for path in paths]
+
+
+def _sections_in(folder: Path) -> list[Path]:
+    """Its TIFFs, or else its SEG-Y lines, or else its images."""
+    files = files_in(folder)
+    for kind in TIFFS, SEGYS, IMAGES:
+        paths = [path for path in files if path.suffix.lower() in kind]
+        if paths := [path for path in paths if kind is TIFFS or not OF_A_SECTION.search(path.stem)]:
+            if len({path.stem.casefold() for path in paths}) < len(paths):
+                raise InputError(f"{folder}: two sections have the same name. Rename one.")
+            return paths
+    raise InputError(
+        f"{folder}: holds no SEG-Y lines and no TIFF, PNG or JPEG sections. For an array, name the "
+        "file itself."
+    )
+
+
+def _open_data(path: Path, options: ReadOptions) -> Cube:
+    cube = _open_cube(path, options, "data")
+    if isinstance(cube, SegyCube) and cube.geometry.unit and not cube.geometry.is_3d:
+        return on_one_axis([cube], options)[0]
+    return cube
 
 
 def _open_cube(path: Path, options: ReadOptions, npz_key: str) -> Cube:
@@ -134,23 +159,24 @@ def _sources(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions
     if isinstance(labels, np.ndarray):
         cube: Cube = ArrayCube(labels, options.axes, "The label array")
         return LabelSources(cube.origin, cubes=[cube])
-    paths = _files(labels)
+    paths = files_in(labels)
     cubes = [path for path in paths if _is_label_cube(path, labels, survey)]
     pictures = [path for path in paths if path.suffix.lower() == ".png"]
-    texts = [path for path in paths if path == labels or not _why_left_out(path)]
+    texts = [path for path in paths if path == labels or not why_left_out(path)]
     texts = [path for path in texts if path not in cubes + pictures]
-    sources = read_picks(texts, survey.cube.geometry, options, labels)
+    line = None if survey.cube.geometry.is_3d or not texts else LineNumbers.of(survey)
+    sources = read_picks(texts, survey.cube.geometry, options, labels, [line] if line else [])
     for path in cubes:
-        sources.cubes.append(cube := _open_label_cube(path, survey, options))
+        sources.cubes.append(cube := on_axis_of(survey, _open_label_cube(path, survey, options)))
         sources.account.append(f"{path.name}: a label cube, {cube.geometry.extent}.")
     has_others = sources.horizons or sources.points or cubes
     masks = [path for path in pictures if path.stem.lower().endswith("mask")]
     sources.masks = masks or [path for path in pictures if not has_others or MASK.search(path.stem)]
     if sources.masks:
-        sources.account.append(f"{_names(sources.masks)}: {counted(len(sources.masks), 'mask')}.")
+        sources.account.append(f"{names_of(sources.masks)}: {counted(len(sources.masks), 'mask')}.")
     if labels.is_dir():
         unused = {*labels.iterdir()} - {*texts, *cubes, *sources.masks}
-        sources.account += _left_out(unused, _why_left_out)
+        sources.account += left_out(unused, why_left_out)
     if not has_others and not sources.masks:
         raise InputError(f"{labels}: holds no labels. {' '.join(sources.account[:2])}")
     return sources
@@ -162,31 +188,6 @@ def _is_label_cube(path: Path, labels: Path, survey: CubeSurvey) -> bool:
         return path.suffix.lower() in CUBES + TIFFS
     is_named = path.suffix.lower() in CUBES and LABEL_CUBE.search(path.stem)
     return bool(is_named) and path.resolve() != Path(survey.cube.origin).resolve()
-
-
-def _left_out(paths: set[Path], why: Callable[[Path], str | None]) -> list[str]:
-    """A line for each reason that some of `paths` are not used."""
-    by_reason = defaultdict(list)
-    for path in sorted(paths):
-        if path.name[0] != ".":
-            by_reason[why(path)].append(path)
-    return [f"{_names(paths)}: left out: {reason}" for reason, paths in by_reason.items()]
-
-
-def _why_left_out(path: Path) -> str | None:
-    """Why a file in a folder is not read for picks."""
-    suffix = path.suffix.lower()
-    if path.is_dir():
-        return "a folder inside the folder is not read."
-    if suffix in CUBES + TIFFS:
-        return "a label cube in a folder has 'labels' or 'facies' in its name."
-    if suffix == ".png":
-        return "a mask is named by its line, as in inline_328_mask.png."
-    return "no labels come in such a file." if NOT_LABELS.fullmatch(path.name) else None
-
-
-def _names(paths: list[Path]) -> str:
-    return listed([path.name for path in paths], 4)
 
 
 def _open_label_cube(path: Path, survey: CubeSurvey, options: ReadOptions) -> Cube:
@@ -205,39 +206,3 @@ def _open_label_cube(path: Path, survey: CubeSurvey, options: ReadOptions) -> Cu
         raise InputError(
             f"{error}\nThat option is for surveys: export the labels again."
         ) from error
-
-
-def _pair_with_labels(
-    surveys: list[CubeSurvey], folder: Path | None, options: ReadOptions
-) -> list[tuple[CubeSurvey, LabelSources]]:
-    """Each section with its `NAME_mask.png`, or else with the labels in the folder `NAME`."""
-    folder = folder or Path(surveys[0].cube.origin).parent
-    paths = {path.name.casefold(): path for path in _files(folder)}
-    pairs: list[tuple[CubeSurvey, LabelSources]] = []
-    bare = []
-    for survey in surveys:
-        if path := paths.get(f"{survey.name}_mask.png".casefold()):
-            pairs.append((survey, LabelSources(path, [path])))
-        elif (own := folder / survey.name).is_dir() and _files(own):
-            pairs.append((survey, _sources(own, survey, options)))
-        else:
-            bare.append(survey.name)
-    if not pairs:
-        raise InputError(f"{folder}: holds no masks. Add one such as {bare[0]}_mask.png.")
-    if bare:
-        log.warning("%s: left out, as they have no NAME_mask.png: %s.", folder, ", ".join(bare))
-    masks = [mask for _, sources in pairs for mask in sources.masks]
-    others = [path for path in folder.iterdir() if path.suffix.lower() not in TIFFS]
-    account = pairs[0][1].account
-    account.append(f"{_names(masks)}: {counted(len(masks), 'mask')}.")
-    account += _left_out(set(others) - set(masks), lambda _: "it is no section's NAME_mask.png.")
-    return pairs
-
-
-def _files(path: Path) -> list[Path]:
-    """A file itself, or a folder's files without the hidden ones."""
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder.")
-    if not path.is_dir():
-        return [path]
-    return sorted(file for file in path.iterdir() if file.is_file() and file.name[0] != ".")

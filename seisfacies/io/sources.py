@@ -52,3 +52,7 @@ class LabelSources:
     horizons: list[Horizon] = field(default_factory=list)
     points: list[Points] = field(default_factory=list)
     account: list[str] = field(default_factory=list)
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.masks or self.cubes or self.horizons or self.points)

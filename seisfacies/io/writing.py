@@ -13,10 +13,11 @@ from common.errors import InputError
 from seisfacies.io.arrays import ArrayCube
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels.painted.base import BLANK
+from seisfacies.io.lines.cube import LineCube, segy_of
+from seisfacies.io.lines.survey import LineSurvey
 from seisfacies.io.records import create_file, write_rows
-from seisfacies.io.segy.cube import SegyCube
 from seisfacies.io.segy.output import SegyOutput
-from seisfacies.io.survey import Survey
+from seisfacies.io.survey import ALL, Survey
 
 
 class Writer(ABC):
@@ -48,21 +49,27 @@ class Writer(ABC):
 def open_writer(survey: Survey, folder: Path, classes: dict[int, str]) -> Writer:
     """The writer for a survey from `open_seismic`. Nothing is written yet."""
     assert isinstance(survey, CubeSurvey)
-    if isinstance(survey.cube, SegyCube):
-        return SegyWriter(SegyOutput(survey.cube, survey.window), folder, classes)
+    if segy_of(survey.cube):
+        return SegyWriter(survey, folder, classes)
     if isinstance(survey.cube, ArrayCube):
         return NpyWriter(survey.geometry.shape, survey.cube.axes, folder, classes)
     return PngWriter(survey, folder, classes)
 
 
 class SegyWriter(Writer):
-    """`facies.sgy` and `confidence.sgy`."""
+    """`facies.sgy` and `confidence.sgy`, on the source's own samples. A line's name leads them."""
 
-    def __init__(self, output: SegyOutput, folder: Path, classes: dict[int, str]) -> None:
-        self._output = output
+    def __init__(self, survey: CubeSurvey, folder: Path, classes: dict[int, str]) -> None:
+        source, (*traces, samples) = segy_of(survey.cube), survey.window
+        assert source
+        self._taken: slice | np.ndarray = ALL
+        if isinstance(survey.cube, LineCube):
+            samples, self._taken = survey.cube.to_own(samples)
+        self._output = SegyOutput(source, (traces[0], traces[1], samples))
         self._classes = classes
-        self._paths = folder / "facies.sgy", folder / "confidence.sgy"
-        self.bytes_needed = 2 * output.size
+        prefix = f"{survey.name}_" if isinstance(survey, LineSurvey) else ""
+        self._paths = folder / f"{prefix}facies.sgy", folder / f"{prefix}confidence.sgy"
+        self.bytes_needed = 2 * self._output.size
 
     def create(self) -> None:
         legend = [f"{value} = {name}" for value, name in self._classes.items()]
@@ -78,7 +85,7 @@ class SegyWriter(Writer):
     ) -> None:
         offsets, cells, traces = self._output.blank_traces(inlines, crosslines)
         for path, block in zip(self._paths, (facies, confidence), strict=True):
-            traces["samples"] = block.reshape(-1, block.shape[2])[cells]
+            traces["samples"] = block.reshape(-1, block.shape[2])[cells][:, self._taken]
             write_rows(path, offsets, traces)
 
 

@@ -16,9 +16,10 @@ MAX_Z = 99_998  # No pick is this deep. Most map coordinates are larger, and so 
 ATTRIBUTE = r"amplitude|rms|thickness|isoch(?:ron|ore)|isopach|velocity"
 ROLES = {
     "inline": r"inline|iline|il|inl|线号|主测线号?",
-    "crossline": r"crossline|xline|xl|crl|trace|cdp|cmp|道号|联络线号?",
-    "line": r"line(?:name)?",
-    "shotpoint": r"sp|shot(?:point)?",
+    "crossline": r"crossline|xline|xl|crl|trace|trc|cdp|cmp|道号|联络线号?",
+    "line": r"(?:2d|seismic|survey)?(?:line|profile)(?:name|id)?|测线[名号]?称?",
+    "sequence": r"(?:trace)?seq(?:uence)?",
+    "shotpoint": r"sp|shot(?:point|pt)?|炮点号?",
     "x": r"(?:cdp|utm|world|map|point)?x(?:coord\w*|pos|utm|坐标)?|east(?:ing)?",
     "y": r"(?:cdp|utm|world|map|point)?y(?:coord\w*|pos|utm|坐标)?|north(?:ing)?",
     "name": r"(?:horizon|surface|marker|event|formation)(?:name)?|name|层位(?:名称?)?",
@@ -62,8 +63,8 @@ def domain(column: Column) -> str | None:
 
 def is_header(columns: list[Column]) -> bool:
     roles = set(map(role, columns))
-    pairs = {"x", "y"}, {"inline", "crossline"}, {"line", "crossline"}
-    with_z = "z" in roles and roles & {"crossline", "shotpoint", "well"}
+    pairs = {"x", "y"}, {"inline", "crossline"}, {"line", "crossline"}, {"line", "shotpoint"}
+    with_z = "z" in roles and roles & {"crossline", "shotpoint", "sequence", "well"}
     is_prose = any(name_key(column.name) in ("and", "is", "are") for column in columns)
     return bool(with_z or any(roles >= pair for pair in pairs)) and not is_prose
 
@@ -85,8 +86,11 @@ def find_roles(columns: list[Column], wanted: str) -> Roles:
         roles.setdefault("name", others[0])  # OpendTect gives its names no title.
     others = list(filter(_is_numeric, others))
     roles["z"] = _find_z(columns, others, wanted)
-    if not ({"x", "y"} <= set(roles) or "crossline" in roles):
-        if len(others) < 2 or set(roles) & {"shotpoint", "well"}:
+    cdps = [column for column in columns if column.heading.stem in ("cdp", "cmp")]
+    if cdps and "inline" not in roles:  # Beside a CDP, a trace number may count from 1.
+        roles["crossline"] = cdps[0]
+    if not ({"x", "y"} <= set(roles) or set(roles) & {"crossline", "shotpoint", "sequence"}):
+        if len(others) < 2 or "well" in roles:
             raise InputError(
                 f"cannot tell where its picks lie from {_titles(columns)}. {TITLE_THEM}"
             )

@@ -24,6 +24,7 @@ from seisfacies.io.horizons.columns import (
     with_last_name_joined,
 )
 from seisfacies.io.horizons.grids import Grid, read_grid
+from seisfacies.io.horizons.line_columns import untitled_line_roles
 
 # Any other ending is part of the horizon's name, as in H4.1.
 EXTENSION = re.compile(
@@ -56,6 +57,13 @@ IESX_PICK = re.compile(
     rf"^(?:EOD)? *({NUMBER}) +({NUMBER}) +\d+ +\d+ +({NUMBER}) +({NUMBER})(?:.* I +(\d+))?",
     re.MULTILINE,
 )
+# On 2D lines, the shotpoint is followed by the CDP, the trace, an amplitude, a 2 and the line.
+IESX_LINE_PICK = re.compile(
+    rf"^(?:EOD)? *({NUMBER}) +({NUMBER}) +\d+ +\d+ +({NUMBER}) +({NUMBER})"
+    rf"(?: +({NUMBER}) +\d+ *{NUMBER} +2 +(\S+(?: \S+)*))?",
+    re.MULTILINE,
+)
+CHARISMA_LINE = re.compile(rf'"(?:[^"\n]|"")*"(?: +{NUMBER}){{4}}\n')  # As `predict` writes it.
 
 
 @dataclass(frozen=True)
@@ -87,15 +95,22 @@ class Picks:
         return pair if np.isfinite(pair).all(axis=1).any() else None
 
 
-def read_file(path: Path, wanted: str, encoding: str | None = None) -> Iterator[Picks]:
-    """Read each table in a file. `wanted` chooses between a `time` and a `depth` column."""
+def read_file(
+    path: Path, wanted: str, encoding: str | None = None, on_lines: bool = False
+) -> Iterator[Picks]:
+    """Read each table in a file. `wanted` chooses between a `time` and a `depth` column.
+
+    If the survey is `on_lines`, columns without titles may be those of a 2D export.
+    """
     name = EXTENSION.sub("", path.name)
     sheets = {title: text for title, text in read_sheets(path, encoding).items() if text.strip()}
     for title, text in sheets.items() or [("", "")]:
-        yield _read_text(text, title if len(sheets) > 1 else name, wanted)
+        if on_lines and path.suffix == ".charisma" and CHARISMA_LINE.match(text):
+            text = f"Line CDP X Y Z\n{text}"
+        yield _read_text(text, title if len(sheets) > 1 else name, wanted, on_lines)
 
 
-def _read_text(text: str, name: str, wanted: str) -> Picks:
+def _read_text(text: str, name: str, wanted: str, on_lines: bool) -> Picks:
     title = re.search(r"^# Horizon: (.*)\n", text[:HEAD], re.MULTILINE)
     text = text.replace(title[0], "\n", 1) if title else text
     _refuse_other_kinds(text[:HEAD])
@@ -105,7 +120,8 @@ def _read_text(text: str, name: str, wanted: str) -> Picks:
     else:
         table = _read_table(text)
         preamble, columns = table.preamble, table.columns
-        roles = find_roles(columns, wanted)
+        is_export = on_lines and not any(map(role, columns))
+        roles = (is_export and untitled_line_roles(columns)) or find_roles(columns, wanted)
         _check_cells(roles)
     named = str(roles["name"].cells[0]) if "name" in roles else name
     if FAULT_NAME.fullmatch(named) or (MAP_NAME.fullmatch(named) and not roles["z"].name):
@@ -113,7 +129,9 @@ def _read_text(text: str, name: str, wanted: str) -> Picks:
     unused = [
         str(column) or f"number {place}"
         for place, column in enumerate(columns, 1)
-        if column not in roles.values() or role(column) in ("attribute", "shotpoint", "well")
+        if column not in roles.values()
+        or role(column) in ("attribute", "well")
+        or (role(column) == "shotpoint" and not on_lines)
     ]
     z = roles["z"]
     stated = re.search(r"(positive|negative)[ -]down", preamble.lower())
@@ -171,13 +189,15 @@ def _titles_above(preamble: str, width: int) -> list[str]:
 
 def _read_iesx(text: str) -> Table:
     _, *parts = IESX_PROFILE.split(text)
+    is_2d = "2d_" in parts[1]
     rows = [
         (name, *pick)
         for name, picks in zip(parts[::3], parts[2::3], strict=True)
-        for pick in IESX_PICK.findall(picks)
+        for pick in (IESX_LINE_PICK if is_2d else IESX_PICK).findall(picks)
     ]
     unit = "".join(parts[1].split()[-1:])
-    titles = ["Horizon", "X", "Y", "Z", "Crossline", "Inline"]
+    titles = ["Horizon", "X", "Y", "Z"]
+    titles += ["Shotpoint", "CDP", "Line"] if is_2d else ["Crossline", "Inline"]
     cells = zip(titles, np.array(rows, object).T, strict=False)
     return Table([Column(title, unit if title == "Z" else "", column) for title, column in cells])
 

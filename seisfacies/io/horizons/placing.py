@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from common.errors import InputError
-from common.io.cells import numbers, texts
+from common.io.cells import numbers
 from common.io.headings import METRES, MILLISECONDS
 from seisfacies.io.horizons.columns import MAX_Z, NotPicks
 from seisfacies.io.horizons.files import Picks
+from seisfacies.io.labels.lines import places
 from seisfacies.io.survey import Geometry, span
 
 if TYPE_CHECKING:
@@ -22,15 +23,28 @@ MIN_SHARE_ON_SURVEY = 0.25
 
 
 class Placer:
-    """Turns Z into fractional sample positions, and places into cells of the flattened grid."""
+    """Turns Z into fractional sample positions, and places into cells of the flattened grid.
+
+    Attributes:
+        notes: What else the account should say of the last picks that it placed.
+    """
 
     def __init__(self, geometry: Geometry, null: float | None) -> None:
-        self._geometry = geometry
+        self.geometry = geometry
         self._null = null
+        self.notes: list[str] = []
+
+    def settled(self, picks: Picks) -> Picks:
+        """`picks`, with any roles that only the survey can tell."""
+        return picks
+
+    def places(self, traces: np.ndarray) -> str:
+        """Where the true cells are, in words."""
+        return places(traces.reshape(self.geometry.present.shape), self.geometry)
 
     def positions(self, cells: np.ndarray, picks: Picks) -> tuple[np.ndarray, str]:
         """The positions of one horizon's Z `cells`, NaN for nulls, and how Z was read."""
-        geometry, z = self._geometry, numbers(cells, keep=(999.25,))
+        geometry, z = self.geometry, numbers(cells, keep=(999.25,))
         z[~(np.abs(z) <= MAX_Z) | (z == self._null)] = np.nan
         negative = np.unique(z[z < 0])
         is_lone = picks.sign is None and len(negative) == 1 and (z > 0).any()
@@ -48,7 +62,7 @@ class Placer:
         return (sign * z - geometry.samples[0]) / geometry.interval, reading
 
     def _factor(self, z: np.ndarray, picks: Picks) -> tuple[float, str]:
-        unit, ours = picks.unit, self._geometry.unit or "samples"
+        unit, ours = picks.unit, self.geometry.unit or "samples"
         alike, domain = (MILLISECONDS, "time") if ours == "ms" else (METRES, "depth")
         if ours in alike and unit in alike:
             return alike[unit] / alike[ours], unit
@@ -58,7 +72,7 @@ class Placer:
                 "domain, or correct its header or --data.vertical_unit."
             )
         typical = np.nanmedian(np.abs(z))
-        is_small = np.nanmax(np.abs(z)) < MAX_SECONDS and typical != self._geometry.samples[0]
+        is_small = np.nanmax(np.abs(z)) < MAX_SECONDS and typical != self.geometry.samples[0]
         return (
             (1000, "s") if ours == "ms" and is_small and self._holds(1000 * typical) else (1, ours)
         )
@@ -78,20 +92,13 @@ class Placer:
         return -1 if typical < 0 and not self._holds(typical) else 1
 
     def _holds(self, z: float) -> bool:
-        return bool(self._geometry.samples[0] <= z <= self._geometry.samples[-1])
+        return bool(self.geometry.samples[0] <= z <= self.geometry.samples[-1])
 
     def cells(self, picks: Picks) -> tuple[np.ndarray, np.ndarray, str]:
         """Each row's cell or -1, its distance from that trace, and what placed it."""
-        geometry, xy = self._geometry, picks.pair("x", "y")
+        geometry, xy = self.geometry, picks.pair("x", "y")
         lines = picks.pair("inline" if "inline" in picks.roles else "line", "crossline")
         has_xy = xy is not None and geometry.xy is not None
-        is_2d_export = not geometry.is_3d and "inline" not in picks.roles
-        if is_2d_export and has_xy:
-            lines = None
-        elif is_2d_export and len(set(texts(_line_names(picks)))) == 1:
-            lines = picks.pair("crossline", "crossline")
-            if lines is not None:
-                lines[:, 0] = geometry.inlines[0]
         if lines is not None and ((cells := self._by_lines(lines)) >= 0).any():
             if xy is not None and has_xy:
                 self._check_places_agree(xy, cells)
@@ -99,17 +106,13 @@ class Placer:
         if xy is not None and has_xy:
             cells, distances = self._by_xy(xy)
             if (cells >= 0).any():
-                if is_2d_export:  # Other lines reach this one where they cross it.
-                    names = texts(_line_names(picks), fill_down=True)
-                    found, counts = np.unique_counts(names[cells >= 0])
-                    cells[names != found[counts.argmax()]] = -1
                 return cells, distances, "X and Y"
         raise InputError(f"its picks miss the survey.\n{self.extents(lines, xy)}")
 
     def require_overlap(self, picks: Picks, on_survey: int, count: int) -> None:
         """A few picks of many may fall on another survey by chance. A line's worth do not."""
-        shape = self._geometry.present.shape
-        enough = min(shape) if self._geometry.is_3d else min(10, max(shape))
+        shape = self.geometry.present.shape
+        enough = min(shape) if self.geometry.is_3d else min(10, max(shape))
         if on_survey < min(enough, MIN_SHARE_ON_SURVEY * count):
             extents = self.extents(picks.pair("inline", "crossline"), picks.pair("x", "y"))
             raise InputError(
@@ -118,12 +121,12 @@ class Placer:
             )
 
     def extents(self, lines: np.ndarray | None, xy: np.ndarray | None) -> str:
-        geometry = self._geometry
+        geometry = self.geometry
         ours = f"{geometry.extent}, {_ranges(None, geometry.xy)}"
         return f"It has {_ranges(lines, xy)}; the survey has {ours}."
 
     def _by_lines(self, lines: np.ndarray) -> np.ndarray:
-        geometry = self._geometry
+        geometry = self.geometry
         rows = np.searchsorted(geometry.inlines, lines[:, 0]).clip(max=geometry.shape[0] - 1)
         columns = np.searchsorted(geometry.crosslines, lines[:, 1]).clip(max=geometry.shape[1] - 1)
         hits = (geometry.inlines[rows] == lines[:, 0]) & (
@@ -142,9 +145,9 @@ class Placer:
         return np.append(located, -1)[nearest], distances
 
     def _check_places_agree(self, xy: np.ndarray, cells: np.ndarray) -> None:
-        assert self._geometry.xy is not None
+        assert self.geometry.xy is not None
         checked = np.flatnonzero(cells >= 0)[:: max(1, np.sum(cells >= 0) // CHECKED_PICKS)]
-        apart = np.hypot(*(self._geometry.xy.reshape(-1, 2)[cells[checked]] - xy[checked]).T)
+        apart = np.hypot(*(self.geometry.xy.reshape(-1, 2)[cells[checked]] - xy[checked]).T)
         if not (apart > 3 * self._reach).any():
             return
         if np.mean((apart > 3 * self._reach) & (self._by_xy(xy[checked])[0] >= 0)) > 0.5:
@@ -156,8 +159,8 @@ class Placer:
     @cached_property
     def _reach(self) -> float:
         """How far a bin's corner is from its trace."""
-        assert self._geometry.xy is not None
-        steps = [np.linalg.norm(np.diff(self._geometry.xy, axis=axis), axis=2) for axis in (0, 1)]
+        assert self.geometry.xy is not None
+        steps = [np.linalg.norm(np.diff(self.geometry.xy, axis=axis), axis=2) for axis in (0, 1)]
         sides = [np.nanmedian(step) for step in steps if np.isfinite(step).any()] or [1.0]
         return float(np.hypot(sides[0], sides[-1]) / 2)
 
@@ -166,18 +169,10 @@ class Placer:
         """A tree of the traces' coordinates, and their cells."""
         from scipy.spatial import KDTree  # Slow to import, and few horizons need it.
 
-        xy = self._geometry.xy
+        xy = self.geometry.xy
         assert xy is not None
         located = np.flatnonzero(np.isfinite(xy[..., 0]))
         return KDTree(xy.reshape(-1, 2)[located], balanced_tree=False), located
-
-
-def _line_names(picks: Picks) -> np.ndarray:
-    return (
-        picks.roles["line"].cells
-        if "line" in picks.roles
-        else np.zeros(len(picks.roles["z"].cells))
-    )
 
 
 def _ranges(lines: np.ndarray | None, xy: np.ndarray | None) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -15,8 +16,9 @@ from common.io.tables import naming
 from common.wording import counted, listed
 from seisfacies.io.horizons.columns import NotPicks
 from seisfacies.io.horizons.files import Picks, read_file
+from seisfacies.io.horizons.lines import LinePlacer
 from seisfacies.io.horizons.placing import Placer
-from seisfacies.io.labels.lines import places
+from seisfacies.io.lines.numbers import LineNumbers
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.sources import Horizon, LabelSources, Points
 from seisfacies.io.survey import Geometry, span
@@ -44,10 +46,20 @@ class Placed(NamedTuple):
 
 
 def read_picks(
-    paths: list[Path], geometry: Geometry, options: ReadOptions, origin: Path
+    paths: list[Path],
+    geometry: Geometry,
+    options: ReadOptions,
+    origin: Path,
+    lines: Sequence[LineNumbers] = (),
 ) -> LabelSources:
-    """Read every file. Picks of one name are one horizon, whichever files they are in."""
-    reader = _Reader(geometry, options, origin)
+    """Read every file. Picks of one name are one horizon, whichever files they are in.
+
+    The `lines` of a 2D survey share the vertical axis of `geometry`, and are laid end to end.
+    """
+    placer = Placer(geometry, options.unlabelled)
+    if not geometry.is_3d:
+        placer = LinePlacer(lines or [LineNumbers.of_grid(geometry)], options.unlabelled)
+    reader = _Reader(placer, options.encoding, origin)
     # `predict` puts a horizon's name and unit in NAME.xyz, and they hold for NAME.charisma too.
     for path in sorted(paths, key=lambda path: path.suffix == ".charisma"):
         with naming(path):
@@ -60,7 +72,7 @@ def read_picks(
     sources = reader.sources
     for name, files in reader.horizons.items():
         with naming(origin):
-            sources.horizons.append(_merged(name, files, geometry, sources.account))
+            sources.horizons.append(_merged(name, files, placer, sources.account))
     positions = np.concatenate(
         [[], *(h.positions[np.isfinite(h.positions)] for h in sources.horizons)]
     )
@@ -76,16 +88,16 @@ def read_picks(
 class _Reader:
     """Places the picks of one file after another, and accounts for them."""
 
-    def __init__(self, geometry: Geometry, options: ReadOptions, origin: Path) -> None:
-        self.geometry, self.encoding = geometry, options.encoding
-        self.placer = Placer(geometry, options.unlabelled)
+    def __init__(self, placer: Placer, encoding: str | None, origin: Path) -> None:
+        self.placer, self.geometry, self.encoding = placer, placer.geometry, encoding
         self.sources = LabelSources(origin)
         self.horizons: dict[str, list[Placed]] = defaultdict(list)
         self._titled: dict[str, Picks] = {}
 
     def add(self, path: Path) -> None:
         wanted = "depth" if self.geometry.unit in ("m", "ft") else "time"
-        for picks in read_file(path, wanted, self.encoding):
+        on_lines = isinstance(self.placer, LinePlacer)
+        for picks in map(self.placer.settled, read_file(path, wanted, self.encoding, on_lines)):
             if picks.title:
                 self._titled[picks.name] = replace(picks, roles={})
             elif twin := self._titled.get(picks.name):  # Charisma's layout has no header.
@@ -98,10 +110,9 @@ class _Reader:
                 reasons.append(
                     f"{counted(len(picks.unused), 'column')} ({listed(picks.unused, 5)})"
                 )
-            rest = ", ".join(reasons)
-            self.sources.account.append(
-                f"{path.name}: {used}.{f' Left out: {rest}.' if rest else ''}"
-            )
+            rest = [f"Left out: {', '.join(reasons)}."] if reasons else []
+            notes = [] if picks.grid else self.placer.notes
+            self.sources.account.append(" ".join([f"{path.name}: {used}.", *notes, *rest]))
 
     def _add_grid(self, picks: Picks) -> str:
         grid, xy = picks.grid, self.geometry.xy
@@ -195,8 +206,9 @@ def _on_record(positions: np.ndarray, geometry: Geometry) -> np.ndarray:
     return (positions > -0.5) & (positions < len(geometry.samples) - 0.5)
 
 
-def _merged(name: str, files: list[Placed], geometry: Geometry, account: list[str]) -> Horizon:
+def _merged(name: str, files: list[Placed], placer: Placer, account: list[str]) -> Horizon:
     """One horizon. Anything that differs from what `predict` returned is a pick, and wins."""
+    geometry = placer.geometry
     low, high, returned = np.full((3, geometry.present.size), np.nan)
     was_picked, is_given = np.zeros((2, geometry.present.size), bool)
     for file in files:
@@ -229,7 +241,7 @@ def _merged(name: str, files: list[Placed], geometry: Geometry, account: list[st
     if told := [f"{counted(count, 'trace')} {fact}" for fact, count in facts.items() if count]:
         account.append(f"'{name}': {', '.join(told)}.")
     if disagree.any():
-        where = places(disagree.reshape(geometry.present.shape), geometry)
+        where = placer.places(disagree)
         log.warning("'%s' has picks that disagree, which are left out, on %s.", name, where)
     return Horizon(
         name, *(each.reshape(geometry.present.shape) for each in (positions, absent, predicted))

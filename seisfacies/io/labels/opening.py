@@ -1,6 +1,7 @@
 """From a user's files to labels: in classes derived from them, or in those of a trained run."""
 
 import logging
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -137,7 +138,7 @@ def _evidence(
     stated = {*first.order, *(name for lens in lenses for name in lens)}
     stated |= {name for name in positions if graph.class_beneath(name) is not None}
     unstated = {name: each for name, each in positions.items() if name not in stated}
-    lenses += find_lenses(unstated, first.survey.cube.geometry) if is_lone else []
+    lenses += _lenses(interpretations, [*unstated])
     horizons = {
         name: Surface(each)
         for name, each in positions.items()
@@ -146,6 +147,22 @@ def _evidence(
     traces = _painted_traces(sections, first.survey) if horizons and sections and is_lone else None
     order = [name for name in first.order if name in horizons]
     return Evidence(first.origin, painted.classes, successions, traces, horizons, lenses, order)
+
+
+def _lenses(interpretations: Sequence[Interpretation], names: list[str]) -> list[tuple[str, str]]:
+    """The pairs of `names` that enclose a body on at least half of the sections that have both."""
+    found = Counter[tuple[str, str]]()
+    for each in interpretations:
+        positions = {name: each.horizons[name].positions for name in names if name in each.horizons}
+        found.update(find_lenses(positions, each.survey.cube.geometry))
+    lenses: list[tuple[str, str]] = []
+    for lens, count in found.most_common():
+        is_free = not any({*lens} & {*other} for other in lenses)
+        if is_free and 2 * count >= sum(
+            {*lens} <= each.horizons.keys() for each in interpretations
+        ):
+            lenses.append(lens)
+    return lenses
 
 
 def _end_to_end(interpretations: Sequence[Interpretation]) -> dict[str, np.ndarray]:

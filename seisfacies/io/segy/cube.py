@@ -75,6 +75,15 @@ class SegyCube(Cube):
             block *= self.weights[numbers.reshape(-1, 1)]
         return block.reshape(*numbers.shape, length)
 
+    def lay_along_one_inline(self) -> None:
+        """Turn a grid of one crossline, as a line cut from a cube may have, into one inline."""
+        grid = self.grid
+        if len(grid.inlines) > 1 == len(grid.crosslines):
+            xy = None if grid.xy is None else grid.xy.swapaxes(0, 1)
+            self.grid = Grid(grid.crosslines, grid.inlines, grid.traces.T, grid.live.T, xy, None)
+            axis = self.geometry.samples, self.geometry.unit
+            self.geometry = Geometry(grid.crosslines, grid.inlines, *axis, grid.traces.T >= 0, xy)
+
     def _place_traces(self, count: int, options: ReadOptions) -> tuple[np.ndarray, Grid]:
         """A text header may be that of an earlier file, so the usual bytes come before its own."""
         is_told = options.inline_byte is not None or options.crossline_byte is not None

@@ -127,6 +127,10 @@ def _find_numbering(
     if is_usable and (is_told or stated.is_area):
         return pair, stated
     offsets = headers[str(TraceField.offset)]
+    # A stacked line has each CDP once. So has a lone gather, but its offsets run one way.
+    has_own_cdps = len(np.unique(headers[str(TraceField.CDP)])) == len(headers)
+    turns = np.diff(np.sign(np.diff(offsets)[np.diff(offsets) != 0])) != 0
+    is_stack |= has_own_cdps and (turns.sum() > 2 or np.mean(np.diff(offsets) == 0) > 0.5)
     if offsets.min() != offsets.max() and not is_stack:
         raise InputError(
             f"{origin}: holds pre-stack gathers, with offsets from {span(offsets)}. Give a stacked "
@@ -144,7 +148,8 @@ def _find_numbering(
         return _only_grid(areas, origin)
     if is_usable and stated.fill > MIN_FILL:
         return pair, stated
-    if stated.size > 1 and not stated.is_path:
+    # A 2D line may have its own number there, beside shotpoints that several traces share.
+    if stated.size > 1 and not stated.is_path and (stated.is_area or not has_own_cdps):
         raise _unusable(stated, pair, origin)
     _check_is_a_line(headers, options, origin)
     for usual, numbering in found.items():

@@ -16,6 +16,8 @@ FILE_HEADER_BYTES = 3600
 HEADER_BYTES = 240
 MAX_SAMPLES = 2**16 - 1
 CHECKED_TRACES = 64
+MAX_PADDING = 1 << 20
+FILLER_BYTES = b"\0 \x40\xff\x1a\r\n"  # With spaces in ASCII and EBCDIC, and DOS's end of file.
 # The bytes of revision 2's binary header fields that segyio has no names for.
 EXTENDED_INTERVAL = 3273
 BYTE_ORDER = 3297
@@ -73,6 +75,12 @@ def find_traces(header: FileHeader, told: str | None) -> tuple[Records, int, For
                     f"{likely_format(some_samples(traces, count)[1]).name}."
                 )
     _refuse_other_layouts(header)
+    for traces, count in _layouts(header, format, is_padded=True):
+        # A file that is cut off early in a trace header ends in zeros too.
+        last = traces.read(np.array([count - 1]), "header").tobytes()
+        rest = header.bytes_at(traces.offset + count * traces.dtype.itemsize, HEADER_BYTES)
+        if _headers_recur(traces, count) and not last.startswith(rest.tobytes()):
+            return traces, count, format
     length = header.field(BinField.Samples)
     for traces, count in layouts:  # Trace headers may be blank.
         if traces.dtype["samples"].shape[0] == length:
@@ -104,8 +112,11 @@ def _stated_format(header: FileHeader) -> Format:
     return FORMATS[code]
 
 
-def _layouts(header: FileHeader, format: Format) -> Iterator[tuple[Records, int]]:
-    """The layouts that a header states and that fill the file exactly."""
+def _layouts(
+    header: FileHeader, format: Format, is_padded: bool = False
+) -> Iterator[tuple[Records, int]]:
+    """The layouts that a header states and that fill the file, exactly or up to its padding."""
+    end = _end_of_data(header) if is_padded else header.size
     for extended in dict.fromkeys([max(0, header.field(BinField.ExtendedHeaders, "i2")), 0]):
         offset = FILE_HEADER_BYTES + TEXT_BYTES * extended
         if offset + HEADER_BYTES >= header.size:
@@ -116,11 +127,23 @@ def _layouts(header: FileHeader, format: Format) -> Iterator[tuple[Records, int]
             header.revision_2(BinField.ExtSamples, "u4"),
             in_trace.view(header.byte_order + "u2").item(),
         ):
-            count, rest = divmod(header.size - offset, HEADER_BYTES + format.width * length)
-            if 0 < length <= MAX_SAMPLES and not rest:
+            # The last trace may end in zeros of its own, so round up.
+            size = HEADER_BYTES + format.width * length
+            count = -((offset - end) // size)
+            if (
+                0 < length <= MAX_SAMPLES
+                and end <= offset + count * size <= header.size
+                and count > 0
+            ):
                 samples = ("samples", header.byte_order + format.dtype, (length,))
                 record = np.dtype([("header", np.uint8, (HEADER_BYTES,)), samples])
                 yield Records(header.path.resolve(), offset, record), count
+
+
+def _end_of_data(header: FileHeader) -> int:
+    """Where the filler begins with which a tape copy or a transfer has rounded up the file."""
+    start = max(0, header.size - MAX_PADDING)
+    return start + len(header.bytes_at(start, MAX_PADDING).tobytes().rstrip(FILLER_BYTES))
 
 
 def _headers_recur(traces: Records, count: int) -> bool:

@@ -97,3 +97,12 @@ def test_a_wrong_format_code_is_refused_with_advice_that_works(
 def test_heavy_clipping_is_no_wrong_format(write_segy, survey_of):
     values = np.random.default_rng(0).normal(128, 300, size=(4, 6, 100)).clip(0, 255)
     assert survey_of(write_segy(values=values, code=16)).read_stored().max() == 255
+
+
+@pytest.mark.parametrize("padding", [b"\0" * 112, b"\x40" * 3200, b"\x1a", b"\0" * 272 * 3])
+def test_padding_after_the_last_trace_is_ignored(write_segy, survey_of, padding):
+    values = np.random.default_rng(0).normal(size=(4, 6, 8)).astype("f4")
+    values[..., 5:] = 0
+    path = write_segy(values=values)
+    path.write_bytes(path.read_bytes() + padding)
+    assert np.array_equal(survey_of(path).read_stored(), values)

@@ -1,0 +1,278 @@
+"""Put picks on 2D lines, by the line's name and a number along it, or by X and Y."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from common.errors import InputError
+from common.io.cells import parse_numbers, texts
+from common.wording import counted, listed
+from seisfacies.io.horizons.files import Picks
+from seisfacies.io.horizons.placing import Placer
+from seisfacies.io.labels.lines import places
+from seisfacies.io.lines.crossings import REACH, trace_spacing
+from seisfacies.io.lines.names import match_lines
+from seisfacies.io.lines.numbers import LineNumbers, traces_at
+from seisfacies.io.survey import Geometry, span
+
+if TYPE_CHECKING:
+    from scipy.spatial import KDTree
+
+# In trace spacings. A project's navigation and a file's headers seldom agree exactly.
+NAMED_REACH, OTHER_REACH = 4, 2
+# Picks on this many traces, for each spacing of that reach, do not only cross a line.
+MIN_TRACES_ALONG = 20
+SAME_TRACE = 2  # Two numberings that differ by no more than this need not be told apart.
+KINDS = {"cdps": "CDP", "grid_numbers": "trace number", "counts": "trace count"}
+KINDS |= {"shotpoints": "shotpoint"}
+
+log = logging.getLogger(__name__)
+
+
+class Group(NamedTuple):
+    """The rows of one line name, and the lines that they lie on. `by_xy` if X and Y show that."""
+
+    name: str
+    rows: np.ndarray
+    lines: list[int]
+    by_xy: bool
+
+
+class LinePlacer(Placer):
+    """Its cells are those of all the lines end to end, as in its `geometry`."""
+
+    def __init__(self, lines: Sequence[LineNumbers], null: float | None) -> None:
+        self.lines = lines
+        self.starts = np.cumsum([0, *(len(line.cdps) for line in lines)])
+        self._spacings = np.array([trace_spacing(line.xy) for line in lines])
+        super().__init__(_end_to_end(lines), null)
+
+    def settled(self, picks: Picks) -> Picks:
+        """`picks`, with a lone column of names that has no title taken as lines, if they are."""
+        names = picks.roles.get("name")
+        if not names or names.name or {"line", "inline"} & {*picks.roles} - _copies(picks):
+            return picks
+        roles = {key: column for key, column in picks.roles.items() if key != "name"}
+        as_lines = replace(picks, roles=roles | {"line": names})
+        groups, xy = self._groups(as_lines), picks.pair("x", "y")
+        matches = match_lines([group.name for group in groups], [n.names for n in self.lines])
+        lines = [line for group in groups for line in group.lines]
+        is_one_each = all(len(group.lines) < 2 for group in groups) and len({*lines}) == len(lines)
+        are_apart = xy is not None and is_one_each and len(groups) > 1 and len(lines) > 0
+        return as_lines if any(matches) or (are_apart and len(self.lines) > 1) else picks
+
+    def cells(self, picks: Picks) -> tuple[np.ndarray, np.ndarray, str]:
+        if len(self.lines) == 1 and "inline" in picks.roles and "line" not in picks.roles:
+            return super().cells(picks)
+        xy, groups = picks.pair("x", "y"), self._groups(picks)
+        cells, distances = (
+            np.full(len(picks.roles["z"].cells), -1),
+            np.zeros(len(picks.roles["z"].cells)),
+        )
+        ways = []
+        for group in groups:
+            if group.by_xy and xy is not None:
+                cells[group.rows], distances[group.rows] = self._nearest(xy[group.rows], group)
+                ways = ["X and Y"]
+        if numbered := [group for group in groups if group.lines and not group.by_xy]:
+            kind, positions = self._by_numbers(picks, numbered)
+            for group, at in zip(numbered, positions, strict=True):
+                rows, at = group.rows[np.isfinite(at)], at[np.isfinite(at)]
+                cells[rows] = self.starts[group.lines[0]] + np.rint(at)
+                distances[rows] = np.abs(at - np.rint(at))
+            ways.append(kind)
+        cells[~self.geometry.present.ravel()[cells]] = -1
+        if not (cells >= 0).any():
+            raise InputError(f"its picks miss the survey.\n{self._both_sides(groups, picks)}")
+        self.notes = self._notes(groups, cells)
+        return cells, distances, " and ".join(ways)
+
+    def require_overlap(self, picks: Picks, on_survey: int, count: int) -> None:
+        if "line" not in picks.roles:  # A line's name shows that its picks belong to it.
+            super().require_overlap(picks, on_survey, count)
+
+    def extents(self, lines: np.ndarray | None, xy: np.ndarray | None) -> str:
+        if len(self.lines) == 1:
+            return super().extents(lines, xy)
+        return f"It has {_area(xy)}; the lines have {_area(self.geometry.xy)}."
+
+    def places(self, traces: np.ndarray) -> str:
+        if len(self.lines) == 1:
+            return super().places(traces)
+        parts = zip(self.lines, np.split(traces, self.starts[1:-1]), strict=True)
+        found = [
+            f"{n.names[0]} ({places(part[None], n.geometry)})" for n, part in parts if part.any()
+        ]
+        return listed(found, 3)
+
+    def _groups(self, picks: Picks) -> list[Group]:
+        """X and Y say which line a name stands for. Without them, the name must fit a file's."""
+        roles, xy, everywhere = picks.roles, picks.pair("x", "y"), [*range(len(self.lines))]
+        has_xy = xy is not None and self.geometry.xy is not None
+        key = next((k for k in ("line", "inline") if k in {*roles} - _copies(picks)), None)
+        if key is None:
+            rows = np.arange(len(roles["z"].cells))
+            if not has_xy and len(self.lines) > 1:
+                raise InputError(
+                    "does not say which line its picks are on. Add a column titled Line"
+                    + (", as the lines have no coordinates." if xy is not None else ", or X and Y.")
+                )
+            return [Group("", rows, everywhere, has_xy)]
+        names = pd.Series(texts(roles[key].cells, fill_down=True))
+        by_name = names.groupby(names, sort=False).indices
+        matches = match_lines([*map(str, by_name)], [line.names for line in self.lines])
+        groups = []
+        for (name, rows), named in zip(by_name.items(), matches, strict=True):
+            along = self._along(xy[rows], named) if has_xy and xy is not None else []
+            if not along and len(named) > 1:
+                files = listed([self.lines[line].names[0] for line in named], 4)
+                raise InputError(
+                    f"its line '{name}' may be any of {files}. Name it as its file is."
+                )
+            if not along and not has_xy and len(by_name) == len(self.lines) == 1:
+                named = everywhere
+            groups.append(Group(str(name), rows, along or named, bool(along)))
+        return groups
+
+    def _along(self, xy: np.ndarray, named: list[int]) -> list[int]:
+        """The lines that the picks of one name run along: those of that name, or else any."""
+        xy = xy[np.isfinite(xy).all(axis=1)]
+
+        def holds(line: int, reach: float, fewest: int) -> bool:
+            distances, traces = self._query(line, xy, reach)
+            traces = traces[np.isfinite(distances)]
+            is_most = 2 * len(traces) > len(xy)
+            return len(np.unique(traces)) >= (fewest if is_most else MIN_TRACES_ALONG * reach)
+
+        fewest = min(3, len(xy)) if len(self.lines) == 1 else 3
+        found = [line for line in named if holds(line, NAMED_REACH, 1)]
+        return found or [line for line in self._near(xy) if holds(line, OTHER_REACH, fewest)]
+
+    def _near(self, xy: np.ndarray) -> list[int]:
+        """The lines that have a trace beside some of these points."""
+        tree, located = self._tree
+        distances, nearest = tree.query(xy, distance_upper_bound=OTHER_REACH * self._spacings.max())
+        cells = located[nearest[np.isfinite(distances)]]
+        return np.unique(np.searchsorted(self.starts, cells, "right") - 1).tolist()
+
+    def _nearest(self, xy: np.ndarray, group: Group) -> tuple[np.ndarray, np.ndarray]:
+        """The nearest trace on the group's lines, and how far away it is."""
+        cells, distances = np.full(len(xy), -1), np.full(len(xy), np.inf)
+        for line in group.lines:
+            own, traces = self._query(line, xy, NAMED_REACH if group.name else REACH)
+            is_nearer = own < distances
+            cells[is_nearer] = self.starts[line] + traces[is_nearer]
+            distances[is_nearer] = own[is_nearer]
+        return cells, distances
+
+    def _query(self, line: int, xy: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
+        tree, located = self._trees[line]
+        limit = reach * self._spacings[line]
+        distances, nearest = tree.query(np.nan_to_num(xy, nan=1e30), distance_upper_bound=limit)
+        return distances, np.append(located, -1)[nearest]
+
+    @cached_property
+    def _trees(self) -> list[tuple["KDTree", np.ndarray]]:
+        from scipy.spatial import KDTree  # Slow to import, and few horizons need it.
+
+        located = [np.flatnonzero(np.isfinite(line.xy[:, 0])) for line in self.lines]
+        return [(KDTree(n.xy[at]), at) for n, at in zip(self.lines, located, strict=True)]
+
+    def _by_numbers(self, picks: Picks, groups: list[Group]) -> tuple[str, list[np.ndarray]]:
+        """Each group's fractional traces, by the numbering that holds the most picks."""
+        for numbers, kinds in _numberings(picks):
+            found = {
+                kind: [
+                    traces_at(getattr(self.lines[g.lines[0]], kind), numbers[g.rows])
+                    for g in groups
+                ]
+                for kind in kinds
+            }
+            joined = {kind: np.concatenate(positions) for kind, positions in found.items()}
+            held = {kind: np.isfinite(positions).sum() for kind, positions in joined.items()}
+            best, *rivals = (kind for kind in kinds if held[kind] == max(held.values()))
+            for rival in rivals:
+                if (np.abs(joined[rival] - joined[best]) > SAME_TRACE).any():
+                    raise InputError(
+                        f"its numbers fit the lines both as {KINDS[best]}s and as {KINDS[rival]}s. "
+                        "Title their column CDP, Shotpoint, or Sequence for a count from 1."
+                    )
+            if held[best]:
+                return f"line and {KINDS[best]}", found[best]
+        return "line name", [np.full(len(group.rows), np.nan) for group in groups]
+
+    def _notes(self, groups: list[Group], cells: np.ndarray) -> list[str]:
+        """Which names were taken for other files, and which have no pick on any."""
+        used = [group for group in groups if group.name and (cells[group.rows] >= 0).any()]
+        files = [" and ".join(self.lines[n].names[0] for n in group.lines) for group in used]
+        renamed = [
+            f"{g.name} is {file}" for g, file in zip(used, files, strict=True) if g.name != file
+        ]
+        notes = [f"Lines: {listed(renamed, 6)}."] if renamed else []
+        if lost := [g.name for g in groups if g.name and (cells[g.rows] < 0).all()]:
+            notes.append(f"Picks on {listed(lost, 6)} are left out, as they fit no file.")
+            if len(self.lines) > 1:
+                log.warning("%s", notes[-1])
+        return notes
+
+    def _both_sides(self, groups: list[Group], picks: Picks) -> str:
+        if matched := next((group for group in groups if group.lines and not group.by_xy), None):
+            line = self.lines[matched.lines[0]]
+            given = [span(numbers[matched.rows]) for numbers, _ in _numberings(picks)]
+            shots = (
+                "no shotpoints"
+                if line.shotpoints is None
+                else f"shotpoints {span(line.shotpoints)}"
+            )
+            return (
+                f"On {matched.name or 'the line'} it has {' and '.join(given) or 'no numbers'}, "
+                f"and {_area(picks.pair('x', 'y'))}; the file has CDPs {span(line.cdps)}, "
+                f"{shots} and {_area(line.geometry.xy)}."
+            )
+        if not groups[0].name or len(self.lines) == 1:
+            return self.extents(None, picks.pair("x", "y"))
+        return (
+            f"It has {counted(len(groups), 'line')} ({listed([g.name for g in groups], 4)}); the "
+            f"files are {listed([line.names[0] for line in self.lines], 4)}. Name them alike."
+        )
+
+
+def _numberings(picks: Picks) -> list[tuple[np.ndarray, list[str]]]:
+    """Each column of numbers along a line, the surest first, with what it may count."""
+    found = []
+    if column := picks.roles.get("crossline"):
+        kinds = ["cdps", "grid_numbers"]
+        if column.heading.stem.startswith(("cdp", "cmp")):
+            kinds = kinds[:1]
+        elif not column.heading.stem.startswith(("x", "cr")):
+            kinds += ["counts"] if column.name else ["counts", "shotpoints"]
+        found.append((parse_numbers(column.cells), kinds))
+    for role, kind in ("sequence", "counts"), ("shotpoint", "shotpoints"):
+        if role in picks.roles:
+            found.append((parse_numbers(picks.roles[role].cells), [kind]))
+    return sorted(found, key=lambda each: len(each[1]))
+
+
+def _copies(picks: Picks) -> set[str]:
+    """Two columns with no titles stand both for line numbers and for X and Y."""
+    is_copy = picks.roles.get("inline") is picks.roles.get("x")
+    return {"inline"} if is_copy else set()
+
+
+def _end_to_end(lines: Sequence[LineNumbers]) -> Geometry:
+    first = lines[0].geometry
+    if len(lines) == 1:
+        return first
+    present = np.hstack([line.geometry.present for line in lines])
+    xy = np.vstack([line.xy for line in lines])[None]
+    xy_if_known = xy if np.isfinite(xy).any() else None
+    return replace(first, crosslines=np.arange(present.size), present=present, xy=xy_if_known)
+
+
+def _area(xy: np.ndarray | None) -> str:
+    return "no coordinates" if xy is None else f"X {span(xy[..., 0])}, Y {span(xy[..., 1])}"

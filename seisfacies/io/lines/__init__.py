@@ -1,0 +1,1 @@
+"""2D surveys: SEG-Y lines on one vertical axis, their names, and where they cross."""

@@ -1,0 +1,59 @@
+"""A folder of SEG-Y lines, as one survey for each line."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+
+from common.errors import InputError
+from seisfacies.io.cube import Cube, CubeSurvey
+from seisfacies.io.lines.crossings import Crossing, find_crossings
+from seisfacies.io.lines.cube import on_one_axis
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.segy.cube import SegyCube
+
+
+class LineSurvey(CubeSurvey):
+    """One line of a 2D survey: a grid of one inline, on the vertical axis of all its `lines`."""
+
+    def __init__(
+        self, name: str, cube: Cube, options: ReadOptions, lines: list["LineSurvey"]
+    ) -> None:
+        super().__init__(name, cube, options)
+        self.lines = lines
+
+    @property
+    def crossings(self) -> list[Crossing]:
+        """Where other lines cross it. It is the `line` of each."""
+        return self.lines[0]._crossings.get(self, [])
+
+    @cached_property
+    def _crossings(self) -> dict[object, list[Crossing]]:
+        found: dict[object, list[Crossing]] = {}
+        for crossing in find_crossings(self.lines):
+            for each in crossing, crossing.reversed():
+                found.setdefault(each.line, []).append(each)
+        return found
+
+
+def open_lines(paths: Sequence[Path], options: ReadOptions) -> list[LineSurvey]:
+    cubes = [SegyCube(path, options) for path in paths]
+    for cube in cubes:
+        if cube.geometry.is_3d:
+            raise InputError(
+                f"{cube.origin}: is a 3D survey, and a folder is read as 2D lines. Name the file "
+                "itself, or move it out of the folder."
+            )
+        if cube.geometry.unit is None:
+            raise InputError(
+                f"{cube.origin}: states no sample interval. Give --data.sample_interval."
+            )
+        if cube.geometry.unit != cubes[0].geometry.unit:
+            raise InputError(
+                f"{cube.origin}: is in {cube.geometry.unit}, but {paths[0].name} is in "
+                f"{cubes[0].geometry.unit}. Move it out, or give --data.vertical_unit for all."
+            )
+        cube.lay_along_one_inline()
+    lines: list[LineSurvey] = []
+    for path, each in zip(paths, on_one_axis(cubes, options), strict=True):
+        lines.append(LineSurvey(path.stem, each, options, lines))
+    return lines
