@@ -37,6 +37,7 @@ class FaciesModel:
         attributes: Those that it takes after the amplitudes.
         first_z: The time or depth at which its traces began, if it stated that.
         temperature: The divisor of the logits that calibrates confidence.
+        reliability: By horizon, the confidence that a chance of 0, and one of 1, stand for.
         centred: Whether the offset was removed from what it trained on. False in format 1.
         polarities: How it read each survey that it trained on, by the whole's `fingerprint`.
         trace_hashes: The `LabelledLine.trace_hashes` of all lines that it has trained on.
@@ -54,6 +55,7 @@ class FaciesModel:
     attributes: list[Profile] = field(default_factory=list)
     first_z: float | None = None
     temperature: float = 1.0
+    reliability: dict[str, list[float]] = field(default_factory=dict)
     centred: bool = True
     polarities: dict[str, Polarity] = field(default_factory=dict)
     trace_hashes: set[int] = field(default_factory=set)
@@ -82,6 +84,7 @@ class FaciesModel:
             "graph": self.graph.to_plain(),
             "ties": self.ties and self.ties.to_plain(),
         }
+        parts["reliability"] = self.reliability
         parts["attributes"] = [each._asdict() for each in self.attributes]
         return self.legend.to_plain() | {key: vars(self)[key] for key in named} | parts
 
@@ -99,6 +102,7 @@ class FaciesModel:
             **{key: saved[key] for key in ("samples", "resize", "temperature")},
             attributes=attributes,
             first_z=saved.get("first_z"),
+            reliability=saved.get("reliability", {}),
             centred=saved.get("centred", True),
             polarities=saved.get("polarities", {}),
         )

@@ -4,18 +4,22 @@ import copy
 import json
 import logging
 import zlib
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from matplotlib.figure import Figure
 
 from common.reports.page import show_scores
 from common.reports.warnings import keeping_warnings
 from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run, save_own_fit
 from common.runs.folder import Run, open_run
 from common.training.hardware import choose_device
+from common.training.module import Classifier
 from common.training.processes import Processes
 from common.training.stages import Training
 from common.training.weights import inherit_weights, with_architecture_of
@@ -25,31 +29,31 @@ from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.history import Parent, label_hashes, undisturbed_lines
 from seisfacies.data.lines import LabelledLine, evenly_spread, fingerprint_of, lines_of
 from seisfacies.data.transforms import Augmentation
+from seisfacies.inference.calibration import calibrate, probe_logits, sharpening
 from seisfacies.inference.channels import adopt_attributes
 from seisfacies.inference.inputs import signature_of
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.pseudo_labels import (
     caveat,
-    probe_logits,
     self_labelled,
-    sharpening,
     sparsely_labelled,
     spread,
 )
 from seisfacies.inference.results import ScoredLines
 from seisfacies.inference.scoring import (
     SegmentationMetrics,
-    calibrate,
     comparable,
     draw_lines,
     score_lines,
     score_tests,
 )
-from seisfacies.inference.surfaces.changes import Changes, find_changes
+from seisfacies.inference.surfaces.changes import find_changes
 from seisfacies.inference.surfaces.picks import tie
 from seisfacies.inference.surfaces.scores import score_horizons, show_horizons
+from seisfacies.io.horizons.ties import Style
 from seisfacies.io.reading import account_of, open_seismic
+from seisfacies.io.survey import Survey
 from seisfacies.module import FaciesModule
 from seisfacies.reports.figures import grey_section, section_figure
 from seisfacies.reports.pages import add_account, scores_report
@@ -61,7 +65,7 @@ from seisfacies.settings import (
     DataSettings,
     ModelSettings,
 )
-from seisfacies.trained import FaciesModel
+from seisfacies.trained import HASHES, FaciesModel
 
 # The share of the steps during which the validation lines are held out.
 BLIND_SHARE = 0.4
@@ -99,29 +103,14 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
     model = module.trained
     log.info("%s, %s.", counted(len(data.lines), "labelled line"), model.legend.summary)
     if source:
-        inherit_weights(model.segmenter, source.segmenter.state_dict())
-        model.trace_hashes, model.temperature = source.trace_hashes, source.temperature
-        model.pseudo_labelled_hashes = source.pseudo_labelled_hashes
-        model.label_hashes = source.label_hashes
-        model.polarities = source.polarities | model.polarities
+        _inherit(model, source)
 
     def train(training: Training) -> Outcome:
-        if data.news.is_correction:
-            validation = _validate(model, data, training, source)
-            _correct(module, data, training)
-            return _outcome(model, data, data.lines, validation, training, source)
-        steps = training.settings.steps(DEFAULT_STEPS, data.batches_per_epoch)
-        module.compile_for(steps)
-        stage = config.data.validation
-        first_steps = max(1, round(BLIND_SHARE * steps)) if stage == "blind" else steps
-        training.fit(module, data, stage, first_steps, training.settings.max_epochs or VALIDATIONS)
-        when = f", after {first_steps} of {steps} steps"
-        validation = _validate(model, data, training, source, when)
-        if steps > first_steps:
-            _refit(module, data, training, steps - first_steps)
-        return _outcome(model, data, data.lines, validation, training, source)
+        stages = _Stages(model, data, training, source)
+        return stages.correct(module) if data.news.is_correction else stages.learn(module)
 
-    return fill_run(out, PACKAGE, config, _identity(model, data), parent, train)
+    identity = _identity(model, data, config.trainer.is_main_process)
+    return fill_run(out, PACKAGE, config, identity, parent, train)
 
 
 @keeping_warnings()
@@ -130,10 +119,18 @@ def save_run(module: FaciesModule, data: SeismicDataModule, out: Path) -> Run | 
     model = copy.deepcopy(module.trained)
 
     def finish(training: Training) -> Outcome:
-        return _outcome(model, data, data.training, _validate(model, data, training), training)
+        stages = _Stages(model, data, training)
+        return stages.outcome(stages.validate(), data.training)
 
     settings, steps = (data.settings, module.settings), module.steps_trained
     return save_own_fit(out, PACKAGE, settings, steps, _identity(model, data), finish)
+
+
+def _inherit(model: FaciesModel, source: FaciesModel) -> None:
+    inherit_weights(model.segmenter, source.segmenter.state_dict())
+    for name in *HASHES, "temperature", "reliability":
+        setattr(model, name, getattr(source, name))
+    model.polarities = source.polarities | model.polarities
 
 
 def _in_polarity_of(source: FaciesModel, data: DataSettings) -> DataSettings:
@@ -146,126 +143,161 @@ def _in_polarity_of(source: FaciesModel, data: DataSettings) -> DataSettings:
     return replace(data, polarity="reversed") if is_reversed else data
 
 
-def _validate(
-    model: FaciesModel,
-    data: SeismicDataModule,
-    training: Training,
-    source: FaciesModel | None = None,
-    when: str = "",
-) -> ScoredLines:
-    """Calibrate `model` on the validation lines, and score it there."""
-    predictor = Predictor(model, training.settings, choose_device(training.settings))
-    # Corrections are made where a run is wrong, so they would teach it too little confidence.
-    if data.split.is_unseen and not data.news.is_correction:
-        model.temperature = calibrate(predictor, data.validation)
-    elif not data.split.is_unseen:
-        log.warning("--from_run has seen all these lines: no blind score, and no new calibration.")
-    metrics = SegmentationMetrics(model, [])
-    score_lines(predictor, data.validation, metrics)
-    method = data.split.method + when + caveat(model, {item.survey for item in data.validation})
-    scores: dict[str, Any] = metrics.compute() | {"method": method}
-    tie(predictor, data.training, source)
-    scores["per_horizon"] = score_horizons(predictor, data.validation, source)
-    show_scores("validation", scores)
-    show_horizons(scores)
-    scored = {row["class"] for row in scores["per_class"]}
-    unscored = [name for name in model.classes.values() if name not in scored]
-    if unscored and not data.news.is_correction:
-        log.warning(
-            "The held-out labels lack %s, so that score leaves it out.", ", ".join(unscored)
+@dataclass
+class _Stages:
+    """The stages that make `model`, which goes on from the `source` if there is one."""
+
+    model: FaciesModel
+    data: SeismicDataModule
+    training: Training
+    source: FaciesModel | None = None
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        """Of the present weights."""
+        settings = self.training.settings
+        return Predictor(self.model, settings, choose_device(settings))
+
+    def learn(self, module: FaciesModule) -> Outcome:
+        """Train without the held-out labels, score on those, and then train on all."""
+        data, settings = self.data, self.training.settings
+        steps, stage = (
+            settings.steps(DEFAULT_STEPS, data.batches_per_epoch),
+            data.settings.validation,
         )
-    pictures = draw_lines(predictor, data.validation)
-    return ScoredLines({"validation": scores}, {"validation": pictures})
+        module.compile_for(steps)
+        first_steps = max(1, round(BLIND_SHARE * steps)) if stage == "blind" else steps
+        self._train(module, data, stage, first_steps, settings.max_epochs or VALIDATIONS)
+        validation = self.validate(f", after {first_steps} of {steps} steps")
+        if steps > first_steps:
+            self._refit(module, steps - first_steps)
+        return self.outcome(validation, data.lines)
+
+    def correct(self, module: FaciesModule) -> Outcome:
+        """Keep the answers of the run before, except at the corrected labels.
+
+        Its calibration stays: corrections are made where a run is wrong, so they are no fair test.
+        """
+        assert self.source
+        data, corrected = self.data, self.data.news.lines
+        ties = self.model.ties = self.source.ties
+        validation = self._score()
+        log.info("These labels correct the run in a few places. The rest of its map is kept still.")
+        # Horizons keep to the picks and the paint in any case.
+        if not ties or data.news.is_painted:
+            both = data.on(corrected, undisturbed_lines(corrected))
+            both.augmentation = Augmentation(noise=0, rotation=0)
+            steps = self.training.settings.steps(CORRECTION_STEPS, data.batches_per_epoch)
+            self._train(CorrectionModule(module), both, "correction", min(CORRECTION_STEPS, steps))
+        return self.outcome(validation, data.lines, ties.styles if ties else ())
+
+    def validate(self, when: str = "") -> ScoredLines:
+        """Calibrate on the validation lines, and score there."""
+        if is_unseen := self.data.split.is_unseen:
+            self.model.temperature = calibrate(self.predictor, self.data.validation)
+        else:
+            log.warning(
+                "--from_run has seen all these lines: no blind score, and no new calibration."
+            )
+        tie(self.predictor, self.data.training, self.source)
+        results = self._score(when, calibrates=is_unseen)
+        scored = {row["class"] for row in results.scores["validation"]["per_class"]}
+        if unscored := [name for name in self.model.classes.values() if name not in scored]:
+            log.warning(
+                "The held-out labels lack %s, so that score leaves it out.", ", ".join(unscored)
+            )
+        return results
+
+    def outcome(
+        self, validation: ScoredLines, learned: list[LabelledLine], styles: Sequence[Style] = ()
+    ) -> Outcome:
+        """Tie the model to the `learned` labels, score it on the test sets, and report."""
+        model, data, changes = self.model, self.data, None
+        hashes = (item.trace_hashes() for item in evenly_spread(learned, MAX_HASHED_LINES))
+        model.trace_hashes = model.trace_hashes.union(*hashes)
+        picks, survey = tie(self.predictor, learned, self.source, styles), learned[0].survey
+        if self.training.draft.is_main:  # The other processes save nothing.
+            model.label_hashes = label_hashes(learned, model.label_hashes)
+            if self.source and picks:
+                parent = Predictor(self.source, self.training.settings, self.predictor.device)
+                changes = find_changes(self.predictor, parent, survey, picks[survey])
+        results = self._with_tests(validation)
+        title = f"Seismic facies: {self.training.draft.folder.resolve().name}"
+        report = scores_report(title, model, results, changes)
+        tested_on = [f"Test: {line}" for each in data.tests.values() for line in account_of(each)]
+        add_account(report, account_of(data.labelled) + tested_on)
+        saved = model.to_plain() | {"survey_signature": signature_of(data.settings.seismic)}
+        saved["changes"] = changes.rows if changes else []
+        return Outcome(model.weights(), saved, results.scores, report, self._examples(results))
+
+    def _train(
+        self,
+        module: Classifier,
+        data: SeismicDataModule,
+        stage: str,
+        steps: int,
+        validations: int = 0,
+    ) -> None:
+        self.training.fit(module, data, stage, steps, validations)
+        vars(self).pop("predictor", None)
+
+    def _refit(self, module: FaciesModule, steps: int) -> None:
+        """Train on all labels; in a cube that has few, end on the model's own answers as well."""
+        data, calibrated = self.data, probe_logits(self.predictor, self.data.lines)
+        cubes = _to_self_train_on(data)
+        last_steps = int(SELF_TRAINING_SHARE * steps) if cubes else 0
+        self._train(module, data.on(data.lines), "refit", steps - last_steps)
+        if last_steps:
+            own = self_labelled(self.predictor, cubes, data.lines)
+            log.info("Self-training on confident answers in %s.", counted(len(own), "line"))
+            self._train(module, data.on(data.lines, own), "self-training", last_steps)
+            self.model.pseudo_labelled_hashes.update(*(item.trace_hashes() for item in own))
+        self.model.temperature *= sharpening(calibrated, probe_logits(self.predictor, data.lines))
+
+    def _score(self, when: str = "", calibrates: bool = False) -> ScoredLines:
+        predictor, lines = self.predictor, self.data.validation
+        metrics = SegmentationMetrics(self.model, [])
+        score_lines(predictor, lines, metrics)
+        method = self.data.split.method + when + caveat(self.model, {i.survey for i in lines})
+        scores: dict[str, Any] = metrics.compute() | {"method": method}
+        scores["per_horizon"] = score_horizons(predictor, lines, self.source, calibrates)
+        show_scores("validation", scores)
+        show_horizons(scores)
+        return ScoredLines({"validation": scores}, {"validation": draw_lines(predictor, lines)})
+
+    def _with_tests(self, results: ScoredLines) -> ScoredLines:
+        if not (tests := self.data.tests):
+            return results
+        surveys = [survey for labelled in tests.values() for survey, _ in labelled]
+        match_amplitudes(self.model, surveys, refuse=False)
+        tested = score_tests(self.predictor, tests, Processes(self.training.settings))
+        return ScoredLines(tested.scores | results.scores, tested.pictures | results.pictures)
+
+    def _examples(self, results: ScoredLines) -> dict[str, Figure]:
+        """A section of each split, which the tracker gets too."""
+        names, examples = [*self.model.classes.values()], {}
+        for name, (picture, *_) in results.pictures.items():
+            split, grey = name.removesuffix("_unfused"), grey_section(picture.survey, picture.line)
+            masks = {"prediction": picture.predicted, "labels": np.asarray(picture.true)}
+            self.training.tracker.log_masks(f"{split}/section", grey, masks, names)
+            examples[split] = section_figure(picture, names)
+        return examples
 
 
-def _refit(module: FaciesModule, data: SeismicDataModule, training: Training, steps: int) -> None:
-    """Train on all labels; in a cube that has few, end on the model's own answers as well."""
-    cubes = sparsely_labelled(data.lines) if data.settings.self_training else []
-    last_steps = int(SELF_TRAINING_SHARE * steps) if cubes else 0
-    training.fit(module, data.on(data.lines), "refit", steps - last_steps)
-    if last_steps:
-        predictor = Predictor(module.trained, training.settings, choose_device(training.settings))
-        own = self_labelled(predictor, cubes, data.lines)
-        log.info("Self-training on confident answers in %s.", counted(len(own), "line"))
-        before = probe_logits(predictor, cubes[0])
-        training.fit(module, data.on(data.lines, own), "self-training", last_steps)
-        predictor = Predictor(module.trained, training.settings, predictor.device)
-        module.trained.temperature *= sharpening(before, probe_logits(predictor, cubes[0]))
-        module.trained.pseudo_labelled_hashes.update(*(item.trace_hashes() for item in own))
+def _to_self_train_on(data: SeismicDataModule) -> list[Survey]:
+    return sparsely_labelled(data.lines) if data.settings.self_training else []
 
 
-def _correct(module: FaciesModule, data: SeismicDataModule, training: Training) -> None:
-    """Learn painted corrections, and keep the answers of the run before everywhere else.
-
-    Corrected picks need no training, since a horizon passes through its picks in any case.
-    """
-    corrected = data.news.lines
-    log.info("These labels correct the run in a few places. The rest of its map is kept still.")
-    if module.trained.ties and not data.news.is_painted:
-        return
-    both = data.on(corrected, undisturbed_lines(corrected))
-    both.augmentation = Augmentation(noise=0, rotation=0)
-    steps = min(CORRECTION_STEPS, training.settings.steps(CORRECTION_STEPS, data.batches_per_epoch))
-    training.fit(CorrectionModule(module), both, "correction", steps)
-
-
-def _outcome(
-    model: FaciesModel,
-    data: SeismicDataModule,
-    learned: list[LabelledLine],
-    results: ScoredLines,
-    training: Training,
-    source: FaciesModel | None = None,
-) -> Outcome:
-    """Add the scores on the test sets to the validation's `results`, and report both."""
-    hashes = (item.trace_hashes() for item in evenly_spread(learned, MAX_HASHED_LINES))
-    model.trace_hashes = model.trace_hashes.union(*hashes)
-    changes = _tie_to_all(model, learned, training, source)
-    model.label_hashes = label_hashes(learned, model.label_hashes)
-    if data.tests:
-        processes = Processes(training.settings)
-        predictor = Predictor(model, training.settings, processes.device)
-        surveys = [survey for labelled in data.tests.values() for survey, _ in labelled]
-        match_amplitudes(model, surveys, refuse=False)
-        tested = score_tests(predictor, data.tests, processes)
-        results = ScoredLines(tested.scores | results.scores, tested.pictures | results.pictures)
-    names, examples = [*model.classes.values()], {}
-    for name, (picture, *_) in results.pictures.items():
-        split, grey = name.removesuffix("_unfused"), grey_section(picture.survey, picture.line)
-        masks = {"prediction": picture.predicted, "labels": np.asarray(picture.true)}
-        training.tracker.log_masks(f"{split}/section", grey, masks, names)
-        examples[split] = section_figure(picture, names)
-    report = scores_report(
-        f"Seismic facies: {training.draft.folder.resolve().name}", model, results, changes
-    )
-    tested_on = [f"Test: {line}" for each in data.tests.values() for line in account_of(each)]
-    add_account(report, account_of(data.labelled) + tested_on)
-    saved = model.to_plain() | {"survey_signature": signature_of(data.settings.seismic)}
-    saved["changes"] = changes.rows if changes else []
-    return Outcome(model.weights(), saved, results.scores, report, examples)
-
-
-def _tie_to_all(
-    model: FaciesModel, lines: list[LabelledLine], training: Training, source: FaciesModel | None
-) -> Changes | None:
-    """Give `model` the picks on `lines`, and compare it with the run that it went on from."""
-    device, survey = choose_device(training.settings), lines[0].survey
-    predictor = Predictor(model, training.settings, device)
-    picks = tie(predictor, lines, source)
-    if not (source and picks):
-        return None
-    parent = Predictor(source, training.settings, device)
-    return find_changes(predictor, parent, survey, picks[survey])
-
-
-def _identity(model: FaciesModel, data: SeismicDataModule) -> DataIdentity:
+def _identity(model: FaciesModel, data: SeismicDataModule, is_main: bool = True) -> DataIdentity:
     # A user's test data is opened now, so that a mistake in it does not wait for the training.
     tests = [] if data.settings.dataset else [comparable(model, t) for t in data.tests.values()]
+    if not is_main:  # Only the main process checks the run folder.
+        return DataIdentity(data.dataset.name, "", "")
     graph = zlib.crc32(json.dumps(model.graph.to_plain()).encode())
     fingerprint = f"{fingerprint_of(data.labelled)} {[*map(fingerprint_of, tests)]} {graph}"
     # A fingerprint only samples the amplitudes.
     labelled = data.lines + [item for test in tests for item in lines_of(test)]
     lines = [(item.survey, item.line) for item in labelled]
-    lines += [(cube, line) for cube in sparsely_labelled(data.lines) for line in spread(cube)]
+    lines += [(cube, line) for cube in _to_self_train_on(data) for line in spread(cube)]
     amplitudes = [zlib.crc32(survey.channels(line).tobytes()) for survey, line in lines]
     return DataIdentity(data.dataset.name, fingerprint, f"{model.to_plain()} {amplitudes}")

@@ -111,11 +111,23 @@ def interpret_line(
 
 def boundaries_on(predictor: Predictor, survey: Survey, lines: Iterable[Line]) -> np.ndarray:
     """(boundary, inline, crossline) positions on some lines, each interpreted alone."""
+    return boundaries_and_confidence_on(predictor, survey, lines)[0]
+
+
+def boundaries_and_confidence_on(
+    predictor: Predictor, survey: Survey, lines: Iterable[Line]
+) -> np.ndarray:
+    """The `boundaries_on` some lines, and their confidence, which is NaN where one has ended."""
     model, picks = predictor.model, predictor.model.picks_on(survey)
-    maps = torch.full((len(boundary_names(model)), *survey.geometry.shape[:2]), torch.nan)
+    maps = torch.full((2, len(boundary_names(model)), *survey.geometry.shape[:2]), torch.nan)
     for line in dict.fromkeys(lines):
-        on_line = maps[:, *line.slices]
-        on_line.copy_(interpret_line(predictor, survey, line, picks).boundaries.view_as(on_line))
+        found = interpret_line(predictor, survey, line, picks)
+        positions, confidence = maps[:, :, *line.slices]
+        positions.copy_(found.boundaries.view_as(positions))
+        chances = found.horizon_confidence.where(found.horizons.isfinite(), torch.nan)
+        for horizon, chance in zip(horizons_of(model), chances, strict=True):
+            if (k := horizon.boundary) is not None:
+                confidence[k] = chance.view_as(confidence[k])
     return maps.numpy()
 
 
@@ -229,4 +241,5 @@ def _chance(model: FaciesModel, logits: Tensor, positions: Tensor, horizon: Name
     above, below = (each.long().expand(len(logits), *at.shape) for each in (at.floor(), at.ceil()))
     near = logits.gather(-1, above).lerp(logits.gather(-1, below), at.frac())
     gain = near.softmax(0)[horizon.members].sum(0).diff(dim=-1)[..., 0]
-    return (-gain if horizon.is_base else gain).clamp_min(0)
+    lowest, highest = model.reliability.get(horizon.name, (0, 1))
+    return lowest + (highest - lowest) * (-gain if horizon.is_base else gain).clamp_min(0)

@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor
 
-from common.classes import NO_CLASS
 from seisfacies.data.lines import LabelledLine, directions_of, trace_hashes_of
 from seisfacies.data.sets import pack, unpack
 from seisfacies.inference.predictor import Predictor
@@ -19,7 +17,6 @@ from seisfacies.trained import FaciesModel
 MAX_LABELLED_SHARE = 0.03
 LINES_PER_DIRECTION = 25
 MIN_CONFIDENCE = 0.9
-PROBE_PLACES = (0.12, 0.4, 0.64, 0.88)  # Shares of the survey's sides.
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,34 +66,6 @@ def _narrowed(predictor: Predictor, item: LabelledLine) -> LabelledLine:
     allowed = np.where((confidence >= MIN_CONFIDENCE) & own.any(axis=0), own, allowed)
     traces = np.array(~allowed.all(axis=(0, 1)))
     return PseudoLabelledLine(item.survey, item.labels, item.line, traces, pack(allowed))
-
-
-def probe_logits(predictor: Predictor, survey: Survey) -> Tensor:
-    """(class, sample) calibrated logits, from a few lines between those of `spread`."""
-    found = []
-    for direction, count in zip(directions_of(survey), survey.geometry.shape, strict=False):
-        for share in PROBE_PLACES:
-            amplitudes = survey.channels(Line(direction, int(share * count)))
-            answer = predictor.section(amplitudes, survey)
-            found.append(answer.logits[:, answer.classes != NO_CLASS][:, ::7].cpu())
-    return torch.cat(found, dim=1)
-
-
-def sharpening(before: Tensor, after: Tensor) -> float:
-    """The divisor that gives the logits `after` the mean confidence of those `before`.
-
-    Learning its own answers makes a network much surer, but hardly more often right.
-    """
-    from scipy.optimize import minimize_scalar
-
-    def confidence(logits: Tensor) -> float:
-        return logits.softmax(0).amax(0).mean().item()
-
-    if not before.numel():
-        return 1.0
-    wanted = confidence(before)
-    found = minimize_scalar(lambda by: abs(confidence(after / by) - wanted), bounds=(1, 3))
-    return float(found.x)
 
 
 def caveat(model: FaciesModel, surveys: Iterable[Survey]) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 from tqdm.auto import tqdm
@@ -13,7 +12,6 @@ from common.classes import NO_CLASS
 from common.errors import InputError
 from common.metrics import (
     ClassMetrics,
-    fit_temperature,
     segmentation_scores,
 )
 from common.reports.page import show_scores
@@ -29,7 +27,7 @@ from seisfacies.data.lines import (
     fingerprint_of,
     lines_of,
 )
-from seisfacies.data.sets import nearest_allowed, set_loss
+from seisfacies.data.sets import nearest_allowed
 from seisfacies.inference.decoding import count_inversions
 from seisfacies.inference.interpretation import interpret_block
 from seisfacies.inference.predictor import Predictor
@@ -42,7 +40,6 @@ from seisfacies.io.labels.opening import interpret
 from seisfacies.io.survey import Survey
 from seisfacies.trained import FaciesModel
 
-CALIBRATION_SAMPLES_PER_LINE = 50_000
 MAX_CHECKED_LINES = 50
 PICTURES = 4
 OWN_OUTPUT = "; NOT BLIND, as these labels are a run's own output"
@@ -193,21 +190,6 @@ def _score_survey(
                     traces, at = met
                     metrics.update(found.classes[at], found.confidence[at], read(item)[:, traces])
     return boundaries
-
-
-def calibrate(predictor: Predictor, lines: Sequence[LabelledLine]) -> float:
-    """The temperature that fits these blind lines."""
-    logits, sets = [], []
-    random = np.random.default_rng(0)
-    for item in lines:
-        amplitudes, allowed = item.read_sets([*predictor.model.classes])
-        chosen = random.permutation(np.argwhere(~allowed.all(axis=0)))
-        samples, traces = chosen[:CALIBRATION_SAMPLES_PER_LINE].T
-        answer = predictor.section(amplitudes, item.survey)
-        logits.append(answer.logits.cpu()[:, traces, samples].T)
-        sets.append(torch.from_numpy(allowed[:, samples, traces].T))
-    raw = torch.cat(logits) * predictor.model.temperature
-    return fit_temperature(raw, torch.cat(sets), set_loss)
 
 
 def draw_lines(predictor: Predictor, lines: list[LabelledLine]) -> list[Picture]:

@@ -41,8 +41,16 @@ def picks_of(model: FaciesModel, lines: Sequence[LabelledLine]) -> PickMaps:
     return found
 
 
-def tie(predictor: Predictor, lines: list[LabelledLine], parent: FaciesModel | None) -> PickMaps:
-    """Give the predictor's model its `ties` to the picks on `lines`, and return those picks."""
+def tie(
+    predictor: Predictor,
+    lines: list[LabelledLine],
+    parent: FaciesModel | None,
+    styles: Sequence[Style] = (),
+) -> PickMaps:
+    """Give the predictor's model its `ties` to the picks on `lines`, and return those picks.
+
+    Unless `styles` are given, they are found from the picks.
+    """
     model = predictor.model
     if not boundary_names(model):
         return {}
@@ -50,9 +58,10 @@ def tie(predictor: Predictor, lines: list[LabelledLine], parent: FaciesModel | N
     for survey, picks in maps.items():
         if parent:
             _inherit(picks, picks_of_parent(survey, model, parent))
-    erodes = _erodes(predictor, evenly_spread(lines, STYLE_LINES), maps)
-    styles = [replace(_style(maps, k), erodes=bool(erodes[k])) for k in range(len(erodes))]
-    model.ties = Ties(styles, {each.name: SurveyPicks.on(each, maps[each]) for each in maps})
+    if not styles:
+        erodes = _erodes(predictor, evenly_spread(lines, STYLE_LINES), maps)
+        styles = [replace(_style(maps, k), erodes=bool(erodes[k])) for k in range(len(erodes))]
+    model.ties = Ties([*styles], {each.name: SurveyPicks.on(each, maps[each]) for each in maps})
     return maps
 
 

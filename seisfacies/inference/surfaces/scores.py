@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from seisfacies.data.lines import LabelledLine
-from seisfacies.inference.interpretation import boundaries_on
+from seisfacies.inference.interpretation import CONFIDENCE_REACH, boundaries_and_confidence_on
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.picks import SAME_PICK, picks_of, picks_of_parent
@@ -15,6 +15,8 @@ from seisfacies.io.survey import Survey
 from seisfacies.trained import FaciesModel
 
 MAX_GRIDDED_PICKS = 1000
+# Picks in one cell of the map count as one check of the confidence. The network's own counts too.
+CELL_TRACES, PRIOR_CHECKS = 32, 2
 
 log = logging.getLogger(__name__)
 
@@ -28,14 +30,19 @@ class HorizonErrors:
         # For each horizon, (3, pick) arrays: our error, gridding's, and the sample interval.
         self.errors: list[list[np.ndarray]] = [[] for _ in self.names]
 
-    def add(self, survey: Survey, predicted: np.ndarray, true: np.ndarray) -> None:
-        """Add (boundary, inline, crossline) maps. The run's own picks are left out."""
+    def add(
+        self, survey: Survey, predicted: np.ndarray, true: np.ndarray, are_new: bool = False
+    ) -> None:
+        """Add (boundary, inline, crossline) maps.
+
+        Traces that the run has picks on are left out, unless the `true` ones `are_new` to it.
+        """
         geometry, known = survey.geometry, np.full_like(true, np.nan)
         if picks := self.model.picks_on(survey):
             known = picks.positions(geometry)
         self.unit = geometry.unit or "samples"
         for k, errors in enumerate(self.errors):
-            is_blind = np.isfinite(true[k]) & np.isnan(known[k])
+            is_blind = np.isfinite(true[k]) & (are_new | np.isnan(known[k]))
             is_blind &= (true[k] > 0) & (true[k] <= len(geometry.samples) - 1)
             answers = np.stack([predicted[k][is_blind], grid_picks(known[k], is_blind)])
             misses = np.vstack([np.abs(answers - true[k][is_blind]), np.ones(is_blind.sum())])
@@ -60,16 +67,50 @@ class HorizonErrors:
 
 
 def score_horizons(
-    predictor: Predictor, lines: Sequence[LabelledLine], parent: FaciesModel | None = None
+    predictor: Predictor,
+    lines: Sequence[LabelledLine],
+    parent: FaciesModel | None = None,
+    calibrates: bool = False,
 ) -> list[dict[str, Any]]:
-    """The errors on `lines`, each predicted alone. A pick that the `parent` had is not blind."""
+    """The errors on held-out `lines`, each predicted alone. A pick of the `parent` is not blind.
+
+    If it `calibrates`, the model's `reliability` is set from them.
+    """
     model, errors = predictor.model, HorizonErrors(predictor.model)
+    checks: dict[str, list[tuple[float, float]]] = {name: [] for name in errors.names}
+    if calibrates:
+        model.reliability = {}
     for survey, true in picks_of(model, lines if errors.names else []).items():
         if parent:
             true[np.isclose(true, picks_of_parent(survey, model, parent), 0, SAME_PICK)] = np.nan
         own = [item.line for item in lines if item.survey is survey]
-        errors.add(survey, boundaries_on(predictor, survey, own), true)
+        predicted, confidence = boundaries_and_confidence_on(predictor, survey, own)
+        errors.add(survey, predicted, true, are_new=True)
+        for name, misses, stated in zip(errors.names, predicted - true, confidence, strict=True):
+            checks[name] += _checks(misses, stated)
+    if calibrates:
+        model.reliability = {name: reliability(own) for name, own in checks.items() if own}
     return errors.rows()
+
+
+def reliability(checks: Sequence[tuple[float, float]]) -> list[float]:
+    """The range to squeeze confidence into, so that on average it is the share that was right.
+
+    Each of the `checks` is a stated confidence, and the share of points that were right there.
+    """
+    stated, observed = np.mean(checks, axis=0).tolist()
+    excess = (stated - observed) * len(checks) / (len(checks) + PRIOR_CHECKS)
+    return [0, 1 - excess / stated] if excess > 0 else [-excess / max(1 - stated, 1e-9), 1]
+
+
+def _checks(misses: np.ndarray, confidence: np.ndarray) -> list[tuple[float, float]]:
+    is_checked = ~np.isnan(misses + confidence)  # A point where it is "absent" is a miss.
+    cells = np.unique(np.argwhere(is_checked) // CELL_TRACES, axis=0, return_inverse=True)[1]
+    stated, observed = (
+        np.bincount(cells, each[is_checked]) / np.bincount(cells)
+        for each in (confidence, np.abs(misses) <= CONFIDENCE_REACH)
+    )
+    return list(zip(stated, observed, strict=True))
 
 
 def grid_picks(picks: np.ndarray, wanted: np.ndarray) -> np.ndarray:

@@ -179,8 +179,12 @@ def test_a_correction_is_reported_and_the_other_picks_are_kept(cli, run, folder,
     np.testing.assert_allclose(read(result)[3][is_picked], 4 * expected[is_picked], atol=0.01)
     saved = open_run(tmp_path / "run", "seisfacies")
     assert [row["picks moved"] for row in saved.preprocessing["changes"]] == [0, 0, 0, 15]
-    scored = {row["horizon"] for row in saved.metrics["validation"].get("per_horizon", [])}
-    assert scored.isdisjoint(NAMES[:3])  # The parent run has seen those picks.
+    (row,) = saved.metrics["validation"]["per_horizon"]  # The parent has seen the other picks.
+    assert (row["horizon"], row["picks"], row["mean"]) == (
+        NAMES[3],
+        15,
+        pytest.approx(20, abs=0.01),
+    )
     assert "picks moved" in (result / "report.html").read_text("utf-8")
 
 

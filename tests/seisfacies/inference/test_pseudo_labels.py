@@ -12,7 +12,7 @@ from seisfacies import api
 from seisfacies.data.lines import lines_of
 from seisfacies.data.synthetic import write_synthetic_survey
 from seisfacies.inference.predictor import Predictor
-from seisfacies.inference.pseudo_labels import self_labelled, sharpening
+from seisfacies.inference.pseudo_labels import self_labelled
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_labelled
 from seisfacies.settings import Inputs
@@ -62,8 +62,3 @@ def test_a_cube_with_few_labels_is_self_trained_and_says_so(
     if is_used:
         write_synthetic_survey(tmp_path / "other", seed=1, shape=(40, 64, 64))
         assert "transductive" not in method(tmp_path / "other" / "survey.sgy")
-
-
-def test_a_network_that_only_grew_surer_is_calibrated_back():
-    logits = torch.randn(4, 500)
-    assert sharpening(logits, 1.6 * logits) == pytest.approx(1.6, abs=0.01)
