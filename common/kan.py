@@ -1,7 +1,9 @@
-"""The efficient-KAN layer, with cubic B-splines in closed form."""
+"""The efficient-KAN layer, with cubic B-splines in closed form, or in bf16 from a table."""
 
 import math
 from collections.abc import Callable
+from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -20,12 +22,18 @@ def kan_features(x: Tensor, dtype: torch.dtype) -> Tensor:
     place a value within a knot step, and only the bounded result is rounded to `dtype`.
     """
     x = x.to(torch.promote_types(x.dtype, torch.float32)).unsqueeze(-2)
-    centres = torch.arange(BASIS_COUNT, device=x.device, dtype=x.dtype) - (BASIS_COUNT - 1) / 2
     # One spline at a time stays in a CPU's cache. A compiler or a GPU does better with all.
     at_once = 1 if x.is_cpu and not torch.compiler.is_compiling() else BASIS_COUNT
     steps = x * (1 / KNOT_STEP)
-    splines = [_cubic_spline(steps - some).to(dtype) for some in centres[:, None].split(at_once)]
+    splines = [
+        _cubic_spline(steps - some).to(dtype) for some in _centres(x)[:, None].split(at_once)
+    ]
     return torch.cat([*splines, F.silu(x).to(dtype)], dim=-2)
+
+
+def _centres(like: Tensor) -> Tensor:
+    """In knot steps."""
+    return torch.arange(BASIS_COUNT, device=like.device, dtype=like.dtype) - (BASIS_COUNT - 1) / 2
 
 
 def _cubic_spline(offset: Tensor) -> Tensor:
@@ -34,10 +42,45 @@ def _cubic_spline(offset: Tensor) -> Tensor:
     return (outer**3).sub_(inner**3, alpha=4).mul_(1 / 6)
 
 
+class _TabulatedSplines(torch.autograd.Function):
+    """(token, n) bf16 inputs as (token, n × 8) splines, looked up instead of computed.
+
+    There are only 65,536 such numbers, so this is exact. On a CPU it is many times as fast.
+    """
+
+    @staticmethod
+    def forward(ctx: Any, x: Tensor) -> Tensor:
+        ctx.save_for_backward(bits := x.view(torch.uint16).int().ravel())
+        return _look_up(_spline_table(slopes=False), bits).view(len(x), -1)
+
+    @staticmethod
+    def backward(ctx: Any, gradient: Tensor) -> Tensor:
+        slopes = _look_up(_spline_table(slopes=True), *ctx.saved_tensors)
+        products = slopes.mul_(gradient.ravel()).view(-1, BASIS_COUNT)
+        # As a product, since `sum` is slow over so short an axis.
+        return (products @ products.new_ones(BASIS_COUNT)).view(len(gradient), -1)
+
+
+def _look_up(table: Tensor, rows: Tensor) -> Tensor:
+    """A row is 16 bytes, which torch copies fastest as one number of its widest type."""
+    return table.view(torch.complex128)[:, 0].index_select(0, rows).view(table.dtype)
+
+
+@cache
+@torch.inference_mode(False)
+@torch.enable_grad()
+def _spline_table(slopes: bool) -> Tensor:
+    """(bit pattern, spline): the splines, or their slopes, at every bf16 number."""
+    numbers = torch.arange(2**16).to(torch.uint16).view(torch.bfloat16).float()
+    x = numbers[:, None].repeat(1, BASIS_COUNT).requires_grad_(slopes)
+    splines = _cubic_spline(x * (1 / KNOT_STEP) - _centres(x))
+    return (torch.autograd.grad(splines.sum(), x)[0] if slopes else splines).bfloat16()
+
+
 class KANLinear(nn.Module):
     """A layer whose every edge is a learned function: a scaled spline plus a weighted SiLU.
 
-    All edges share one basis, so the layer is a single matrix product over `kan_features`.
+    All edges share one basis, so the layer is a matrix product over `kan_features`.
     """
 
     def __init__(self, in_features: int, out_features: int) -> None:
@@ -54,6 +97,12 @@ class KANLinear(nn.Module):
         device = x.device.type
         dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else x.dtype
         splines = self.spline_weight * self.spline_scale[:, None]
-        weight = torch.cat([splines, self.base_weight[:, None]], dim=1)
-        features = self.expand(x.reshape(-1, x.shape[-1]), dtype)
-        return F.linear(features.flatten(1), weight.flatten(1)).view(*x.shape[:-1], -1)
+        tokens = x.reshape(-1, x.shape[-1])
+        if x.is_cpu and dtype == torch.bfloat16 and not torch.compiler.is_compiling():
+            tokens, weight = tokens.to(dtype), splines.to(dtype).mT.flatten(1)
+            base = F.linear(F.silu(tokens), self.base_weight)
+            outputs = base.addmm(_TabulatedSplines.apply(tokens), weight.T)
+        else:
+            weight = torch.cat([splines, self.base_weight[:, None]], dim=1).flatten(1)
+            outputs = F.linear(self.expand(tokens, dtype).flatten(1), weight)
+        return outputs.view(*x.shape[:-1], -1)

@@ -38,3 +38,15 @@ def test_mixed_precision_stays_close_even_far_outside_the_grid(layers, dtype, to
     y.sum().backward()
     torch.testing.assert_close(y.float(), plain(x), atol=tolerance, rtol=tolerance)
     assert x.grad.isfinite().all()
+
+
+def test_bf16_gradients_match_the_reference_after_a_first_use_in_inference(layers):
+    x, results = torch.randn(50, 6).bfloat16().float(), []
+    for layer, is_mixed in zip(layers, (True, False), strict=True):
+        with torch.autocast("cpu", torch.bfloat16, enabled=is_mixed), torch.inference_mode():
+            layer(x)
+        with torch.autocast("cpu", torch.bfloat16, enabled=is_mixed):
+            y = layer(inputs := x.clone().requires_grad_())
+        results.append(torch.autograd.grad(y.sum(), [inputs, *layer.parameters()]))
+    for mixed, exact in zip(*results, strict=True):
+        torch.testing.assert_close(mixed, exact, atol=0.02 * exact.abs().max(), rtol=0)
