@@ -6,9 +6,10 @@ from typing import NamedTuple, Self
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from seisfacies.io.survey import Direction, Geometry, Line
-from seisfacies.networks.sizes import at_traces, resized
+from seisfacies.networks.sizes import resized
 
 
 class Block(NamedTuple):
@@ -70,7 +71,7 @@ class Logits(NamedTuple):
         size = self.values.shape[2], self.samples
         logits = resized(self.values, size)[..., : missing.shape[-1]]
         is_missing = torch.from_numpy(missing).to(logits.device)
-        return logits.masked_fill_(is_missing, 0) if missing.any() else logits, is_missing
+        return logits.mul_((~is_missing).float()) if missing.any() else logits, is_missing
 
 
 class Coarse(NamedTuple):
@@ -121,6 +122,20 @@ def fused(part: Block, along: Coarse | None, across: Coarse | None) -> Logits:
         return Logits(along.at(part.crosslines), along.samples)
     values = across.at(part.inlines).transpose(1, 2)
     return Logits(along.at(part.crosslines).lerp_(values, 0.5) if along else values, across.samples)
+
+
+def at_traces(logits: Tensor, dim: int, traces: range, traces_per_cell: float) -> Tensor:
+    """Interpolate coarse logits along `dim`, at some of the traces that they span."""
+    cells = ((np.asarray(traces) + 0.5) / traces_per_cell - 0.5).clip(0, logits.shape[dim] - 1)
+    first, count = int(cells[0]), int(np.ceil(cells[-1])) - int(cells[0]) + 1
+    outer, inner = logits.shape[:dim], logits.shape[dim + 1 :]
+    rows = logits.narrow(dim, first, count).float().reshape(outer.numel() * count, -1)
+    sides = np.column_stack([np.floor(cells), np.ceil(cells)]).astype(int) - first
+    pairs = torch.from_numpy(count * np.arange(outer.numel())[:, None, None] + sides).view(-1, 2)
+    weights = rows.new_tensor(np.column_stack([1 - cells % 1, cells % 1])).repeat(outer.numel(), 1)
+    # This picks, weighs and adds each pair of rows in one pass over the memory.
+    sums = F.embedding_bag(pairs.to(rows.device), rows, mode="sum", per_sample_weights=weights)
+    return sums.view(*outer, len(traces), *inner)
 
 
 def _relative(positions: range, outer: range) -> range:

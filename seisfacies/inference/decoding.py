@@ -46,7 +46,7 @@ def boundaries(logits: Tensor, tiers: Tiers) -> Tensor:
 
 def spreads(logits: Tensor, missing: Tensor, tiers: Tiers) -> Tensor:
     """(boundary, ...) widths in samples of the doubt about which side of it a sample lies on."""
-    chances = logits.softmax(0).masked_fill_(missing, 0)
+    chances = logits.softmax(0).mul_((~missing).float())
     by_tier = [chances[tier[0]] if len(tier) == 1 else chances[list(tier)].sum(0) for tier in tiers]
     *aboves, total = accumulate(by_tier)
     widths = [(above * (total - above)).sum(-1) for above in aboves]

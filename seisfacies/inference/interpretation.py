@@ -5,6 +5,7 @@ a second time to fill the units between those surfaces.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -71,13 +72,19 @@ def interpret_block(
     """
     model = predictor.model
 
-    def missing_on(part: Block) -> np.ndarray:
+    def read_missing(part: Block) -> np.ndarray:
         return survey.missing_in(survey.read(*part.slices))
 
     if not model.ties:
         for part, logits in predictor.fuse(survey, block, wanted):
-            yield part, _interpreted(model, logits, missing_on(part))
+            yield part, _interpreted(model, logits, read_missing(part))
         return
+    # It is needed twice, and a bit for each sample is cheaper than a second reading.
+    kept_bits = cache(lambda part: np.packbits(read_missing(part), axis=-1))
+
+    def missing_on(part: Block) -> np.ndarray:
+        return np.unpackbits(kept_bits(part), axis=-1, count=survey.geometry.shape[2]).view(bool)
+
     area = block.grown(predictor.margin, survey.geometry)
     passes, parts = predictor.sparse_passes(survey, area), predictor.parts(survey, area, area)
     pieces = (_guesses(model, weighted_mean(passes, p), missing_on(p)) for p in parts)
@@ -148,8 +155,8 @@ def _guesses(model: FaciesModel, logits: Logits, is_missing: np.ndarray) -> Gues
     centres = ((torch.arange(cells) + 0.5) * cell).long()
     centres = centres[centres < missing.shape[-1]]
     values = logits.values[..., : len(centres)]
-    is_blank = missing[..., centres].to(values.device)
-    values = values.masked_fill(is_blank, 0)
+    is_blank = torch.from_numpy(is_missing.take(centres, axis=-1)).to(values.device)
+    values = values * (~is_blank).float()
     guesses = (boundaries(values, model.tiers).cpu() + 0.5) * cell - 0.5
     # What lies at the very edge of the record is put beyond it, so that it leaves no sliver.
     last = missing.shape[-1] - 1

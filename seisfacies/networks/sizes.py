@@ -23,11 +23,3 @@ def round_up(size: int, multiple: int) -> int:
 def resized(sections: Tensor, size: tuple[int, int]) -> Tensor:
     """Resample the last two axes of (batch, channel, sample, trace), linearly."""
     return F.interpolate(sections, size, mode="bilinear")
-
-
-def at_traces(logits: Tensor, dim: int, traces: range, traces_per_cell: float) -> Tensor:
-    """Interpolate coarse logits along `dim`, at some of the traces that they span."""
-    positions = torch.arange(traces.start, traces.stop, device=logits.device)
-    cells = ((positions + 0.5) / traces_per_cell - 0.5).clamp(0, logits.shape[dim] - 1)
-    before, after = (logits.index_select(dim, c.long()).float() for c in (cells, cells.ceil()))
-    return before.lerp_(after, cells.frac().view(-1, *[1] * (logits.ndim - dim - 1)))

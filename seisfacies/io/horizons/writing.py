@@ -129,7 +129,7 @@ def _text(values: np.ndarray, digits: int, decimals: int) -> np.ndarray:
     text = np.full((digits + 2, len(rest)), ord(" "), np.uint8)
     for place in range(digits + 1):
         is_digit = (rest > 0) | (place <= decimals)
-        text[-1 - place] = np.where(is_digit, ord("0") + rest % 10, lead)
-        lead[~is_digit] = ord(" ")
-        rest //= 10
+        digit = (rest - 10 * (higher := rest // 10)).astype(np.uint8)  # `%` is far slower.
+        text[-1 - place] = np.where(is_digit, ord("0") + digit, lead)
+        lead[~is_digit], rest = ord(" "), higher
     return (np.insert(text, -decimals, ord("."), axis=0) if decimals else text).T
