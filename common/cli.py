@@ -1,8 +1,6 @@
 """A command line made of plain functions."""
 
-import atexit
 import dataclasses
-import gc
 import inspect
 import io
 import json
@@ -11,8 +9,6 @@ import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NoReturn, get_args, get_origin
 
@@ -22,6 +18,7 @@ from jsonargparse.typing import register_type
 
 from common.errors import InputError
 from common.io.text import read_yaml
+from common.startup import import_for_good, keep_freed_memory
 from common.training.launch import as_launched
 
 Command = Callable[..., Any]
@@ -56,8 +53,9 @@ def run_commands(
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         verb, values = _parse(package, description, by_name, arguments)
-        if argv is None:
-            _start_quickly(f"{package}.commands.{verb}")
+        if argv is None:  # The process is this command's own.
+            keep_freed_memory()
+            import_for_good(f"{package}.commands.{verb}")
         hardware = values.get("trainer")
         with _showing_messages(package, not hardware or as_launched(hardware).is_main_process):
             result = by_name[verb](**values)
@@ -101,19 +99,6 @@ def _parse(
         if values[key] is None and parameter.default is not None:
             raise InputError(f"--{key} is empty. Give it a value, or leave it out.")
     return verb, values
-
-
-def _start_quickly(module: str) -> None:
-    """Import a command with the garbage collector off, and keep it from the libraries' objects.
-
-    They are never garbage, yet searching them, then and at exit, is a third of a short command.
-    """
-    gc.disable()
-    if find_spec(module):
-        import_module(module)
-    gc.freeze()
-    gc.enable()
-    atexit.register(gc.freeze)
 
 
 def _add_arguments(parser: ArgumentParser, command: Command) -> dict[str, type]:
