@@ -70,6 +70,8 @@ class DataSettings(Inputs):
         line_step: Train on every n-th labelled line only.
         validation: blind holds out whole lines or blocks at first, then trains on everything.
             random holds out a random tenth of the lines throughout, as the paper does.
+        well_folds: How many times to hold wells out, each with a new network, for the error at
+            each top. 0 saves that time.
         self_training: In a cube with few labels, also learn from the model's own confident
             answers on other lines.
         augmentation: The paper's is noise, rotation and flips. geological adds folds,
@@ -85,6 +87,7 @@ class DataSettings(Inputs):
     test_labels: Path | np.ndarray | None = None
     line_step: int = 1
     validation: Literal["blind", "random"] = "blind"
+    well_folds: int = 5
     self_training: bool = True
     augmentation: Literal["geological", "paper"] = "geological"
     resize: int | None = None

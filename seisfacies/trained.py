@@ -17,6 +17,7 @@ from seisfacies.io.attributes.cube import Profile
 from seisfacies.io.horizons.ties import SurveyPicks, Ties
 from seisfacies.io.options import Polarity
 from seisfacies.io.survey import Survey
+from seisfacies.io.wells.well import PlacedWell, paths_of, wells_from_plain, wells_to_plain
 from seisfacies.networks.segmenter import Segmenter
 from seisfacies.settings import NETWORKS, ModelSettings
 
@@ -44,6 +45,7 @@ class FaciesModel:
         pseudo_labelled_hashes: Those of the lines that it has self-trained on.
         label_hashes: Those of its labels, by which a later run knows the new ones.
         ties: The picks that its surfaces pass through. Without them, it fits no surfaces.
+        wells: Those that it was given, with their tops and lithology.
     """
 
     segmenter: Segmenter
@@ -62,6 +64,7 @@ class FaciesModel:
     pseudo_labelled_hashes: set[int] = field(default_factory=set)
     label_hashes: set[int] = field(default_factory=set)
     ties: Ties | None = None
+    wells: list[PlacedWell] = field(default_factory=list)
 
     @property
     def classes(self) -> dict[int, str]:
@@ -85,6 +88,7 @@ class FaciesModel:
             "ties": self.ties and self.ties.to_plain(),
         }
         parts["reliability"] = self.reliability
+        parts["wells"] = wells_to_plain(self.wells)
         parts["attributes"] = [each._asdict() for each in self.attributes]
         return self.legend.to_plain() | {key: vars(self)[key] for key in named} | parts
 
@@ -128,6 +132,8 @@ class FaciesModel:
             model = replace(model, **{name: set(weights.pop(name).tolist()) for name in HASHES})  # type: ignore[arg-type]
             if ties := run.preprocessing["ties"]:
                 model.ties = Ties.from_plain(ties, lambda key: weights.pop(key).numpy())
+            wells = run.preprocessing.get("wells", [])
+            model.wells = wells_from_plain(wells, lambda key: weights.pop(key).numpy())
         load_weights(model.segmenter, weights, network, run.folder)
         return model
 
@@ -135,7 +141,9 @@ class FaciesModel:
         tensors = {key: torch.tensor(sorted(vars(self)[key]), dtype=torch.long) for key in HASHES}
         for embeddings in self.segmenter.encode_graph():
             tensors["embeddings"] = embeddings.detach()
-        for key, array in (self.ties.arrays() if self.ties else {}).items():
+        for key, array in (
+            (self.ties.arrays() if self.ties else {}) | paths_of(self.wells)
+        ).items():
             tensors[key] = torch.from_numpy(array)
         return self.segmenter.state_dict() | tensors
 

@@ -24,7 +24,7 @@ def is_time(heading: Heading) -> bool:
     return heading.unit in MILLISECONDS or heading.reference in ("TWT", "OWT")
 
 
-def unit_and_reference(columns: Iterable[Column]) -> tuple[str, str]:
+def unit_and_reference(columns: Iterable[Column], unsaid: str = "MD") -> tuple[str, str]:
     """Return the one unit, if any, and the one reference that these depths' headings state."""
     units, references = set(), set()
     for column in columns:
@@ -39,7 +39,7 @@ def unit_and_reference(columns: Iterable[Column]) -> tuple[str, str]:
     for stated in units - {""}, references - {""}:
         if len(stated) > 1:
             raise InputError(f"its depths mix {' and '.join(sorted(stated))}. Use one of them.")
-    return max(units), max(references) or "MD"
+    return max(units), max(references) or unsaid
 
 
 def read_depths(column: Column) -> np.ndarray:

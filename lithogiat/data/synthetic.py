@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from common.wells.formats.formatting import write_las
 from common.wells.well import HeaderItem
-from lithogiat.io.formatting import write_las
 
 STEP = 0.1524  # Metres: half a foot.
 TEST_WELLS = 2

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from common.wells.depths import SAME_DEPTH, nearest, rows_at, runs_of, sample_edges
+from common.wells.formats.formatting import write_csv, write_las
 from common.wells.labels import Label
 from common.wells.well import HeaderItem, Source, Well
-from lithogiat.io.formatting import write_csv, write_las
 
 FLAG_MEANINGS = (
     "0=fine, 1=unlike the labels, 2=far outside, 3=no usable curve, 4=bad curve left out"

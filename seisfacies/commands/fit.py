@@ -66,6 +66,7 @@ from seisfacies.settings import (
     ModelSettings,
 )
 from seisfacies.trained import HASHES, FaciesModel
+from seisfacies.well_scores import score_wells
 
 # The share of the steps during which the validation lines are held out.
 BLIND_SHARE = 0.4
@@ -171,7 +172,7 @@ class _Stages:
         validation = self.validate(f", after {first_steps} of {steps} steps")
         if steps > first_steps:
             self._refit(module, steps - first_steps)
-        return self.outcome(validation, data.lines)
+        return self.outcome(validation, data.lines, steps=steps)
 
     def correct(self, module: FaciesModule) -> Outcome:
         """Keep the answers of the run before, except at the corrected labels.
@@ -196,9 +197,7 @@ class _Stages:
         if is_unseen := self.data.split.is_unseen:
             self.model.temperature = calibrate(self.predictor, self.data.validation)
         else:
-            log.warning(
-                "--from_run has seen all these lines: no blind score, and no new calibration."
-            )
+            log.warning("No labels are left unseen: no blind score, and no new calibration.")
         tie(self.predictor, self.data.training, self.source)
         results = self._score(when, calibrates=is_unseen)
         scored = {row["class"] for row in results.scores["validation"]["per_class"]}
@@ -209,7 +208,11 @@ class _Stages:
         return results
 
     def outcome(
-        self, validation: ScoredLines, learned: list[LabelledLine], styles: Sequence[Style] = ()
+        self,
+        validation: ScoredLines,
+        learned: list[LabelledLine],
+        styles: Sequence[Style] = (),
+        steps: int = 0,
     ) -> Outcome:
         """Tie the model to the `learned` labels, score it on the test sets, and report."""
         model, data, changes = self.model, self.data, None
@@ -221,6 +224,9 @@ class _Stages:
             if self.source and picks:
                 parent = Predictor(self.source, self.training.settings, self.predictor.device)
                 changes = find_changes(self.predictor, parent, survey, picks[survey])
+        wells = data.labelled[0][1].interpretation.wells
+        model.wells = [*(wells or (self.source.wells if self.source else []))]
+        validation.scores["validation"] |= score_wells(self.predictor, data, self.training, steps)
         results = self._with_tests(validation)
         title = f"Seismic facies: {self.training.draft.folder.resolve().name}"
         report = scores_report(title, model, results, changes)

@@ -17,6 +17,8 @@ from seisfacies.io.lines.cube import segy_of
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import account_of, has_masks, open_labelled, open_seismic
 from seisfacies.io.survey import Survey, span
+from seisfacies.io.wells.reading import read_wells
+from seisfacies.io.wells.summary import describe_wells
 
 VERTICAL = {None: "Samples", "ms": "Time", "m": "Depth", "ft": "Depth"}
 LISTED = 12
@@ -50,6 +52,12 @@ def inspect_survey(
         if account := account_of(labelled):
             facts["Files"] = "\n".join(account)
         facts |= _coverage(labelled) | {"Classes": _class_shares(labelled)}
+        wells = labelled[0][1].interpretation.wells
+    else:
+        wells, account = read_wells(options, survey.geometry.unit)
+        facts |= {"Files": "\n".join(account)} if account else {}
+    if wells:
+        facts["Wells"] = describe_wells(wells, [survey for survey, _ in pairs])
     if figure:
         _draw(survey, pairs[0][1], figure)
         facts["Figure"] = str(figure)

@@ -29,6 +29,9 @@ from seisfacies.io.horizons.writing import BYTES_PER_POINT, write_horizons, writ
 from seisfacies.io.labels.painted.base import BLANK
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Survey, span
+from seisfacies.io.wells.reading import read_wells
+from seisfacies.io.wells.well import PlacedWell
+from seisfacies.io.wells.writing import write_tops
 from seisfacies.io.writing import Writer, open_writer
 from seisfacies.reports.pages import prediction_report
 from seisfacies.settings import LoadSettings
@@ -91,6 +94,7 @@ def predict(
     match_amplitudes(model, surveys)
     jobs = [_Job.of(*pair, model) for pair in zip(surveys, written, strict=True)]
     _warn_of_another_length(model, surveys[0])
+    model.wells += _further_wells(run, model, options, surveys[0])
     with output_folder(out) if hardware.is_main_process else nullcontext(out / SCRATCH) as scratch:
         writers = [open_writer(survey, scratch, model.classes) for survey in written]
         processes = Processes(hardware)
@@ -117,9 +121,24 @@ def predict(
         if not hardware.is_main_process:
             return
         _write_maps(reported[0], scratch)
+        mapped = ((maps.survey.geometry, maps.horizons()) for maps in reported if model.wells)
+        write_tops(scratch / "tops.csv", model.wells, mapped)
         title = surveys[0].name if len(surveys) == 1 else f"{len(surveys)} sections"
         prediction_report(f"Seismic facies: {title}", run, reported).write(scratch)
     log.info("Report: %s", out / "report.html")
+
+
+def _further_wells(
+    run: Run, model: FaciesModel, options: ReadOptions, survey: Survey
+) -> list[PlacedWell]:
+    """The wells that the options give and the run lacks. Its own stay as they were tied."""
+    if options.seismic_datum is None:
+        options = replace(options, seismic_datum=run.config["data"].get("seismic_datum"))
+    wells, account = read_wells(options, survey.geometry.unit)
+    for line in account:
+        log.info("%s", line)
+    known = {well.name for well in model.wells}
+    return [well for well in wells if well.name not in known]
 
 
 def _write_blocks(

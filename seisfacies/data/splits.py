@@ -1,25 +1,27 @@
 """The split of labelled lines into training and validation."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from common.errors import InputError
-from common.wording import counted
+from common.wording import counted, listed
 from seisfacies.data.lines import LabelledLine, labelled_traces
 from seisfacies.data.patches import hold_out
 
 HELD_OUT = 0.1
 MIN_LINES_TO_SPARE_ONE = 4
 MIN_GAP_TRACES = 4
+WELL_STEP = 5  # One well in so many is held out.
 # A survey with more of its traces labelled leaves nothing to predict, so a run is for another.
 MAX_SHARE_FOR_PATCHES = 0.9
 
 
 class Split(NamedTuple):
-    """`is_unseen` is false where the run to fine-tune has trained on the validation lines."""
+    """`is_unseen` is false where this run, or the one to fine-tune, trains on the validation."""
 
     training: list[LabelledLine]
     validation: list[LabelledLine]
@@ -31,7 +33,9 @@ def split_lines(
     lines: list[LabelledLine], new: list[LabelledLine], is_blind: bool, seed: int
 ) -> Split:
     """Hold out only labels that are `new` to the run to fine-tune, if there are any."""
-    split = _patch_split(lines, new or lines) if is_blind else None
+    split = (
+        _well_split(lines, new or lines) or _patch_split(lines, new or lines) if is_blind else None
+    )
     if not split:
         split = blind_split(new or lines) if is_blind else random_split(new or lines, seed)
         fresh = {(item.survey, item.line): item.traces for item in new or lines}
@@ -50,6 +54,35 @@ def correction_split(lines: list[LabelledLine], corrected: list[LabelledLine]) -
     held = labelled_traces(corrected)
     method = f"{counted(int(held.sum()), 'corrected trace')}, before training on them"
     return Split(_within(lines, ~held), corrected, method)
+
+
+def wells_of(lines: list[LabelledLine]) -> list[str]:
+    """The wells that label a trace of these lines."""
+    return sorted({name for item in lines for name in item.labels.interpretation.paths.traces})
+
+
+def split_wells(lines: list[LabelledLine], names: Collection[str]) -> Split:
+    """Hold out every trace that these wells pass through, on every line."""
+    masks = {
+        labels: labels.interpretation.paths.mask(names) for labels in {i.labels for i in lines}
+    }
+    training, validation = (
+        [part for i in lines for part in _within([i], masks[i.labels] == is_held)]
+        for is_held in (False, True)
+    )
+    return Split(training, validation, f"{listed(sorted(names), 5)} held out")
+
+
+def _well_split(lines: list[LabelledLine], eligible: list[LabelledLine]) -> Split | None:
+    """Where wells are the only labels, whole wells are held out."""
+    if not (names := wells_of(lines)) or split_wells(lines, names).training:
+        return None
+    if eligible is not lines:
+        names = [name for name in names if split_wells(eligible, [name]).validation]
+    split = split_wells(lines, names[min(len(names), WELL_STEP) // 2 :: WELL_STEP])
+    if split.training and split.validation:
+        return split
+    return Split(lines, lines, "NOT BLIND, as no well can be spared", is_unseen=False)
 
 
 def _patch_split(lines: list[LabelledLine], eligible: list[LabelledLine]) -> Split | None:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise, product
 
@@ -12,6 +12,8 @@ from seisfacies.graph.legend import Legend, free_value
 from seisfacies.graph.ordering import Surface, order_horizons
 from seisfacies.graph.successions import Successions
 from seisfacies.graph.units import PaintedTraces, Unit, fill_units, interleave, place_among
+
+MIN_ROCK_SHARE = 0.1  # Of a unit's thickness. A rock with less does not describe it.
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +30,7 @@ class Evidence:
         horizons: The horizons that part one unit from the next.
         lenses: The (top, base) horizons that enclose a body.
         order: Horizons from the top down, as the user gave them.
+        well_order: Those that the wells have, from the top down.
     """
 
     origin: object
@@ -37,6 +40,7 @@ class Evidence:
     horizons: dict[str, Surface]
     lenses: list[tuple[str, str]]
     order: Sequence[str]
+    well_order: Sequence[str] = ()
 
 
 def derive_legend(evidence: Evidence, graph: KnowledgeGraph) -> Legend:
@@ -51,9 +55,16 @@ def derive_legend(evidence: Evidence, graph: KnowledgeGraph) -> Legend:
 
 
 def complete_graph(
-    graph: KnowledgeGraph, legend: Legend, touching: Iterable[tuple[int, int]]
+    graph: KnowledgeGraph,
+    legend: Legend,
+    touching: Iterable[tuple[int, int]],
+    lithology: Mapping[int, Mapping[str, float]],
 ) -> KnowledgeGraph:
-    """`graph` with the classes that it lacks, their ages, and which of their values touch."""
+    """`graph` with the classes that it lacks, their ages, which of them touch, and their rocks.
+
+    Args:
+        lithology: By class value, the thickness of each rock that wells have found in it.
+    """
     new = [value for value in legend.classes if value not in graph.facies]
     values, names = [*legend.classes], legend.classes
     bodies = [values[index] for index in legend.bodies]
@@ -65,7 +76,20 @@ def complete_graph(
     links = [(values[a], YOUNGER, values[b]) for a, b in sorted(ages)]
     links += [(a, "touches", b) for a, b in sorted({(min(p), max(p)) for p in contacts})]
     relations = [Relation(names[a], kind, names[b]) for a, kind, b in links if a in new or b in new]
-    return KnowledgeGraph(graph.entities + entities, graph.relations + relations)
+    whole = KnowledgeGraph(graph.entities + entities, graph.relations + relations)
+    return _with_rocks(whole, {names[v]: lithology[v] for v in new if v in lithology})
+
+
+def _with_rocks(graph: KnowledgeGraph, units: Mapping[str, Mapping[str, float]]) -> KnowledgeGraph:
+    entities, relations = list(graph.entities), list(graph.relations)
+    for unit, rocks in units.items():
+        for rock, thickness in sorted(rocks.items()):
+            if (share := thickness / sum(rocks.values())) >= MIN_ROCK_SHARE:
+                name = KnowledgeGraph(entities, []).spelling(rock)
+                if name is None:
+                    entities.append(Entity(name := rock, "lithology"))
+                relations.append(Relation(unit, "made_of" if share > 0.5 else "contains", name))
+    return KnowledgeGraph(entities, relations)
 
 
 def _bounds(legend: Legend, value: int) -> tuple[str | None, str | None]:
@@ -145,7 +169,7 @@ def _units(
         chain = [values.index(value) for value in wanted]
     places: dict[str, float] = {n: chain.index(values.index(v)) for n, v in stated.items()}
     known_order = evidence.order or (sorted(places, key=places.__getitem__) * graph.has_ages)
-    names = order_horizons(evidence.horizons, known_order, evidence.origin)
+    names = order_horizons(evidence.horizons, known_order, evidence.origin, evidence.well_order)
 
     limit: float = len(chain)
     for name in reversed(names):

@@ -69,6 +69,10 @@ class KnowledgeGraph:
     def node(self, name: str) -> int:
         return [entity.name for entity in self.entities].index(name)
 
+    def spelling(self, name: str) -> str | None:
+        """The name of the entity that differs from `name` in case or spacing at most."""
+        return next((e.name for e in self.entities if _word(e.name) == _word(name)), None)
+
     def younger(self, classes: Sequence[int]) -> np.ndarray:
         """[a, b] is true where the facies `classes[a]` is younger than `classes[b]`."""
         nodes = [self.node(self.facies[value]) for value in classes]

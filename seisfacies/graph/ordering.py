@@ -68,14 +68,18 @@ def closest(distances: np.ndarray) -> np.ndarray:
 
 
 def order_horizons(
-    surfaces: dict[str, Surface], stated: Sequence[str], origin: object
+    surfaces: dict[str, Surface], stated: Sequence[str], origin: object, drilled: Sequence[str] = ()
 ) -> list[str]:
-    """The names from the top down. `stated` are some or all of them, in an order that stands."""
+    """The names from the top down. `stated` are some or all of them, in an order that stands.
+
+    So does that of those `drilled` by wells, unless it is against the stated one.
+    """
     names = list(surfaces)
     above = np.zeros((len(names),) * 2, bool)
-    for upper, lower in pairwise(stated):
-        above[names.index(upper), names.index(lower)] = True
-    above = transitive(above)
+    for upper, lower in *pairwise(stated), *pairwise(drilled):
+        if not above[names.index(lower), names.index(upper)]:
+            above[names.index(upper), names.index(lower)] = True
+            above = transitive(above)
     findings = [
         (*_compare(surfaces[names[a]], surfaces[names[b]]), a, b)
         for a, b in combinations(range(len(names)), 2)

@@ -6,9 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from common.settings import as_paths
+from common.settings import as_path, as_paths
 
 Polarity = Literal["normal", "reversed"]
+WellUnit = Literal["m", "ft", "MD", "TVD", "TVDSS", "ms", "s", "TWT", "OWT"]
 SampleFormat = Literal[
     "ibm", "ieee", "float64", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32"
 ]
@@ -48,6 +49,17 @@ class ReadOptions:
         unlabelled: The value that means "no label" in masks, label cubes and picks, besides 255
             and the usual nulls such as -999.
         horizon_order: Horizons from the top down, as [A,B,C]. Default: from the graph or the picks.
+        well_heads: A table of the wells' positions: well, X, Y and KB.
+        time_depth: The wells' time-depth tables, as a file or a folder. A depth survey needs none.
+        deviation: The deviated wells' surveys, as a file or a folder.
+        well_units: What the headings of the wells' tables leave unsaid, as [m,MD,ms,TWT].
+        seismic_datum: The height of a depth survey's zero above sea level, in its vertical unit.
+        well_shifts: How far to move wells down, in the vertical unit, as "{F02-1: 8, F03-4: -4}".
+        skip_wells: Wells to leave out, as [F02-1,F03-4].
+        skip_tops: Tops to leave out.
+        well_distance: How far from a 2D line a well may lie, in the unit of the coordinates.
+            Default: four traces.
+        top_aliases: Tops to take as another, as "{Rupel Formation: Middle North Sea Group}".
     """
 
     attributes: list[Path | np.ndarray] | None = None
@@ -69,6 +81,18 @@ class ReadOptions:
     samples: tuple[float, float] | None = None
     unlabelled: float | None = None
     horizon_order: list[str] | None = None
+    well_heads: Path | None = None
+    time_depth: Path | None = None
+    deviation: Path | None = None
+    well_units: list[WellUnit] | None = None
+    seismic_datum: float | None = None
+    well_shifts: dict[str, float] | None = None
+    skip_wells: list[str] | None = None
+    skip_tops: list[str] | None = None
+    well_distance: float | None = None
+    top_aliases: dict[str, str] | None = None
 
     def __post_init__(self) -> None:
         self.attributes = as_paths(self.attributes)
+        for name in "well_heads", "time_depth", "deviation":
+            setattr(self, name, as_path(getattr(self, name)))

@@ -1,6 +1,7 @@
 """Open a survey and its labels, whatever their formats."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -34,6 +35,8 @@ from seisfacies.io.options import ReadOptions
 from seisfacies.io.segy.cube import SegyCube
 from seisfacies.io.sources import LabelSources
 from seisfacies.io.survey import Survey
+from seisfacies.io.wells.labels.sources import add_wells
+from seisfacies.io.wells.tables.markers import files_of_wells
 
 LABEL_CUBE = re.compile(r"label|facies|class", re.IGNORECASE)
 MASK = re.compile(r"(?:line|il|xl)[ _-]?-?\d+$", re.IGNORECASE)
@@ -63,12 +66,13 @@ def open_interpretations(
         options: How to read both.
     """
     surveys = _open_surveys(source, options)
+    tables, of_wells = files_of_wells(labels, options)
     is_one_of_many = isinstance(surveys[0], LineSurvey) or len(surveys) > 1
     is_named = labels is None or (isinstance(labels, Path) and labels.is_dir())
     if not isinstance(labels, np.ndarray) and (
         is_one_of_many or (surveys[0].is_picture and is_named)
     ):
-        pairs = pair_with_labels(surveys, labels, options, _sources)
+        pairs = pair_with_labels(surveys, labels, options, _sources, of_wells)
     elif labels is None:
         raise InputError(
             f"{surveys[0].cube.origin}: has no labels. Give --data.labels a label cube, a folder "
@@ -77,7 +81,8 @@ def open_interpretations(
     elif len(surveys) > 1:
         raise InputError(f"{source}: a folder takes its labels from files, not from an array.")
     else:
-        pairs = [(surveys[0], _sources(labels, surveys[0], options))]
+        pairs = [(surveys[0], _sources(labels, surveys[0], options, of_wells))]
+    add_wells(pairs, tables, options)
     opened = [open_labels(sources, survey, options) for survey, sources in pairs]
     of_the_bare = [line for each in opened if not each.coverage.any() for line in each.account]
     opened = [each for each in opened if each.coverage.any()]
@@ -154,12 +159,17 @@ def _open_cube(path: Path, options: ReadOptions, npz_key: str) -> Cube:
     return TiffCube(path) if suffix in TIFFS else SegyCube(path, options, npz_key == "labels")
 
 
-def _sources(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions) -> LabelSources:
-    """Everything in a file or folder of labels, with an account of what is left out."""
+def _sources(
+    labels: Path | np.ndarray,
+    survey: CubeSurvey,
+    options: ReadOptions,
+    of_wells: Sequence[Path] = (),
+) -> LabelSources:
+    """All the labels but the files `of_wells`, with an account of what is left out."""
     if isinstance(labels, np.ndarray):
         cube: Cube = ArrayCube(labels, options.axes, "The label array")
         return LabelSources(cube.origin, cubes=[cube])
-    paths = files_in(labels)
+    paths = [path for path in files_in(labels) if path not in of_wells]
     cubes = [path for path in paths if _is_label_cube(path, labels, survey)]
     pictures = [path for path in paths if path.suffix.lower() == ".png"]
     texts = [path for path in paths if path == labels or not why_left_out(path)]
@@ -175,9 +185,9 @@ def _sources(labels: Path | np.ndarray, survey: CubeSurvey, options: ReadOptions
     if sources.masks:
         sources.account.append(f"{names_of(sources.masks)}: {counted(len(sources.masks), 'mask')}.")
     if labels.is_dir():
-        unused = {*labels.iterdir()} - {*texts, *cubes, *sources.masks}
+        unused = {*labels.iterdir()} - {*texts, *cubes, *sources.masks, *of_wells}
         sources.account += left_out(unused, why_left_out)
-    if not has_others and not sources.masks:
+    if sources.is_empty and not of_wells:
         raise InputError(f"{labels}: holds no labels. {' '.join(sources.account[:2])}")
     return sources
 

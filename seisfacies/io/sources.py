@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from seisfacies.io.cube import Cube
+from seisfacies.io.wells.well import PlacedWell
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class LabelSources:
 
     Attributes:
         account: A line for each file: what was used, and what was left out and why.
+        wells: The field's wells. Their tops are among the `horizons`, or their beds the `points`.
+        well_order: The horizons that the wells have, from the top down.
     """
 
     origin: Path | str
@@ -52,6 +55,8 @@ class LabelSources:
     horizons: list[Horizon] = field(default_factory=list)
     points: list[Points] = field(default_factory=list)
     account: list[str] = field(default_factory=list)
+    wells: list[PlacedWell] = field(default_factory=list)
+    well_order: list[str] = field(default_factory=list)
 
     @property
     def is_empty(self) -> bool:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
-from common.io.headings import METRES
-from common.io.tables import Column, Table, naming, read_tables
+from common.io.tables import Column, Table, naming
 from common.wells.field.cells import typed_numbers
+from common.wells.field.petrel import read_field_tables
 from common.wells.formats import roles
 from common.wells.formats.identifiers import well_identities
 
@@ -23,10 +23,10 @@ STEMS = {
 
 
 def read_heads(path: Path, encoding: str | None = None) -> pd.DataFrame:
-    """Return the columns well, uwi, X, Y, KB and KB's unit, for the wells that have a position."""
+    """Return the wells that have a position: well, uwi, X, Y, map_unit, KB and its unit."""
     with naming(path):
-        tables = read_tables(path, _is_header, _is_name, encoding)
-        if not (sheets := [_sheet(table) for table in tables if table.columns]):
+        tables = read_field_tables(path, _is_header, _is_name, encoding)
+        if not (sheets := [_sheet(table) for table in tables]):
             raise InputError(
                 "no header row with the columns well, X and Y. Give map coordinates, such as "
                 "UTM, and not degrees."
@@ -54,7 +54,8 @@ def _sheet(table: Table) -> pd.DataFrame:
     found = pd.DataFrame({"well": wells, "uwi": uwis, "KB": np.nan, "unit": ""})
     for role in "X", "Y":
         if column := _find(columns, role):
-            values = typed_numbers(column) * METRES.get(column.heading.unit, 1)
+            values = typed_numbers(column)
+            found["map_unit"] = column.heading.unit
             found[role] = np.where(values == 0, np.nan, values)  # Zero stands for unknown.
     if floor := _find(columns, "KB"):
         found = found.assign(KB=typed_numbers(floor), unit=floor.heading.unit)

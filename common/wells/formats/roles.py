@@ -102,8 +102,13 @@ def _vertical(column: Column) -> int:
     return {"": 0, "MD": 0, "TVD": 1}.get(column.heading.reference, 2)
 
 
-def row_units(table: Table, depths: list[Column]) -> tuple[np.ndarray, np.ndarray]:
-    """Return each row's depth unit and reference: from the headings, a column, or the title."""
+def row_units(
+    table: Table, depths: list[Column], unsaid: str = "MD"
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's depth unit and reference: from the headings, a column, or the title.
+
+    The reference is `unsaid` where none of these states it.
+    """
     headings = [column.heading for column in depths]
     unit, reference = _in_title(table.preamble)
     unit = "" if any(each.unit for each in headings) else unit
@@ -112,7 +117,9 @@ def row_units(table: Table, depths: list[Column]) -> tuple[np.ndarray, np.ndarra
     if columns := term_columns(table.columns):
         cells = [texts(column.cells, fill_down=True) + " " for column in columns]
         index, stated = pd.factorize(np.sum(cells, axis=0) + stated[0])
-    terms = [unit_and_reference([*depths, Column("the depth", each.strip())]) for each in stated]
+    terms = [
+        unit_and_reference([*depths, Column("the depth", each.strip())], unsaid) for each in stated
+    ]
     units, references = np.array(terms, object).T
     return units[index], references[index]
 

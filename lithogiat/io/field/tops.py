@@ -18,6 +18,7 @@ from lithogiat.io.intervals import depths_for
 def add_tops(wells: list[Well], path: Path, options: ReadOptions, account: Account) -> None:
     """Give each well the zone `TOPS`. A zone runs from its top to its base, or the next top."""
     table = read_tops(path, options.encoding)
+    table = table[table["is_rock"]]
     with naming(path):
         matches = np.array(match_wells(table["well"], table["uwi"], wells))
         by_well = dict(list(table.groupby(matches)))

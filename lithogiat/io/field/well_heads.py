@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
+from common.io.headings import METRES
 from common.io.tables import naming
 from common.wells.field.heads import read_heads
 from common.wells.field.names import match_wells
@@ -29,7 +30,7 @@ def add_well_heads(wells: list[Well], path: Path, options: ReadOptions, account:
 def _place(well: Well, rows: pd.DataFrame, options: ReadOptions) -> None:
     if len(rows := rows.drop_duplicates(["X", "Y"])) > 1:
         raise InputError(f"{well.name} has {len(rows)} positions. Keep one row for each well.")
-    head = rows[["X", "Y"]].iloc[0].to_dict()
+    head = (rows[["X", "Y"]].iloc[0] * METRES.get(rows["map_unit"].iloc[0], 1)).to_dict()
     if rows["KB"].notna().all():
         head["KB"] = (rows["KB"] * metres_per_unit(rows["unit"], well, options)).iloc[0]
     well.survey = well.survey.reindex(range(len(well.depth))).assign(**head)

@@ -20,6 +20,8 @@ from seisfacies.io.labels.painted.points import ClassifiedPoints
 from seisfacies.io.labels.picks import Picks
 from seisfacies.io.sources import Horizon
 from seisfacies.io.survey import Line, digest
+from seisfacies.io.wells.labels.bounds import WellBounds, WellPaths
+from seisfacies.io.wells.well import PlacedWell
 
 # In samples of a trace: a mask and a horizon never agree to the sample.
 MAX_DISAGREEMENT = 5
@@ -36,6 +38,8 @@ class Interpretation:
         order: Horizons from the top down, as the user gave them.
         account: A line for each file: what was used, and what was left out and why.
         is_prediction: Whether a label cube is a run's own output.
+        wells: The field's wells, with those that miss this survey.
+        well_order: The horizons that the wells have, from the top down.
     """
 
     origin: object
@@ -45,6 +49,8 @@ class Interpretation:
     order: Sequence[str] = ()
     account: list[str] = field(default_factory=list)
     is_prediction: bool = False
+    wells: Sequence[PlacedWell] = ()
+    well_order: Sequence[str] = ()
 
     @property
     def labels(self) -> list[Label]:
@@ -65,6 +71,10 @@ class Interpretation:
             for name, horizon in self.horizons.items()
         }
 
+    @cached_property
+    def paths(self) -> WellPaths:
+        return WellPaths(self.wells, self.survey.geometry)
+
     @property
     def kinds(self) -> list[np.ndarray]:
         """An (inline, crossline) mask of the traces of each painted file and of each horizon."""
@@ -73,7 +83,7 @@ class Interpretation:
 
     @cached_property
     def coverage(self) -> np.ndarray:
-        return np.any([np.zeros_like(self.survey.geometry.present), *self.kinds], axis=0)
+        return np.any([self.paths.coverage, *self.kinds], axis=0)
 
     def painted_section(self, line: Line, legend: Legend) -> np.ndarray:
         """(sample, trace) indices of the painted classes, with the horizons left aside."""
@@ -111,6 +121,8 @@ class Labels:
         self.picks = self._picks.own
         self.lines = interpreted_lines(interpretation.coverage, self._geometry)
         self.coverage = interpretation.coverage | self._picks.implied
+        self._wells = WellBounds(interpretation.paths.bounds, legend)
+        self.lines = sorted({*self.lines, *interpretation.paths.lines}, key=_inlines_first)
         for layer in interpretation.painted:
             for line in layer.lines if self._draws_only_bodies(layer) else []:
                 self.coverage[line.slices] = self._geometry.present[line.slices]
@@ -142,7 +154,7 @@ class Labels:
             digest(np.nan_to_num(h.positions, nan=0.123), h.absent)
             for h in source.windowed.values()
         ]
-        return digest(np.array(sorted(hashes)))
+        return digest(np.array(sorted(hashes + source.paths.fingerprints)))
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -179,6 +191,7 @@ class Labels:
             allowed &= sets.take(section, axis=1)
         if self.interpretation.horizons:
             self._picks.restrict(allowed, line)
+        self._wells.restrict(allowed, line)
         return allowed
 
     def _draws_only_bodies(self, layer: Painted) -> bool:
@@ -186,6 +199,10 @@ class Labels:
         painted = {index for label in layer.labels for index in self.legend.meaning(label)}
         is_drawn = layer.is_drawn and bool(self.interpretation.horizons)
         return is_drawn and painted <= set(self.legend.bodies)
+
+
+def _inlines_first(line: Line) -> tuple[bool, int]:
+    return line.direction == "crossline", line.position
 
 
 def single_class(allowed: np.ndarray) -> np.ndarray:

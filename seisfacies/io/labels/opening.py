@@ -28,6 +28,7 @@ from seisfacies.io.labels.painted.points import ClassifiedPoints
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.sources import LabelSources
 from seisfacies.io.survey import Line, Survey
+from seisfacies.io.wells.labels.lithology import unit_lithology
 
 Labelled = list[tuple[Survey, Labels]]
 
@@ -50,7 +51,9 @@ def open_labels(sources: LabelSources, survey: CubeSurvey, options: ReadOptions)
         )
     is_prediction = any(cube.is_prediction for cube in sources.cubes)
     return Interpretation(
-        sources.origin, survey, painted, horizons, order, sources.account, is_prediction
+        *(sources.origin, survey, painted, horizons, order, sources.account, is_prediction),
+        wells=sources.wells,
+        well_order=sources.well_order,
     )
 
 
@@ -75,7 +78,8 @@ def derive(
         raise InputError(f"{evidence.origin}: gives over {MAX_CLASSES} classes. Give fewer.")
     values = [*evidence.painted]
     touching = [(values[a], values[b]) for a, b in evidence.successions.touching]
-    return legend, complete_graph(graph, legend, touching)
+    lithology = unit_lithology(interpretations[0].wells, legend)
+    return legend, complete_graph(graph, legend, touching, lithology)
 
 
 def interpret(interpretations: Sequence[Interpretation], legend: Legend | None = None) -> Labelled:
@@ -135,7 +139,7 @@ def _evidence(
     if unpicked := [name for name, each in positions.items() if np.isnan(each).all()]:
         raise InputError(f"{first.origin}: '{unpicked[0]}' has no pick. Pick it, or remove it.")
     lenses = graph.lenses(positions)
-    stated = {*first.order, *(name for lens in lenses for name in lens)}
+    stated = {*first.order, *first.well_order, *(name for lens in lenses for name in lens)}
     stated |= {name for name in positions if graph.class_beneath(name) is not None}
     unstated = {name: each for name, each in positions.items() if name not in stated}
     lenses += _lenses(interpretations, [*unstated])
@@ -145,8 +149,8 @@ def _evidence(
         if all(name not in lens for lens in lenses)
     }
     traces = _painted_traces(sections, first.survey) if horizons and sections and is_lone else None
-    order = [name for name in first.order if name in horizons]
-    return Evidence(first.origin, painted.classes, successions, traces, horizons, lenses, order)
+    orders = ([n for n in order if n in horizons] for order in (first.order, first.well_order))
+    return Evidence(first.origin, painted.classes, successions, traces, horizons, lenses, *orders)
 
 
 def _lenses(interpretations: Sequence[Interpretation], names: list[str]) -> list[tuple[str, str]]:

@@ -32,16 +32,19 @@ def pair_with_labels(
     labels: Path | None,
     options: ReadOptions,
     read: Callable[[Path, CubeSurvey, ReadOptions], LabelSources],
+    of_wells: Sequence[Path] = (),
 ) -> list[tuple[CubeSurvey, LabelSources]]:
     """Each section with the file or the folder of its name, and each line with its picks too.
 
     Args:
         labels: A file or a folder. None stands for masks beside the sections.
         read: Reads one survey's file or folder of labels.
+        of_wells: The files among the labels that are read as wells' tables.
     """
     home, are_lines = Path(surveys[0].cube.origin).parent, isinstance(surveys[0], LineSurvey)
     origin = labels or home
     files, used = files_in(origin), {Path(survey.cube.origin).resolve() for survey in surveys}
+    files, used = [f for f in files if f not in of_wells], used | {f.resolve() for f in of_wells}
     named = own_labels(files, is_beside=origin.resolve() == home.resolve())
     owned = [named.get(survey.name.casefold()) or _folder_of(survey, origin) for survey in surveys]
     texts = [
@@ -64,7 +67,7 @@ def pair_with_labels(
         others = {path for path in origin.iterdir() if path.resolve() not in used}
         account += left_out(others - {*owned, *texts}, lambda _: "it is named after no section.")
     bare = [survey.name for survey, each in zip(surveys, sources, strict=True) if each.is_empty]
-    if len(bare) == len(surveys):
+    if len(bare) == len(surveys) and not of_wells:
         raise InputError(
             f"{origin}: holds no {'picks' if are_lines else 'masks'}. "
             + (

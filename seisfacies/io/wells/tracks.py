@@ -70,7 +70,7 @@ class Locator:
         geometry = self.geometry
         step = geometry.interval * METRES_PER_UNIT[well.unit] / POINTS_PER_SAMPLE
         edges = geometry.samples[[0, -1]] + np.array([-0.5, 0.5]) * geometry.interval
-        first, last = np.where(np.isnan(md := well.md_at(edges)), well.md[[0, -1]], md)
+        first, last = np.where(np.isnan(md := well.md_at(edges)), well.extent, md)
         track = self.points(well, np.arange(first + step / 2, last, step))
         on_record = (track.samples > -0.5) & (track.samples < len(geometry.samples) - 0.5)
         return Track(*(each[on_record] for each in track))

@@ -71,6 +71,12 @@ class PlacedWell:
     def is_vertical(self) -> bool:
         return not np.ptp(self.xy, axis=0).any()
 
+    @property
+    def extent(self) -> tuple[float, float]:
+        """The first and the last `md` that have a `z`."""
+        known = self.md[np.isfinite(self.z)]
+        return (known[0], known[-1]) if len(known) else (self.md[0], self.md[0])
+
     def z_at(self, md: ArrayLike) -> np.ndarray:
         return interpolate(md, self.md, self.z)
 
@@ -105,11 +111,17 @@ PATH = ("md", "xy", "tvdss", "z")
 
 def wells_to_plain(wells: Sequence[PlacedWell]) -> list[dict[str, Any]]:
     """All but the `paths_of` the wells, which are too large for JSON."""
-    return [{key: value for key, value in vars(w).items() if key not in PATH} for w in wells]
+    return [
+        {key: value for key, value in vars(well).items() if key not in PATH}
+        | {"tops": [top for top in well.tops if np.isfinite(top.md)]}
+        for well in wells
+    ]
 
 
 def paths_of(wells: Sequence[PlacedWell]) -> dict[str, np.ndarray]:
-    return {f"wells.{i}.{key}": getattr(w, key) for i, w in enumerate(wells) for key in PATH}
+    return {
+        f"wells.{i}.{key}": np.array(getattr(w, key)) for i, w in enumerate(wells) for key in PATH
+    }
 
 
 def wells_from_plain(

@@ -1,0 +1,1 @@
+"""The wells' tops and lithology, as a survey's labels."""

@@ -1,0 +1,1 @@
+"""The wells' tables, each read into metres and two-way ms."""
