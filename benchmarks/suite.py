@@ -53,6 +53,14 @@ SUITES = {
     "giat-crossval": Suite("lithogiat crossval", {"GIAT": ""}),
     "csc": _wells("Transformer", "GIAT"),
     "wells": _wells(*WELL_NETWORKS),
+    "attributes": Suite(
+        "seisfacies fit",
+        {
+            "The stack alone": "",
+            "With the far stack": "--data.attributes [far.sgy]",
+            "With impedance": "--data.attributes [impedance.sgy]",
+        },
+    ),
     "seismic": Suite(
         "seisfacies fit",
         {
@@ -87,6 +95,7 @@ def figures_of(run: Run, is_perturbed: bool) -> dict[str, Any]:
     timings = {"seconds": _beside(run.folder, "seconds"), "cpu_seconds": _beside(run.folder, "cpu")}
     figures = numbers_of(scores)
     figures |= {f"class {row['class']}": row["recall"] for row in scores["per_class"]}
+    figures |= {f"iou {row['class']}": row["iou"] for row in scores["per_class"] if "iou" in row}
     for row in scores.get("per_class_thickness", []):
         figures |= {f"{key} {row['class']}": row[key] for key in ("labelled_m", "predicted_m")}
     for split, others in run.metrics.items():

@@ -17,7 +17,10 @@ from common.io.text import read_yaml
 from common.runs.compare import summarise
 
 HERE = Path(__file__).parent
-PAGES = [HERE.parent / "docs" / name for name in ("results.md", "experiments.md", "horizons.md")]
+PAGES = [
+    HERE.parent / "docs" / name
+    for name in ("results.md", "experiments.md", "horizons.md", "attributes.md")
+]
 
 SEISMIC_SETS = ("f3_lines", "f3_lines_2", "f3_six_class", "f3_cube", "parihaka", "parihaka_from_f3")
 WELL_SETS = ("kansas", "kansas_wells_in_turn", "force", "sergipe")
@@ -141,6 +144,9 @@ TABLES: dict[str, Callable[[], Rows]] = {
     ),
     "class accuracy": partial(by_class, "networks_f3_six_class", "gat-ukan classes"),
     "two lines": partial(by_variant, "networks_f3_lines_2", SEISMIC | INVERTED),
+    "attributes": partial(
+        by_variant, "attributes", {"iou Class 5": "IoU of the gas", "miou": "mIoU"}
+    ),
     "fine-tuning": partial(by_set, FINETUNING, SEISMIC),
     "kansas": partial(by_variant, "networks_kansas", KANSAS, "giat kansas"),
     "kansas in turn": partial(
