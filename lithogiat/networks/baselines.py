@@ -55,7 +55,7 @@ class ResGAT(nn.Module):
     HOPS = (1, 2, 4, 8)
 
     def __init__(self, in_features: int, num_classes: int) -> None:
-        from torch_geometric.nn import GATConv  # It takes seconds to import.
+        from common.gat import GATConv  # It takes seconds to import.
 
         super().__init__()
         self.embedding = Embedding(in_features)

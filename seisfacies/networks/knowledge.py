@@ -23,7 +23,7 @@ class FaciesGAT(nn.Module):
     facies: Tensor
 
     def __init__(self, graph: GraphTensors) -> None:
-        from torch_geometric.nn import GATConv  # It takes seconds to import.
+        from common.gat import GATConv  # It takes seconds to import.
 
         super().__init__()
         for name, tensor in graph._asdict().items():
