@@ -1,6 +1,7 @@
 """Settings that both packages share. Nothing here imports torch, so that --help is quick."""
 
 import dataclasses
+import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,17 +56,24 @@ class TrainerSettings(Hardware):
     Args:
         max_steps: Training steps; by default the recipe's.
         max_epochs: Train for this many passes over the labels instead. The devices share each.
+        base_steps: Replaces the recipe's steps. Unlike max_steps, they shrink with more devices.
     """
 
     max_steps: int | None = None
     max_epochs: int | None = None
+    base_steps: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_positive("trainer", self, "max_steps", "max_epochs")
+        require_positive("trainer", self, "max_steps", "max_epochs", "base_steps")
 
     def steps(self, default: int, batches_per_epoch: int) -> int:
-        """The length of training. Where both limits are given, the lower holds."""
+        """The length of training. Where both limits are given, the lower holds.
+
+        N devices see N times as much in a step, but a network learns less than N times as much from
+        it. So they take the `default` steps of one device over √N.
+        """
+        default = math.ceil((self.base_steps or default) / math.sqrt(self.processes))
         steps_per_epoch = -(-batches_per_epoch // self.processes)
         limits = [self.max_steps, self.max_epochs and self.max_epochs * steps_per_epoch]
         return min((limit for limit in limits if limit), default=default)

@@ -3,4 +3,4 @@ data:
   dataset: f3
   graph: f3
 trainer:
-  max_steps: 6000
+  base_steps: 6000

@@ -49,7 +49,7 @@ class DataSettings(Inputs):
         folds: How many groups of wells are held out in turn; 1 holds out one well, once. By
             default up to 4 in fit, and up to 10 in crossval.
         window: Samples that the network sees at once.
-        batch_size: Windows in a step, on each device.
+        batch_size: Windows in a step, on each device. Default: 40, or more to fill a GPU.
         context: Give each curve also relative to its well and to the rock around it, with the
             depth, the place and the other wells' rocks. By default it is on, or as in the run to
             fine-tune.
@@ -60,7 +60,7 @@ class DataSettings(Inputs):
     test_wells: Path | DataFrame | None = None
     folds: int | None = None
     window: int = 32
-    batch_size: int = 40
+    batch_size: int | None = None
     context: bool | None = None
     augmentation: bool = True
 

@@ -40,7 +40,7 @@ class CorrectionModule(Classifier):
         was_wrong = (earlier.softmax(1) * allowed).sum(1) < 0.5
         corrected = (losses * was_wrong).sum() / was_wrong.sum().clamp_min(1)
         loss = losses.mean() + CORRECTION_WEIGHT * corrected
-        self.log("train/loss", loss, prog_bar=True)
+        self.log_loss(loss)
         return loss
 
     def configure_optimizers(self) -> Any:

@@ -77,7 +77,7 @@ class DataSettings(Inputs):
         augmentation: The paper's is noise, rotation and flips. geological adds folds,
             changes of thickness and gain, and blank patches.
         resize: Resample every section to this many samples and traces, as the paper does.
-        batch_size: Crops in a step, on each device.
+        batch_size: Crops in a step, on each device. Default: 2, or more to fill a GPU.
     """
 
     dataset: Literal["f3", "parihaka"] | None = None
@@ -91,7 +91,7 @@ class DataSettings(Inputs):
     self_training: bool = True
     augmentation: Literal["geological", "paper"] = "geological"
     resize: int | None = None
-    batch_size: int = 2
+    batch_size: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()

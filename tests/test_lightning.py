@@ -2,18 +2,24 @@
 
 import copy
 import pickle
+from contextlib import nullcontext
 from pathlib import Path
 
 import lightning as L
 import numpy as np
 import pytest
 import torch
+from lightning.pytorch.accelerators import CPUAccelerator
 from lightning.pytorch.callbacks import ModelCheckpoint
+from lightning.pytorch.strategies import SingleDeviceStrategy
+from lightning.pytorch.tuner import Tuner
+from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.data import DataLoader, DistributedSampler
 
 import lithogiat.api
 import seisfacies.api
 from common.errors import InputError
+from common.training.sizing import Capacity
 from lithogiat.data.synthetic import write_synthetic_wells
 from seisfacies.data.synthetic import write_synthetic_survey
 
@@ -29,7 +35,9 @@ class Seismic:
         return seisfacies.SeismicDataModule(seisfacies.settings.DataSettings(**inputs))
 
     def module(self, data, **settings):
-        settings = seisfacies.settings.ModelSettings(network="ukan", widths=(8,) * 5, **settings)
+        settings = seisfacies.settings.ModelSettings(
+            **{"network": "ukan", "widths": (8,) * 5} | settings
+        )
         return seisfacies.FaciesModule.for_data(data, settings)
 
 
@@ -156,3 +164,98 @@ def test_a_line_that_is_repeated_to_fill_a_device_is_not_scored_again():
 def test_early_stopping_allows_a_fit_shorter_than_an_epoch():
     data = Wells().data()
     assert len(batches_of(Wells().module(data, early_stopping=True), data, max_steps=1)) == 1
+
+
+def test_the_tuners_learning_rate_is_trained_with_and_saved(task):
+    data, own = task.data(), trainer(max_steps=1)
+    found = Tuner(own).lr_find(module := task.module(data), datamodule=data, num_training=14)
+    own.fit(module, data)
+    own.save_checkpoint("own.ckpt")
+    assert own.optimizers[0].defaults["lr"] == found.suggestion()
+    assert type(module).load_from_checkpoint("own.ckpt").learning_rate == found.suggestion()
+
+
+def test_bf16_true_trains_and_predicts_with_weights_in_fp32(task):
+    data, own = task.data(), trainer(max_steps=2, precision="bf16-true")
+    with pytest.warns(UserWarning, match="runs as bf16-mixed"):
+        own.fit(module := task.module(data), data)
+    assert own.predict(module, data)
+    assert {each.dtype for each in module.parameters()} == {torch.float32}
+
+
+def test_a_gpu_gets_a_larger_batch_unless_one_is_given(task, monkeypatch):
+    monkeypatch.setattr("lithogiat.data.datamodule.MIN_BATCHES", 0.1)
+    data, sizes = task.data(), []
+    data.setup()
+    for given, gpu in (None, None), (None, Capacity(108, 40 * 2**30)), (3, Capacity(108, 2**35)):
+        data.settings.batch_size, data.gpu = given, gpu
+        sized = data.on(data.lines) if isinstance(task, Seismic) else data.on(data.wells, [])
+        sizes.append(len(sized.draw(np.random.default_rng(0))[0]))
+    assert sizes == ([2, 8, 3] if isinstance(task, Seismic) else [40, 160, 3])
+
+
+class AnyDevice(CPUAccelerator):
+    def setup_device(self, device):
+        pass
+
+
+class BlockingCopies(TorchDispatchMode, L.Callback):
+    """Watches from the second step on, and ends the fit before its last loss is read."""
+
+    def __init__(self):
+        super().__init__()
+        self.found, self.is_watching = [], False
+
+    def __torch_dispatch__(self, operation, types, arguments=(), named=None):
+        result = operation(*arguments, **(named or {}))
+        given = torch.utils._pytree.tree_leaves(arguments)
+        from_host = any(isinstance(x, torch.Tensor) and x.is_cpu and x.ndim for x in given)
+        is_copy = from_host and getattr(result, "is_meta", False)
+        if self.is_watching and is_copy and not (named or {}).get("non_blocking"):
+            self.found.append(str(operation))
+        return result
+
+    def on_train_batch_end(self, trainer, *_):
+        self.is_watching = True
+        if trainer.global_step == 3:
+            raise StopAsyncIteration
+
+
+def blocking_copies_in_a_step(module, data, monkeypatch):
+    """The meta device holds no values, so anything that would wait for a GPU raises there."""
+    generator, watcher = torch.Generator, BlockingCopies()
+    monkeypatch.setattr(torch, "Generator", lambda _: generator())
+    strategy = SingleDeviceStrategy("meta", AnyDevice())
+    monkeypatch.setattr(L.Trainer, "_teardown", lambda _: None)
+    monkeypatch.setattr(torch, "autocast", lambda *_, **__: nullcontext())  # Meta has none.
+    monkeypatch.setattr(torch, "is_autocast_enabled", lambda *_: False)
+    monkeypatch.setattr(strategy, "reduce", lambda *_, **__: 9)  # The loader's length, read once.
+    quiet = {"enable_progress_bar": False, "enable_checkpointing": False, "logger": False}
+    own = L.Trainer(
+        strategy=strategy,
+        callbacks=watcher,
+        max_steps=9,
+        limit_val_batches=0,
+        gradient_clip_val=1,
+        **quiet,
+    )
+    data.batches_per_epoch = 9
+    with watcher, pytest.raises(StopAsyncIteration):
+        own.fit(module, data)
+    return watcher.found
+
+
+def test_a_training_step_never_waits_for_the_device(task, monkeypatch):
+    data = task.data()
+    default = {"network": "gat_ukan", "widths": (16,) * 5} if isinstance(task, Seismic) else {}
+    assert blocking_copies_in_a_step(task.module(data, **default), data, monkeypatch) == []
+
+
+def test_that_check_notices_a_wait(monkeypatch):
+    module = Wells().module(data := Wells().data())
+    loss = module.loss
+    module.loss = lambda logits, true: loss(logits[:, :, [0, 1]], true[:, torch.arange(2)])
+    assert blocking_copies_in_a_step(module, data, monkeypatch)
+    module.loss = lambda *batch: loss(*batch) / loss(*batch).item()
+    with pytest.raises(RuntimeError, match="meta"):
+        blocking_copies_in_a_step(module, data, monkeypatch)

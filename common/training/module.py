@@ -7,6 +7,7 @@ from typing import Any
 
 import lightning as L
 import torch
+from lightning.pytorch.plugins import MixedPrecision
 from torch import Tensor
 from torch.nn import functional as F
 
@@ -36,6 +37,8 @@ class Classifier(L.LightningModule):
         steps_trained: The steps of its last fit. Unlike `global_step`, it needs no Trainer.
     """
 
+    settings: Any
+
     def __init__(self, num_classes: int, summary: Summary) -> None:
         super().__init__()
         self.summary = summary
@@ -50,9 +53,26 @@ class Classifier(L.LightningModule):
         return Hardware(accelerator=kind, precision=precision, enable_progress_bar=False)  # type: ignore[arg-type]
 
     @property
+    def learning_rate(self) -> float:
+        """That of the settings, under the name that `Tuner.lr_find` sets."""
+        return self.settings.learning_rate
+
+    @learning_rate.setter
+    def learning_rate(self, rate: float) -> None:
+        self.settings.learning_rate = self.hparams["model"]["learning_rate"] = float(rate)
+
+    @property
     def can_fuse_optimizer(self) -> bool:
         """A fused Adam undoes fp16's loss scale itself, too late for Lightning to clip."""
         return not self.trainer.gradient_clip_val
+
+    def setup(self, stage: str) -> None:
+        """Half-precision weights would save a few megabytes, and round away their small updates."""
+        if (asked := self.trainer.precision) in ("bf16-true", "16-true"):
+            kind = self.trainer.strategy.root_device.type
+            mixed: Any = "16-mixed" if (asked, kind) == ("16-true", "cuda") else "bf16-mixed"
+            self.trainer.strategy.precision_plugin = MixedPrecision(mixed, kind)
+            warnings.warn(f"{asked} runs as {mixed}: the weights stay in fp32.", stacklevel=1)
 
     def classify(self, batch: Any) -> tuple[Tensor, Tensor]:
         """A batch's (batch, class, ...) logits and its (batch, ...) true class indices."""
@@ -93,8 +113,12 @@ class Classifier(L.LightningModule):
 
     def training_step(self, batch: Any, index: int) -> Tensor:
         loss = self.loss(*self.classify(batch))
-        self.log("train/loss", loss, prog_bar=True)
+        self.log_loss(loss)
         return loss
+
+    def log_loss(self, loss: Tensor) -> None:
+        """To show it in a progress bar, Lightning would wait for the GPU at every step."""
+        self.log("train/loss", loss, prog_bar=self.device.type == "cpu")
 
     def on_train_epoch_end(self) -> None:
         """With few labels, a whole fit can be shorter than the Trainer's `log_every_n_steps`."""

@@ -2,8 +2,10 @@
 
 import copy
 import csv
+import json
 import logging
 import math
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +16,8 @@ from lightning.pytorch.callbacks import TQDMProgressBar
 from lightning.pytorch.callbacks.progress.tqdm_progress import Tqdm
 
 from common.errors import InputError
-from common.runs.folder import RunDraft
+from common.io.outputs import staged
+from common.runs.folder import RunDraft, write_json
 from common.settings import TrainerSettings
 from common.training.batches import RandomBatchDataModule
 from common.training.checkpoints import (
@@ -25,6 +28,7 @@ from common.training.checkpoints import (
     write_checkpoint,
 )
 from common.training.logging import Tracker
+from common.training.sizing import Capacity, capacity_of
 from common.training.strategy import lightning_arguments, quiet_lightning
 
 log = logging.getLogger(__name__)
@@ -53,6 +57,20 @@ class Training:
         self.resumed_from_step = 0
         self.tracks_every_stage = True
         self._stages_begun = 0
+
+    @cached_property
+    def gpu(self) -> Capacity | None:
+        """What to size batches for. A run that resumes on another device keeps its sizes."""
+        path = self.draft.checkpoints / "device.json"
+        if any(path.parent.glob("*.ckpt")):
+            return Capacity(*json.loads(path.read_bytes())) if path.exists() else None
+        capacity = capacity_of(self.settings)
+        if self.draft.is_main:
+            path.unlink(missing_ok=True)
+        if self.draft.is_main and capacity:
+            with staged(path.parent) as scratch:
+                write_json(scratch / path.name, capacity)
+        return capacity
 
     def fit(
         self,
@@ -202,6 +220,10 @@ class _ProgressBar(TQDMProgressBar):
 
     def init_validation_tqdm(self) -> Tqdm:
         return Tqdm(disable=True)
+
+    def get_metrics(self, trainer: L.Trainer, module: L.LightningModule) -> dict[str, Any]:
+        loss = trainer.callback_metrics.get("train/loss")
+        return {} if loss is None else {"train/loss": float(loss)}
 
     def on_train_epoch_start(self, *_: Any) -> None:
         """Keep the stage's name."""

@@ -66,6 +66,10 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings], is_crossval: 
     def train(training: Training) -> Outcome:
         training.settings = _in_fp32_on_cpu(training.settings)
         training.tracks_every_stage = False
+        if config.model.network == "xgboost":  # Its steps say how much to sample, on any device.
+            training.settings = replace(training.settings, devices=1, num_nodes=1)
+        else:
+            data.gpu = training.gpu
         recipe, seen = _Recipe(data, config.model, source, training), source.wells if source else []
         split = _split(data, unseen(data.wells, seen), is_crossval)
         held_out = recipe.hold_out(split)

@@ -13,7 +13,8 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from common.classes import NO_CLASS
 from common.errors import InputError
-from common.training.batches import RandomBatchDataModule, one_at_a_time
+from common.training.batches import Batch, RandomBatchDataModule, one_at_a_time
+from common.training.sizing import Workload
 from common.wells.labels import Label
 from common.wells.well import Well
 from common.wording import listed
@@ -33,6 +34,8 @@ from lithogiat.settings import DataSettings
 
 FIT_FOLDS = 4
 MIN_LABELS = 20
+WINDOWS = Workload(batch_size=40, busy_samples=2**7, sample_bytes=2**15)
+MIN_BATCHES = 10  # In an epoch. Few labels need the noise of small batches.
 
 
 class LabelledFeatures:
@@ -155,12 +158,14 @@ class CSCDataModule(RandomBatchDataModule):
         self.setup()
         return one_at_a_time((self.test or self.found).wells)
 
-    def draw(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
-        centres = torch.from_numpy(rng.choice(self.labelled_rows, self.settings.batch_size))
-        features, true = self.training.windows(centres, self.settings.window)
+    def gather(self, rng: np.random.Generator) -> Batch:
+        centres = torch.from_numpy(rng.choice(self.labelled_rows, self.batch_size))
+        return self.training.windows(centres, self.settings.window)
+
+    def augment(self, batch: Batch, rng: np.random.Generator) -> Batch:
         if self.settings.augmentation:
-            augment(features.numpy(), self.preprocessing, rng)
-        return features, true
+            augment(batch[0], self.preprocessing, rng)
+        return batch
 
     def draw_samples(self, batches: int, most: int, rng: np.random.Generator) -> list[Tensor]:
         """The features and classes of `most` labelled samples from each of some batches."""
@@ -191,9 +196,10 @@ class CSCDataModule(RandomBatchDataModule):
             raise InputError(
                 f"No labelled depth has any of {', '.join(curves)}. Check --data.curves."
             )
-        self.batches_per_epoch = math.ceil(
-            len(rows) / (self.settings.window * self.settings.batch_size)
-        )
+        window = self.settings.window
+        filling = WINDOWS.batch_on(self.gpu, window, len(rows) / window / MIN_BATCHES)
+        self.batch_size = self.settings.batch_size or filling
+        self.batches_per_epoch = math.ceil(len(rows) / (window * self.batch_size))
         values = WindowedFeatures(samples.track.features[:, : len(curves)], samples.track.stretches)
         windows, *_ = values.windows(torch.tensor(rows), csc.LENGTH)
         self.filters = csc.fit_filters(windows, torch.from_numpy(true), len(self.classes))

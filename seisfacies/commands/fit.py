@@ -59,7 +59,6 @@ from seisfacies.reports.figures import grey_section, section_figure
 from seisfacies.reports.pages import add_account, scores_report
 from seisfacies.settings import (
     ARCHITECTURE,
-    DEFAULT_STEPS,
     NETWORKS,
     PACKAGE,
     DataSettings,
@@ -107,6 +106,8 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
         _inherit(model, source)
 
     def train(training: Training) -> Outcome:
+        data.size_for(training.gpu)
+        module.hparams["batches_per_epoch"] = data.batches_per_epoch
         stages = _Stages(model, data, training, source)
         return stages.correct(module) if data.news.is_correction else stages.learn(module)
 
@@ -162,10 +163,8 @@ class _Stages:
     def learn(self, module: FaciesModule) -> Outcome:
         """Train without the held-out labels, score on those, and then train on all."""
         data, settings = self.data, self.training.settings
-        steps, stage = (
-            settings.steps(DEFAULT_STEPS, data.batches_per_epoch),
-            data.settings.validation,
-        )
+        steps = settings.steps(data.default_steps, data.batches_per_epoch)
+        stage = data.settings.validation
         module.compile_for(steps)
         first_steps = max(1, round(BLIND_SHARE * steps)) if stage == "blind" else steps
         self._train(module, data, stage, first_steps, settings.max_epochs or VALIDATIONS)

@@ -11,7 +11,8 @@ from torch import Tensor
 from torch.utils.data import DataLoader
 
 from common.errors import InputError
-from common.training.batches import RandomBatchDataModule, one_at_a_time
+from common.training.batches import Batch, RandomBatchDataModule, one_at_a_time
+from common.training.sizing import Capacity, Workload
 from seisfacies.data.crops import Section, line_chances
 from seisfacies.data.datasets import find_dataset
 from seisfacies.data.history import News, Parent, find_news
@@ -26,12 +27,16 @@ from seisfacies.io.attributes.matching import match_attributes, profiles_of, war
 from seisfacies.io.labels.base import Interpretation
 from seisfacies.io.labels.opening import NO_GRAPH, derive, fits_into, interpret
 from seisfacies.networks.sizes import SIZE_MULTIPLE, round_up
-from seisfacies.settings import DataSettings
+from seisfacies.settings import DEFAULT_STEPS, DataSettings
 
 # A crop is as tall as the section, since a unit is known by what lies above and below it.
 # Its width follows, so that a step costs about the same on any survey.
 CROP_AREA = 480 * 768
 CROP_MULTIPLE = 4 * SIZE_MULTIPLE  # Suits every --model.trace_stride.
+CROPS = Workload(batch_size=2, busy_samples=2**16, sample_bytes=2**12)
+# Deformed crops of one place differ, so a batch may hold the labels several times over.
+MAX_REPEATS = 4
+GPU_EPOCHS, MAX_GPU_STEPS = 20, 6000
 CACHE_BYTES = 2**30
 MAX_VALIDATION_LINES = 12
 # Scattered picks lie on many lines, with few on each.
@@ -126,6 +131,16 @@ class SeismicDataModule(RandomBatchDataModule):
         data._prepare(lines, pseudo_labelled)
         return data
 
+    @property
+    def default_steps(self) -> int:
+        """A GPU has the time for more, where there are labels enough to learn from them."""
+        wanted = GPU_EPOCHS * self.batches_per_epoch if self.gpu else 0
+        return min(max(DEFAULT_STEPS, wanted), MAX_GPU_STEPS)
+
+    def size_for(self, gpu: Capacity | None) -> None:
+        self.gpu = gpu
+        self._prepare(self.training, self.pseudo_labelled)
+
     def val_dataloader(self) -> DataLoader:
         self.setup()
         return one_at_a_time(self.validation, self._whole)
@@ -142,17 +157,19 @@ class SeismicDataModule(RandomBatchDataModule):
         tested = [item for labelled in self.tests.values() for item in lines_of(labelled)]
         return one_at_a_time(tested or self.lines)
 
-    def draw(self, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-        """Crops around random labelled traces, augmented on the Trainer's device if it has one."""
-        drawn = random.choice(len(self.training), self.settings.batch_size, p=self.chances)
+    def gather(self, random: np.random.Generator) -> Batch:
+        """Crops around random labelled traces."""
+        drawn = random.choice(len(self.training), self.batch_size, p=self.chances)
         lines = [self.training[index] for index in drawn]
         if self.pseudo_labelled:
             for place in range(random.integers(2), len(lines), 2):
                 lines[place] = self.pseudo_labelled[random.integers(len(self.pseudo_labelled))]
-        device = self.trainer.strategy.root_device if self.trainer else "cpu"
         crops = zip(*(self._crop(item, random) for item in lines), strict=True)
-        amplitudes, bits = (torch.stack(each).to(device, non_blocking=True) for each in crops)
-        seed, wiggles = int(random.integers(2**62)), lines[0].survey.wiggles
+        return tuple(torch.stack(each) for each in crops)
+
+    def augment(self, batch: Batch, random: np.random.Generator) -> Batch:
+        amplitudes, bits = batch
+        seed, wiggles = int(random.integers(2**62)), self.training[0].survey.wiggles
         amplitudes, bits = self.augmentation(amplitudes, bits, self.traces, seed, wiggles)
         return amplitudes, unpack(bits, len(self.graph.classes))
 
@@ -173,7 +190,10 @@ class SeismicDataModule(RandomBatchDataModule):
         if self.settings.resize:
             self.samples = self.traces = self.settings.resize
             crops = len(lines)
-        self.batches_per_epoch = max(1, round(crops / self.settings.batch_size))
+        most = max(MAX_REPEATS * crops, len(lines))
+        filling = CROPS.batch_on(self.gpu, self.samples * self.traces, most)
+        self.batch_size = self.settings.batch_size or filling
+        self.batches_per_epoch = max(1, round(crops / self.batch_size))
 
     @cached_property
     def _cached(self) -> Callable[[LabelledLine], Section]:

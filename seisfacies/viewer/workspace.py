@@ -154,7 +154,8 @@ class Workspace:
         out, setup = self._next("exports"), self.setup
         paths = [str(self.open_run(self.run).folder), str(setup.seismic.resolve())]
         arguments = self._flags(
-            asdict(setup.options), replace(setup.trainer, max_steps=None, max_epochs=None)
+            asdict(setup.options),
+            replace(setup.trainer, max_steps=None, max_epochs=None, base_steps=None),
         )
         self.job, self._is_awaited = Job("predict", paths + arguments, out), False
 

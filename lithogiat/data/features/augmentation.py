@@ -1,6 +1,8 @@
 """Wells differ by their tools, fluids and burial. These changes stand in for the absent ones."""
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from lithogiat.data.features.preprocessing import PLAIN_VIEWS, Preprocessing
 from lithogiat.petrophysics.porosity import SEPARATIONS
@@ -14,25 +16,32 @@ SETTING_SHIFT = 0.2
 SETTING_DROPOUT = 0.5
 
 
-def augment(features: np.ndarray, preprocessing: Preprocessing, rng: np.random.Generator) -> None:
-    """Shift and drop the curves and the setting of (batch, sample, feature) windows, in place."""
+def augment(features: Tensor, preprocessing: Preprocessing, rng: np.random.Generator) -> None:
+    """Shift and drop the curves and the setting of (batch, sample, feature) windows, in place.
+
+    Only a few random numbers for each window are made on the host.
+    """
+
+    def sent(values: np.ndarray) -> Tensor:
+        return torch.from_numpy(values.astype(np.float32)).to(features.device, non_blocking=True)
+
     batch, samples, _ = features.shape
     views, channels = preprocessing.views, preprocessing.channels
     start = len(views) * len(channels)
-    by_view = features[..., :start].reshape(batch, samples, len(views), len(channels))
-    by_view[rng.random(batch) < CONTEXT_DROPOUT, :, len(PLAIN_VIEWS) :] = 0
+    by_view = features[..., :start].view(batch, samples, len(views), len(channels))
+    by_view[:, :, len(PLAIN_VIEWS) :] *= sent(rng.random((batch, 1, 1, 1)) >= CONTEXT_DROPOUT)
     shifts = SHIFT * rng.standard_normal((batch, 1, len(views), len(channels)), np.float32)
     shifts[:, :, views.index("present")] = 0
-    by_view += shifts * by_view[:, :, [views.index("present")]]
+    by_view += sent(shifts) * by_view[:, :, views.index("present"), None]
 
     is_kept = rng.random((len(channels), batch)) > CURVE_DROPOUT * rng.random(batch)
     for name in preprocessing.separations:
         tools = [*map(channels.index, SEPARATIONS[name])]
         is_kept[channels.index(name)] = is_kept[tools].all(axis=0)
-    by_view *= is_kept.T[:, None, None]
+    by_view *= sent(is_kept.T[:, None, None])
 
     for names in preprocessing.setting_groups:
         group = features[..., start : start + len(names)]
-        group += SETTING_SHIFT * rng.standard_normal((batch, 1, len(names)), np.float32)
-        group *= rng.random((batch, 1, 1)) > SETTING_DROPOUT
+        group += sent(SETTING_SHIFT * rng.standard_normal((batch, 1, len(names)), np.float32))
+        group *= sent(rng.random((batch, 1, 1)) > SETTING_DROPOUT)
         start += len(names)

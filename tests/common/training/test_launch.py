@@ -38,8 +38,10 @@ class Module(Classifier):
         return torch.optim.Adam(self.parameters())
 
 class Data(RandomBatchDataModule):
-    def draw(self, random):
-        return torch.tensor(random.normal(size=(8, 3))).float()
+    def gather(self, random):
+        return (torch.tensor(random.normal(size=(8, 3))).float(),)
+    def augment(self, batch, random):
+        return batch[0]
 
 def train(training):
     training.fit(module := Module(), Data(), "only", 2)

@@ -31,8 +31,11 @@ class Module(Classifier):
 
 
 class Data(RandomBatchDataModule):
-    def draw(self, random):
-        return torch.tensor(random.normal(size=(8, 3))).float()
+    def gather(self, random):
+        return (torch.tensor(random.normal(size=(8, 3))).float(),)
+
+    def augment(self, batch, random):
+        return batch[0]
 
     def val_dataloader(self):
         return torch.utils.data.DataLoader(torch.eye(3), batch_size=3)
