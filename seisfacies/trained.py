@@ -15,6 +15,7 @@ from seisfacies.graph.legend import Legend
 from seisfacies.graph.tensors import graph_tensors
 from seisfacies.io.attributes.cube import Profile
 from seisfacies.io.horizons.ties import SurveyPicks, Ties
+from seisfacies.io.lines.misties import with_crossing_picks
 from seisfacies.io.options import Polarity
 from seisfacies.io.survey import Survey
 from seisfacies.io.wells.well import PlacedWell, paths_of, wells_from_plain, wells_to_plain
@@ -150,6 +151,10 @@ class FaciesModel:
     def picks_on(self, survey: Survey) -> SurveyPicks | None:
         """The picks that it keeps, if they were made on `survey`."""
         return self.ties.picks_on(survey) if self.ties else None
+
+    def guides_on(self, survey: Survey) -> SurveyPicks | None:
+        """What its surfaces pass through: its picks there, and those of 2D lines that cross."""
+        return with_crossing_picks(self.ties, survey) if self.ties else None
 
     def samples_cut_from(self, survey: Survey) -> int | None:
         """If the record of `survey` is a part of the training one: how many samples lie above."""

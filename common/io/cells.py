@@ -74,3 +74,9 @@ def tidy(text: str) -> str:
     """Put text on one line, with single spaces, whole accents and no control characters."""
     text = unicodedata.normalize("NFC", text)
     return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
+
+
+def as_spreadsheet_text(text: str) -> str:
+    """Tidy text that no spreadsheet takes for a formula."""
+    text = tidy(text)
+    return f"'{text}" if text.startswith(("=", "+", "-", "@")) else text

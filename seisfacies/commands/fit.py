@@ -31,7 +31,7 @@ from seisfacies.data.lines import LabelledLine, evenly_spread, fingerprint_of, l
 from seisfacies.data.transforms import Augmentation
 from seisfacies.inference.calibration import calibrate, probe_logits, sharpening
 from seisfacies.inference.channels import adopt_attributes
-from seisfacies.inference.inputs import signature_of
+from seisfacies.inference.inputs import on_axis_of_run, shares_lines, signature_of
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.pseudo_labels import (
@@ -87,6 +87,8 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
         settings = with_architecture_of(parent, config.model, ARCHITECTURE, NETWORKS)
         config = replace(config, model=settings)
         source = FaciesModel.load(parent, settings.network, with_gat=True)
+        if source.ties and shares_lines(config.data.seismic, source.ties.surveys):
+            config = replace(config, data=on_axis_of_run(config.data, parent))
         is_same_input = adopt_attributes(source, config.data)
         config = replace(config, data=_in_polarity_of(source, config.data))
         known = Parent(
@@ -217,12 +219,12 @@ class _Stages:
         model, data, changes = self.model, self.data, None
         hashes = (item.trace_hashes() for item in evenly_spread(learned, MAX_HASHED_LINES))
         model.trace_hashes = model.trace_hashes.union(*hashes)
-        picks, survey = tie(self.predictor, learned, self.source, styles), learned[0].survey
+        picks = tie(self.predictor, learned, self.source, styles)
         if self.training.draft.is_main:  # The other processes save nothing.
             model.label_hashes = label_hashes(learned, model.label_hashes)
             if self.source and picks:
                 parent = Predictor(self.source, self.training.settings, self.predictor.device)
-                changes = find_changes(self.predictor, parent, survey, picks[survey])
+                changes = find_changes(self.predictor, parent, picks)
         wells = data.labelled[0][1].interpretation.wells
         model.wells = [*(wells or (self.source.wells if self.source else []))]
         validation.scores["validation"] |= score_wells(self.predictor, data, self.training, steps)

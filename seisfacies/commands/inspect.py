@@ -14,6 +14,8 @@ from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels.base import Labels
 from seisfacies.io.labels.lines import interpreted_lines
 from seisfacies.io.lines.cube import segy_of
+from seisfacies.io.lines.numbers import LineNumbers
+from seisfacies.io.lines.survey import LineSurvey, lines_with
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import account_of, has_masks, open_labelled, open_seismic
 from seisfacies.io.survey import Survey, span
@@ -42,6 +44,8 @@ def inspect_survey(
 
     survey = pairs[0][0]
     facts = _layout(survey) if len(pairs) == 1 else _sections([survey for survey, _ in pairs])
+    if isinstance(survey, LineSurvey):
+        facts = _lines(survey.lines)
     facts["Amplitudes"] = _amplitudes([survey for survey, _ in pairs])
     if attributes := attributes_of(survey):
         facts["Attributes"] = "\n".join(
@@ -59,7 +63,7 @@ def inspect_survey(
     if wells:
         facts["Wells"] = describe_wells(wells, [survey for survey, _ in pairs])
     if figure:
-        _draw(survey, pairs[0][1], figure)
+        _draw(survey, pairs[0][1], [survey for survey, _ in labelled], figure)
         facts["Figure"] = str(figure)
     indent = "\n" + " " * 13
     return "\n".join(f"{name:13}{indent.join(fact.splitlines())}" for name, fact in facts.items())
@@ -103,6 +107,22 @@ def _sections(surveys: list[Survey]) -> dict[str, str]:
     }
 
 
+def _lines(lines: Sequence[LineSurvey]) -> dict[str, str]:
+    geometry, rows = lines[0].geometry, []
+    for line in lines:
+        own, numbers = (segy_of(line.cube) or line.cube).geometry, LineNumbers.of(line)
+        shots = "" if numbers.shotpoints is None else f", shotpoints {span(numbers.shotpoints)}"
+        rows.append(
+            f"{line.name}: CDPs {span(numbers.cdps)}{shots}, {span(own.samples)} {own.unit} every "
+            f"{own.interval:g}{', no coordinates' if own.xy is None else ''}"
+        )
+    return {
+        "2D lines": "\n".join(rows),
+        "Read at": _axis(geometry.samples, f" {geometry.unit}"),
+        "Crossings": f"{sum(len(line.crossings) for line in lines) // 2:,}",
+    }
+
+
 def _amplitudes(surveys: list[Survey]) -> str:
     probed = _spread(surveys)
     probes = [survey.probe for survey in probed]
@@ -118,9 +138,12 @@ def _amplitudes(surveys: list[Survey]) -> str:
 
 def _coverage(pairs: list[tuple[Survey, Labels]]) -> dict[str, str]:
     labelled = sum(labels.coverage.sum() for _, labels in pairs)
-    traces = sum(survey.geometry.present.sum() for survey, _ in pairs)
+    surveys = {each for survey, _ in pairs for each in lines_with(survey)}
+    traces = sum(survey.geometry.present.sum() for survey in surveys)
     facts = [f"{labelled:,} traces ({labelled / traces:.1%})"]
     survey, labels = pairs[0]
+    if isinstance(survey, LineSurvey):
+        facts.append(f"lines {listed([each.name for each, _ in pairs], LISTED)}")
     if survey.geometry.is_3d:
         for direction in ("inline", "crossline"):
             lines = [line for line in labels.lines if line.direction == direction]
@@ -147,12 +170,16 @@ def _spread(items: list) -> list:
     return items[:: -(-len(items) // COUNTED_LINES)]
 
 
-def _draw(survey: Survey, labels: Labels | None, path: Path) -> None:
+def _draw(survey: Survey, labels: Labels | None, labelled: list[Survey], path: Path) -> None:
     from common.reports.figures import png
     from seisfacies.reports.figures import survey_figure
+    from seisfacies.reports.lines import show_base_map
 
     lines = labels.lines if labels else interpreted_lines(survey.geometry.present, survey.geometry)
     lines = [line for line in lines if line.direction == lines[0].direction]
-    picture = png(survey_figure(survey, labels, lines[len(lines) // 2]))
+    figure = survey_figure(survey, labels, lines[len(lines) // 2])
+    if isinstance(survey, LineSurvey):
+        show_base_map(figure.axes[0], survey.lines, labelled)
+    picture = png(figure)
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(picture.getvalue())

@@ -5,28 +5,39 @@ import shutil
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 from tqdm.auto import tqdm
 
 from common.errors import InputError
+from common.io.cells import as_spreadsheet_text
 from common.io.outputs import SCRATCH, output_folder
+from common.reports.page import Report
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.settings import Hardware
 from common.training.processes import Processes
+from common.wording import listed
 from seisfacies.inference.blocks import Block
 from seisfacies.inference.inputs import open_for
 from seisfacies.inference.interpretation import interpret_block
+from seisfacies.inference.lines import LineMaps
 from seisfacies.inference.maps import Maps
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.surfaces.names import horizons_of
 from seisfacies.io.horizons.ties import SurveyPicks
-from seisfacies.io.horizons.writing import BYTES_PER_POINT, write_horizons, write_thickness
+from seisfacies.io.horizons.writing import (
+    BYTES_PER_POINT,
+    write_horizons,
+    write_line_horizons,
+    write_line_thickness,
+    write_thickness,
+)
 from seisfacies.io.labels.painted.base import BLANK
+from seisfacies.io.lines.survey import LineSurvey
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Survey, span
 from seisfacies.io.wells.reading import read_wells
@@ -66,7 +77,7 @@ class _Job(NamedTuple):
                 strict=True,
             )
         )
-        picks = model.picks_on(survey)
+        picks = model.guides_on(survey)
         if model.ties and not picks and whole.is_3d:
             log.info(
                 "The run's picks were not made on %s, so nothing is tied to them.", survey.name
@@ -115,17 +126,32 @@ def predict(
                 writer.create()
         processes.wait()
 
-        reported = [Maps(survey, model) for survey in written[:MAX_REPORTED_SECTIONS]]
+        reported = _start_maps(written, model)
         _write_blocks(predictor, jobs, blocks[processes.share], writers, reported)
         processes.add_up(state for maps in reported for state in maps.states)
         if not hardware.is_main_process:
             return
-        _write_maps(reported[0], scratch)
         mapped = ((maps.survey.geometry, maps.horizons()) for maps in reported if model.wells)
         write_tops(scratch / "tops.csv", model.wells, mapped)
-        title = surveys[0].name if len(surveys) == 1 else f"{len(surveys)} sections"
-        prediction_report(f"Seismic facies: {title}", run, reported).write(scratch)
+        kind = "lines" if isinstance(surveys[0], LineSurvey) else "sections"
+        title = surveys[0].name if len(surveys) == 1 else f"{len(surveys)} {kind}"
+        if _has_horizons(surveys[0]) and not reported[0].names:
+            log.warning("No horizons: these classes have no age order, so no single top each.")
+        report = prediction_report(f"Seismic facies: {title}", run, reported)
+        if kind == "lines":
+            _write_lines(LineMaps.of(reported), report, scratch)
+        else:
+            _write_maps(reported[0], scratch)
+        report.write(scratch)
     log.info("Report: %s", out / "report.html")
+
+
+def _start_maps(surveys: list[Survey], model: FaciesModel) -> list[Maps]:
+    """A report shows a few sections. Every 2D line needs its maps, for its horizons."""
+    if not isinstance(surveys[0], LineSurvey):
+        return [Maps(survey, model) for survey in surveys[:MAX_REPORTED_SECTIONS]]
+    step = -(-len(surveys) // MAX_REPORTED_SECTIONS)
+    return [Maps(line, model, is_drawn=not n % step) for n, line in enumerate(surveys)]
 
 
 def _further_wells(
@@ -175,13 +201,38 @@ def _warn_of_another_length(model: FaciesModel, survey: Survey) -> None:
 
 
 def _write_maps(maps: Maps, folder: Path) -> None:
-    if volumes := maps.volumes():
-        pd.DataFrame(volumes).to_csv(folder / "bodies.csv", index=False, encoding="utf-8-sig")
+    _write_table(folder / "bodies.csv", maps.volumes())
     if _has_horizons(maps.survey):
-        if not maps.names:
-            log.warning("No horizons: these classes have no age order, so no single top each.")
         write_horizons(folder / "horizons", maps.survey.geometry, maps.horizons())
         write_thickness(folder / "thickness", maps.survey.geometry, maps.thickness())
+
+
+def _write_lines(maps: LineMaps, report: Report, folder: Path) -> None:
+    from common.reports.figures import png  # Only a base map needs matplotlib.
+    from seisfacies.reports.lines import add_lines, base_map, is_picked
+
+    write_line_horizons(folder / "horizons", maps.horizons)
+    write_line_thickness(folder / "thickness", maps.thickness)
+    for name, rows in ("misties", maps.misties), ("bodies", maps.bodies):
+        _write_table(folder / f"{name}.csv", rows)
+    lines = [*maps.horizons]
+    if lost := [line.name for line in lines if line.geometry.xy is None]:
+        log.warning("%s: no coordinates, so no place on the map and no misties.", listed(lost, 4))
+    if len(lost) < len(lines):
+        picked = [line for line in lines if is_picked(maps.horizons[line])]
+        picture = png(base_map(lines, picked, maps.misties)).getvalue()
+        (folder / "base_map.png").write_bytes(picture)
+        report.heading("Maps")
+        report.picture(picture, "The largest mistie of any horizon at each crossing.")
+    add_lines(report, maps.horizons, maps.confidence, maps.misties)
+
+
+def _write_table(path: Path, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        table = pd.DataFrame(rows).map(
+            lambda c: as_spreadsheet_text(c) if isinstance(c, str) else c
+        )
+        table.to_csv(path, index=False, encoding="utf-8-sig")
 
 
 def _state_needs(
@@ -189,7 +240,7 @@ def _state_needs(
 ) -> None:
     needed = sum(writer.bytes_needed for writer in writers)
     if _has_horizons(surveys[0]):
-        points = int(surveys[0].geometry.present.sum()) * len(horizons_of(model))
+        points = sum(int(each.geometry.present.sum()) for each in surveys) * len(horizons_of(model))
         needed += points * BYTES_PER_POINT
     if needed > (free := shutil.disk_usage(out).free):
         raise InputError(

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
 
@@ -114,13 +115,20 @@ class SeismicDataModule(RandomBatchDataModule):
         else:
             graph.legend, graph.knowledge = derive(opened, stated, own.legend if own else None)
         if parent:
-            opened = [each.without_predictions() for each in opened]
+            edited = (each.without_predictions() for each in opened)
+            opened = [each for each in edited if each.coverage.any()] or opened
         return interpret(opened, graph.legend)
 
     @cached_property
     def tests(self) -> dict[str, Labelled]:
         """The test sets by name. They are opened only now, so that training reads none of them."""
-        tests = self.dataset.tests.items()
+        dataset, geometry = self.dataset, self.labelled[0][0].geometry
+        if geometry.unit and self.settings.test_seismic is not None:  # It may be 2D lines.
+            record = float(geometry.samples[0]), float(geometry.samples[-1])
+            dataset = find_dataset(
+                replace(self.settings, resample=geometry.interval, record=record)
+            )
+        tests = dataset.tests.items()
         opened = {name: interpret(open_set(), self.graph.legend) for name, open_set in tests}
         match_attributes(self.attributes, [s for each in opened.values() for s, _ in each])
         return opened

@@ -11,6 +11,7 @@ from scipy import ndimage
 from seisfacies.data.lines import LabelledLine, directions_of, labelled_traces
 from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.graph.legend import Legend
+from seisfacies.io.lines.survey import lines_with
 from seisfacies.io.survey import Line, Survey
 
 # With more labelled traces than this, it is the labels that hold a map still.
@@ -32,7 +33,7 @@ class Parent(NamedTuple):
     has_same_attributes: bool = True
 
     def knows(self, survey: Survey) -> bool:
-        return _survey_hash(survey) in self.label_hashes
+        return any(_survey_hash(each) in self.label_hashes for each in lines_with(survey))
 
 
 class News(NamedTuple):
@@ -79,9 +80,9 @@ def find_news(lines: list[LabelledLine], parent: Parent) -> News:
     is_correction = (
         0 < _count(changed) <= MAX_CHANGED_SHARE * len(places)
         and parent.has_same_attributes
-        and all(item.survey is lines[0].survey for item in lines)
+        and all(item.survey in lines_with(lines[0].survey) for item in lines)
         and lines[0].labels.legend == parent.legend
-        and _reached(added).mean() <= MAX_REACHED_SHARE
+        and _is_local(added, News(changed, False).is_painted)
     )
     return News(changed, bool(is_correction))
 
@@ -100,6 +101,17 @@ def undisturbed_lines(corrected: list[LabelledLine]) -> list[LabelledLine]:
         for line in lines
         if present[line.slices].any() and not moved[line.slices].any()
     ]
+
+
+def _is_local(added: list[LabelledLine], is_painted: bool) -> bool:
+    """Whether labels on further traces reach little of their survey, and of each 2D line."""
+    lines = lines_with(added[0].survey)
+    if len(lines) == 1:
+        return bool(_reached(added).mean() <= MAX_REACHED_SHARE)
+    reached = [_reached([item]) for item in added]
+    share = sum(map(np.sum, reached)) / sum(line.geometry.present.size for line in lines)
+    is_part_of_each = all(each.mean() <= MAX_CHANGED_SHARE for each in reached)
+    return not is_painted and bool(share <= MAX_REACHED_SHARE) and is_part_of_each
 
 
 def _reached(lines: list[LabelledLine]) -> np.ndarray:

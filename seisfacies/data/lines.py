@@ -73,6 +73,8 @@ def trace_hashes_of(survey: Survey, line: Line, traces: np.ndarray | bool = True
     across = geometry.crosslines if line.direction == "inline" else geometry.inlines
     stored = survey.read_stored(*line.slices).reshape(len(across), -1)
     picked = survey.oriented(stored[traces & ((across + number) % HASH_SPACING == 0)])
+    if geometry.unit and not geometry.is_3d:  # A 2D line is padded to the length of others.
+        picked = picked[:, ~np.isnan(stored).all(axis=0)]
     return {zlib.crc32(trace.tobytes()) for trace in picked if not np.isnan(trace).all()}
 
 

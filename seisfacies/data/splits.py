@@ -51,9 +51,14 @@ def split_lines(
 
 def correction_split(lines: list[LabelledLine], corrected: list[LabelledLine]) -> Split:
     """The corrected labels are blind to the run that they correct."""
-    held = labelled_traces(corrected)
-    method = f"{counted(int(held.sum()), 'corrected trace')}, before training on them"
-    return Split(_within(lines, ~held), corrected, method)
+    training, count = [], 0
+    for survey in dict.fromkeys(item.survey for item in lines):
+        own = [item for item in corrected if item.survey is survey]
+        held = labelled_traces(own) if own else np.zeros_like(survey.geometry.present)
+        training += _within([item for item in lines if item.survey is survey], ~held)
+        count += int(held.sum())
+    method = f"{counted(count, 'corrected trace')}, before training on them"
+    return Split(training, corrected, method)
 
 
 def wells_of(lines: list[LabelledLine]) -> list[str]:

@@ -2,8 +2,10 @@
 
 import hashlib
 import logging
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -26,6 +28,8 @@ HEADER_OVERRIDES = (
     "first_sample",
 )
 SIGNED_BYTES = 2**16
+
+Options = TypeVar("Options", bound=ReadOptions)
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +59,23 @@ def as_in_training(options: ReadOptions, seismic: object, run: Run) -> ReadOptio
             "for this one too.",
             *(seismic, flags),
         )
-    return replace(options, **unsaid)
+    return on_axis_of_run(replace(options, **unsaid), run)
+
+
+def on_axis_of_run(options: Options, run: Run) -> Options:
+    """`options`, set to read 2D lines at the run's step and over its record, unless they say."""
+    saved = run.preprocessing
+    if not saved["sampling"]:
+        return options
+    step, first = saved["sampling"][0], saved.get("first_z")
+    record = None if first is None else (first, first + step * (saved["samples"] - 1))
+    return replace(options, resample=options.resample or step, record=options.record or record)
+
+
+def shares_lines(source: object, names: Collection[str]) -> bool:
+    """Whether `source` is a folder that holds a line of one of these names."""
+    files = source.iterdir() if isinstance(source, Path) and source.is_dir() else []
+    return any(path.stem in names for path in files)
 
 
 def signature_of(source: object) -> str | None:

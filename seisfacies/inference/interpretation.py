@@ -125,7 +125,7 @@ def boundaries_and_confidence_on(
     predictor: Predictor, survey: Survey, lines: Iterable[Line]
 ) -> np.ndarray:
     """The `boundaries_on` some lines, and their confidence, which is NaN where one has ended."""
-    model, picks = predictor.model, predictor.model.picks_on(survey)
+    model, picks = predictor.model, predictor.model.guides_on(survey)
     maps = torch.full((2, len(boundary_names(model)), *survey.geometry.shape[:2]), torch.nan)
     for line in dict.fromkeys(lines):
         found = interpret_line(predictor, survey, line, picks)

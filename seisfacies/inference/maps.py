@@ -29,7 +29,7 @@ class Maps:
         confidence: Each trace's mean confidence; NaN where it has no data.
     """
 
-    def __init__(self, survey: Survey, model: FaciesModel) -> None:
+    def __init__(self, survey: Survey, model: FaciesModel, is_drawn: bool = True) -> None:
         self.survey, self.model = survey, model
         inlines, crosslines, samples = survey.geometry.shape
         self.names = [horizon.name for horizon in horizons_of(model)]
@@ -43,6 +43,7 @@ class Maps:
         self.sections = {
             survey.middle_line(direction): torch.zeros(2, traces[direction], samples)
             for direction in directions_of(survey)
+            if is_drawn
         }
 
     @property

@@ -177,7 +177,7 @@ def _score_survey(
     share: slice,
 ) -> Tensor:
     """Score these lines in this process's `share` of the blocks. Returns their boundaries."""
-    model, picks = predictor.model, predictor.model.picks_on(survey)
+    model, picks = predictor.model, predictor.model.guides_on(survey)
     boundaries = torch.zeros(len(boundary_names(model)), *survey.geometry.shape[:2])
     read = lru_cache(64)(lambda item: torch.from_numpy(item.read_sets([*metrics.classes])[1]).mT)
     for block in _progress(predictor.blocks(survey)[share], "score cube", predictor):

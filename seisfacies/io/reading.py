@@ -29,6 +29,7 @@ from seisfacies.io.labels.files import (
 from seisfacies.io.labels.opening import Labelled, interpret, open_labels
 from seisfacies.io.labels.pairing import own_labels, pair_with_labels
 from seisfacies.io.lines.cube import on_axis_of, on_one_axis
+from seisfacies.io.lines.misties import misties_of_picks
 from seisfacies.io.lines.numbers import LineNumbers
 from seisfacies.io.lines.survey import LineSurvey, open_lines
 from seisfacies.io.options import ReadOptions
@@ -92,6 +93,7 @@ def open_interpretations(
             f"{origin}: no sample is labelled within the survey ({surveys[0].geometry.extent})."
         )
     opened[0].account[:0] = of_the_bare
+    opened[0].account.extend(misties_of_picks(opened))
     return opened
 
 
@@ -100,7 +102,7 @@ def account_of(labelled: Labelled, most: int | None = None) -> list[str]:
     lines = [line for _, labels in labelled for line in labels.account]
     if most is None or len(lines) <= most:
         return lines
-    lines.sort(key=lambda line: not re.search(r"left out|edited|absent", line))
+    lines.sort(key=lambda line: not re.search(r"left out|edited|absent|mistie", line))
     return [*lines[:most], f"The report has {counted(len(lines) - most, 'more line')}."]
 
 

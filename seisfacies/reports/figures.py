@@ -15,6 +15,7 @@ from common.reports.colours import class_colours
 from common.reports.figures import Figure
 from seisfacies.inference.results import Picture
 from seisfacies.io.labels.base import Labels
+from seisfacies.io.lines.survey import LineSurvey
 from seisfacies.io.survey import Geometry, Line, Survey
 
 CLIP_RMS = 2.5
@@ -52,7 +53,7 @@ def saliency_figure(survey: Survey, line: Line, saliency: np.ndarray, share: flo
 
 
 def survey_figure(survey: Survey, labels: Labels | None, line: Line) -> Figure:
-    """A line with its labels, beside a base map if the survey is 3D."""
+    """A line with its labels, beside a base map if the survey is 3D, or room for one if 2D."""
     geometry = survey.geometry
     figure = Figure((12, 5), layout="constrained")
     figure.suptitle(survey.name)
@@ -60,6 +61,8 @@ def survey_figure(survey: Survey, labels: Labels | None, line: Line) -> Figure:
         base_map, section = figure.subplots(1, 2, width_ratios=(2, 3))
         _show_base_map(base_map, geometry, labels)
         section.set_title(f"{line.direction.capitalize()} {geometry.number(line)}")
+    elif isinstance(survey, LineSurvey):
+        _, section = figure.subplots(1, 2, width_ratios=(2, 3))
     else:
         section = figure.add_subplot()
     _label_section(section, geometry, line)

@@ -24,8 +24,10 @@ def scores_report(
         from seisfacies.reports.figures import shifts_figure  # `predict` needs no matplotlib.
 
         _add_changes(report, changes.rows)
-        figure = shifts_figure(changes.survey.geometry, changes.shifts)
-        report.figure(figure, "The shift of each horizon on those lines. Red is deeper.")
+        if changes.shifts:
+            figure = shifts_figure(changes.survey.geometry, changes.shifts)
+            where = "those lines" if changes.survey.geometry.is_3d else changes.survey.name
+            report.figure(figure, f"The shift of each horizon on {where}. Red is deeper.")
     for split, scores in results.scores.items():
         report.scores(split, {key: each for key, each in scores.items() if key != "per_horizon"})
         _add_sections(report, model, results.pictures.get(split, []))
@@ -49,7 +51,10 @@ def prediction_report(title: str, run: Run, surveys: Sequence[Maps]) -> Report:
     report.heading("Sections")
     for maps in surveys:
         _add_sections(report, model, maps.pictures())
-    if volumes := surveys[0].volumes():
+    names = [{"section": maps.survey.name} if surveys[1:] else {} for maps in surveys]
+    if volumes := [
+        n | row for n, maps in zip(names, surveys, strict=True) for row in maps.volumes()
+    ]:
         report.heading("Bodies")
         report.table(volumes)
     if surveys[0].survey.geometry.is_3d:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from common.io.cells import tidy
+from common.io.cells import as_spreadsheet_text, tidy
 from common.wells.well import HeaderItem
 
 NULL = "-999.25"
@@ -35,9 +35,7 @@ def write_csv(path: Path, tables: Iterable[pd.DataFrame], is_ascii: bool) -> Non
 def _csv_cell(value: Any) -> str:
     if not isinstance(value, str):
         return str(value)
-    text = tidy(value)
-    if text.startswith(("=", "+", "-", "@")):
-        text = "'" + text
+    text = as_spreadsheet_text(value)
     # Some locales split cells at a semicolon.
     return '"' + text.replace('"', '""') + '"' if set(text) & set(',;"') else text
 

@@ -14,6 +14,7 @@ from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.styles import find_style
 from seisfacies.io.horizons.ties import Style, SurveyPicks, Ties, read_traces
 from seisfacies.io.labels.painted.base import MAX_CLASSES
+from seisfacies.io.lines.survey import lines_with
 from seisfacies.io.survey import Survey
 from seisfacies.networks.sizes import normalised
 from seisfacies.trained import FaciesModel
@@ -58,6 +59,8 @@ def tie(
     for survey, picks in maps.items():
         if parent:
             _inherit(picks, picks_of_parent(survey, model, parent))
+    if parent:
+        maps |= _on_other_lines(maps, model, parent)
     if not styles:
         erodes = _erodes(predictor, evenly_spread(lines, STYLE_LINES), maps)
         styles = [replace(_style(maps, k), erodes=bool(erodes[k])) for k in range(len(erodes))]
@@ -102,6 +105,15 @@ def _inherit(picks: np.ndarray, earlier: np.ndarray) -> None:
         is_repeated = ~np.isnan(new[~np.isnan(old)])
         if 2 * is_repeated.sum() <= is_repeated.size:
             np.copyto(new, old, where=np.isnan(new))
+
+
+def _on_other_lines(maps: PickMaps, model: FaciesModel, parent: FaciesModel) -> PickMaps:
+    """The parent's picks on 2D lines that have no new ones, by the rule of `_inherit`."""
+    picked = [line for line in lines_with(next(iter(maps))) if parent.picks_on(line)]
+    others = [line for line in picked if line not in maps]
+    if 2 * len(others) < len(picked):
+        return {}
+    return {line: picks_of_parent(line, model, parent) for line in others}
 
 
 def _on(maps: np.ndarray, item: LabelledLine) -> np.ndarray:

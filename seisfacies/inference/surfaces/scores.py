@@ -38,7 +38,7 @@ class HorizonErrors:
         Traces that the run has picks on are left out, unless the `true` ones `are_new` to it.
         """
         geometry, known = survey.geometry, np.full_like(true, np.nan)
-        if picks := self.model.picks_on(survey):
+        if picks := self.model.guides_on(survey):
             known = picks.positions(geometry)
         self.unit = geometry.unit or "samples"
         for k, errors in enumerate(self.errors):

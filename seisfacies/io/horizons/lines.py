@@ -78,6 +78,7 @@ class LinePlacer(Placer):
         for group in groups:
             if group.by_xy and xy is not None:
                 cells[group.rows], distances[group.rows] = self._nearest(xy[group.rows], group)
+                self._part_twins(picks, group, cells, distances)
                 ways = ["X and Y"]
         if numbered := [group for group in groups if group.lines and not group.by_xy]:
             kind, positions = self._by_numbers(picks, numbered)
@@ -169,6 +170,19 @@ class LinePlacer(Placer):
             cells[is_nearer] = self.starts[line] + traces[is_nearer]
             distances[is_nearer] = own[is_nearer]
         return cells, distances
+
+    def _part_twins(
+        self, picks: Picks, group: Group, cells: np.ndarray, distances: np.ndarray
+    ) -> None:
+        """Where traces share their coordinates or have none, a pick's CDP says which it is on."""
+        xy, column = picks.pair("x", "y"), picks.roles.get("crossline")
+        if xy is not None and column and len(group.lines) == 1:
+            line = self.lines[group.lines[0]]
+            at = traces_at(line.cdps, parse_numbers(column.cells[group.rows]))
+            rows, at = group.rows[at % 1 == 0], at[at % 1 == 0].astype(int)
+            is_as_near = ~(np.hypot(*(line.xy[at] - xy[rows]).T) > distances[rows] + 1e-6)
+            is_as_near &= (cells[rows] >= 0) | np.isnan(line.xy[at, 0])
+            cells[rows[is_as_near]] = self.starts[group.lines[0]] + at[is_as_near]
 
     def _query(self, line: int, xy: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
         tree, located = self._trees[line]

@@ -15,6 +15,7 @@ Phase = Literal["peak", "trough", "falling zero crossing", "rising zero crossing
 WITNESS_OFFSETS = np.array([-3, 0, 3])
 WITNESS_CLIP = 6
 MAX_WITNESSES = 200
+MIN_WITNESSES = 4  # Lines share their numbers, and fewer picks may fit another by chance.
 MAX_SKIPPED_TRACES = 64
 MIN_CORRELATION = 0.98
 # Among more sections than this, a section's picks are looked for under its own name only.
@@ -74,7 +75,7 @@ class SurveyPicks:
         positions[:, rows, columns] = self._samples(geometry, kept)
         return positions
 
-    def belong_to(self, survey: Survey) -> bool:
+    def belong_to(self, survey: Survey, fewest: int = 1) -> bool:
         """Whether `survey` has the same amplitudes at the picks, but for its gain and mutes."""
         geometry = survey.geometry
         cells = self._cells(geometry.inlines, geometry.crosslines)
@@ -82,7 +83,7 @@ class SurveyPicks:
         theirs = _amplitudes_at(survey, rows, columns, self._samples(geometry, kept))
         pairs = np.stack([self.amplitudes[:, kept].ravel(), theirs.ravel()]).astype(float)
         pairs = pairs[:, (pairs != 0).all(axis=0)]
-        if pairs.shape[1] < len(WITNESS_OFFSETS) or not np.ptp(pairs, axis=1).all():
+        if pairs.shape[1] < fewest * len(WITNESS_OFFSETS) or not np.ptp(pairs, axis=1).all():
             return False
         return bool(np.corrcoef(pairs)[0, 1] >= MIN_CORRELATION)
 
@@ -106,9 +107,11 @@ class Ties:
 
     def picks_on(self, survey: Survey) -> SurveyPicks | None:
         """The picks that were made on `survey`, or on a copy or a part of it."""
-        names = [survey.name] if len(self.surveys) > MAX_UNNAMED_SURVEYS else self.surveys
-        candidates = (self.surveys[name] for name in names if name in self.surveys)
-        return next((picks for picks in candidates if picks.belong_to(survey)), None)
+        if (own := self.surveys.get(survey.name)) and own.belong_to(survey):
+            return own
+        others = [*self.surveys.values()] if len(self.surveys) <= MAX_UNNAMED_SURVEYS else []
+        fewest = MIN_WITNESSES if len(others) > 1 else 1
+        return next((picks for picks in others if picks.belong_to(survey, fewest)), None)
 
     def to_plain(self) -> dict[str, Any]:
         return {"styles": [asdict(style) for style in self.styles], "surveys": [*self.surveys]}

@@ -1,17 +1,24 @@
-"""Write horizons as Charisma 3D lines and as XYZ points, and thickness grids as XYZ points."""
+"""Write horizons as Charisma lines and as XYZ points, and thickness grids as XYZ points."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from common.io.cells import tidy
 from common.io.outputs import file_name
-from seisfacies.io.survey import Geometry
+from seisfacies.io.lines.numbers import cdps_of
+from seisfacies.io.survey import Geometry, Survey
 
 TRACES_AT_ONCE = 100_000
 Z_DECIMALS = 3
 BYTES_PER_POINT = 190
+ADVICE = "Z is positive down. To correct a pick, change Z and leave the other columns."
+LINE_PLACE = "Line CDP X Y"
+
+Index = tuple[np.ndarray, np.ndarray]
+T = TypeVar("T")
 
 
 class HorizonMap(NamedTuple):
@@ -36,41 +43,93 @@ def write_horizons(folder: Path, geometry: Geometry, horizons: dict[str, Horizon
     read back.
     """
     folder.mkdir(parents=True, exist_ok=True)
+    has_xy = _has_xy(geometry)
     for stem, (name, horizon) in zip(_stems(horizons), horizons.items(), strict=True):
         xyz, charisma = folder / f"{stem}.xyz", folder / f"{stem}.charisma"
-        advice = "Z is positive down. To correct a pick, change Z and leave the other columns."
-        titles = f"Z ({geometry.unit or 'samples'}) Confidence Predicted Picked"
-        has_xy = _start(xyz, geometry, [f"Horizon: {name}", advice], titles)
+        _start(xyz, [f"Horizon: {name}", ADVICE], _place_titles(geometry), _z_titles(geometry))
         for at, (inline, crossline, x, y) in _points(horizon.positions, geometry):
-            z = _text(_depths(horizon.positions[at], geometry), 8, Z_DECIMALS)
-            extras = [_text(horizon.confidence[at], 3, 2), z, _text(horizon.is_picked[at], 1, 0)]
+            z, *extras = _z_columns(horizon, at, geometry)
             _append(xyz, [*([x, y] if has_xy else [inline, crossline]), z, *extras])
             _append(charisma, [b"INLINE :", inline, b" XLINE :", crossline, x, y, z])
 
 
+def write_line_horizons(folder: Path, lines: Mapping[Survey, Mapping[str, HorizonMap]]) -> None:
+    """As `write_horizons`, for a 2D survey. A point's place is its line, CDP, X and Y."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for stem, name, along in _by_name(lines):
+        xyz, charisma = folder / f"{stem}.xyz", folder / f"{stem}.charisma"
+        _start(xyz, [f"Horizon: {name}", ADVICE], LINE_PLACE, _z_titles(along[0][0].geometry))
+        for line, horizon in along:
+            for at, place in _line_points(horizon.positions, line):
+                z, *extras = _z_columns(horizon, at, line.geometry)
+                _append(xyz, [*place, z, *extras])
+                _append(charisma, [*place, z])
+
+
+def write_line_thickness(folder: Path, lines: Mapping[Survey, Mapping[str, np.ndarray]]) -> None:
+    for stem, name, along in _by_name(lines):
+        folder.mkdir(exist_ok=True)
+        path, title = folder / f"{stem}.xyz", f"Thickness ({along[0][0].geometry.unit})"
+        _start(path, [f"Vertical thickness of {name}"], LINE_PLACE, title)
+        for line, thickness in along:
+            for at, place in _line_points(thickness, line):
+                _append(path, [*place, _text(thickness[at], 7, 2)])
+
+
 def write_thickness(folder: Path, geometry: Geometry, maps: dict[str, np.ndarray]) -> None:
     """Write `NAME.xyz` for each (inline, crossline) map of thickness in the survey's unit."""
+    has_xy = _has_xy(geometry)
     for stem, (name, thickness) in zip(_stems(maps), maps.items(), strict=True):
         folder.mkdir(exist_ok=True)
         path, title = folder / f"{stem}.xyz", f"Thickness ({geometry.unit or 'samples'})"
-        has_xy = _start(path, geometry, [f"Vertical thickness of {name}"], title)
+        _start(path, [f"Vertical thickness of {name}"], _place_titles(geometry), title)
         for at, (inline, crossline, x, y) in _points(thickness, geometry):
             _append(
                 path, [*([x, y] if has_xy else [inline, crossline]), _text(thickness[at], 7, 2)]
             )
 
 
-def _start(path: Path, geometry: Geometry, comments: list[str], titles: str) -> bool:
-    """Write an XYZ file's header. Returns whether its points are placed by X and Y."""
-    has_xy = geometry.xy is not None and bool(np.isfinite(geometry.xy)[geometry.present].all())
-    lines = [*comments, f"{'X Y' if has_xy else 'Inline Crossline'} {titles}"]
+def _start(path: Path, comments: list[str], *titles: str) -> None:
+    """Write an XYZ file's header."""
+    lines = [*comments, " ".join(titles)]
     path.write_bytes("".join(f"# {' '.join(line.split())}\n" for line in lines).encode("utf-8"))
-    return has_xy
 
 
-def _points(
-    values: np.ndarray, geometry: Geometry
-) -> Iterator[tuple[tuple[np.ndarray, np.ndarray], list[np.ndarray]]]:
+def _has_xy(geometry: Geometry) -> bool:
+    return geometry.xy is not None and bool(np.isfinite(geometry.xy)[geometry.present].all())
+
+
+def _place_titles(geometry: Geometry) -> str:
+    return "X Y" if _has_xy(geometry) else "Inline Crossline"
+
+
+def _z_titles(geometry: Geometry) -> str:
+    return f"Z ({geometry.unit or 'samples'}) Confidence Predicted Picked"
+
+
+def _z_columns(horizon: HorizonMap, at: Index, geometry: Geometry) -> list[np.ndarray]:
+    z = _text(_depths(horizon.positions[at], geometry), 8, Z_DECIMALS)
+    return [z, _text(horizon.confidence[at], 3, 2), z, _text(horizon.is_picked[at], 1, 0)]
+
+
+def _by_name(
+    lines: Mapping[Survey, Mapping[str, T]],
+) -> Iterator[tuple[str, str, list[tuple[Survey, T]]]]:
+    """Each name's file stem, the name, and its map on each line that has one."""
+    names = dict.fromkeys(name for maps in lines.values() for name in maps)
+    for stem, name in zip(_stems(names), names, strict=True):
+        yield stem, name, [(line, maps[name]) for line, maps in lines.items() if name in maps]
+
+
+def _line_points(
+    values: np.ndarray, line: Survey
+) -> Iterator[tuple[Index, list[bytes | np.ndarray]]]:
+    name = '"{}"'.format(tidy(line.name).replace('"', "'")).encode("utf-8", "replace")
+    for at, (*_, x, y) in _points(values, line.geometry):
+        yield at, [name, _text(cdps_of(line)[at[1]], 7, 0), x, y]
+
+
+def _points(values: np.ndarray, geometry: Geometry) -> Iterator[tuple[Index, list[np.ndarray]]]:
     """The index of a map's points, a few inlines at a time, and their place as text.
 
     The place is inline, crossline, X and Y. Unknown X and Y are 0.

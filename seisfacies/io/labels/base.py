@@ -94,13 +94,12 @@ class Interpretation:
         return np.max(sections, axis=0)
 
     def without_predictions(self) -> Self:
-        """Without the points that a run wrote and the user has not edited, unless that is all."""
+        """Without the points that a run wrote and the user has not edited."""
         horizons = {
             name: replace(h, positions=np.where(h.predicted, np.nan, h.positions))
             for name, h in self.horizons.items()
         }
-        edited = replace(self, horizons=horizons)
-        return edited if edited.coverage.any() else self
+        return replace(self, horizons=horizons)
 
 
 class Labels:

@@ -13,7 +13,8 @@ IMAGES = (".png", ".jpg", ".jpeg")
 SEGYS = (".sgy", ".segy", ".seg")
 CUBES = (*SEGYS, ".npy", ".npz")
 NOT_LABELS = re.compile(
-    r"readme(\..*)?|~\$.*|.*\.(html|xml|prj|md|pdf|jpe?g|json|ini|db|ya?ml|log|py|zip|docx?|pptx?|"
+    r"readme(\..*)?|(misties|bodies)\.csv|~\$.*|"
+    r".*\.(html|xml|prj|md|pdf|jpe?g|json|ini|db|ya?ml|log|py|zip|docx?|pptx?|"
     r"sh[px]|dbf)",
     re.IGNORECASE,
 )

@@ -24,7 +24,7 @@ class LineCube(Cube):
     takes the nearest one's value.
     """
 
-    def __init__(self, source: SegyCube, samples: np.ndarray, holds_classes: bool = False) -> None:
+    def __init__(self, source: Cube, samples: np.ndarray, holds_classes: bool = False) -> None:
         self.source, self.origin, self.is_prediction = source, source.origin, source.is_prediction
         self.geometry = replace(source.geometry, samples=samples)
         own = source.geometry
@@ -110,10 +110,13 @@ def on_one_axis(cubes: Sequence[SegyCube], options: ReadOptions) -> list[Cube]:
 
 
 def on_axis_of(survey: CubeSurvey, labels: Cube) -> Cube:
-    """A SEG-Y of a line's classes, read as the line is. Any other cube stays as it is."""
-    ours = survey.cube.geometry
-    if ours.is_3d or not ours.unit or not isinstance(labels, SegyCube) or labels.geometry.is_3d:
+    """A cube of a line's classes, read as the line is. Any other stays as it is."""
+    ours = survey.cube
+    if ours.geometry.is_3d or not ours.geometry.unit or labels.geometry.is_3d:
         return labels
-    if len(ours.inlines) == 1:
+    if isinstance(labels, SegyCube) and len(ours.geometry.inlines) == 1:
         labels.lay_along_one_inline()
-    return LineCube(labels, ours.samples, holds_classes=True) if labels.geometry.unit else labels
+    if isinstance(ours, LineCube) and not labels.geometry.unit:  # An array is matched by its shape.
+        is_whole = labels.geometry.shape == ours.source.geometry.shape
+        labels.geometry = ours.source.geometry if is_whole else labels.geometry
+    return LineCube(labels, ours.geometry.samples, True) if labels.geometry.unit else labels

@@ -10,7 +10,7 @@ from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.lines.cube import segy_of
 from seisfacies.io.lines.names import stated_names
 from seisfacies.io.segy.fields import field, scaled
-from seisfacies.io.survey import Geometry
+from seisfacies.io.survey import Geometry, Survey
 
 SHOTPOINT_BYTES = TraceField.ShotPoint, TraceField.EnergySourcePoint, TraceField.FieldRecord
 
@@ -74,6 +74,12 @@ class LineNumbers:
     @property
     def grid_numbers(self) -> np.ndarray:
         return _grid_numbers(self.geometry)
+
+
+def cdps_of(line: Survey) -> np.ndarray:
+    """The CDP of each trace in a line's window."""
+    assert isinstance(line, CubeSurvey)
+    return LineNumbers.of(line).cdps[line.window[1]]
 
 
 def traces_at(numbers: np.ndarray | None, wanted: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from seisfacies.io.lines.crossings import Crossing, find_crossings
 from seisfacies.io.lines.cube import on_one_axis
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.segy.cube import SegyCube
+from seisfacies.io.survey import Survey
 
 
 class LineSurvey(CubeSurvey):
@@ -33,6 +34,11 @@ class LineSurvey(CubeSurvey):
             for each in crossing, crossing.reversed():
                 found.setdefault(each.line, []).append(each)
         return found
+
+
+def lines_with(survey: Survey) -> Sequence[Survey]:
+    """All the lines of the 2D survey that `survey` is one of, or else itself alone."""
+    return survey.lines if isinstance(survey, LineSurvey) else [survey]
 
 
 def open_lines(paths: Sequence[Path], options: ReadOptions) -> list[LineSurvey]:
