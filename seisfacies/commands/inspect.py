@@ -21,6 +21,7 @@ from seisfacies.io.reading import account_of, has_masks, open_labelled, open_sei
 from seisfacies.io.survey import Survey, span
 from seisfacies.io.wells.reading import read_wells
 from seisfacies.io.wells.summary import describe_wells
+from seisfacies.well_ties.field import tie_wells
 
 VERTICAL = {None: "Samples", "ms": "Time", "m": "Depth", "ft": "Depth"}
 LISTED = 12
@@ -61,7 +62,10 @@ def inspect_survey(
         wells, account = read_wells(options, survey.geometry.unit)
         facts |= {"Files": "\n".join(account)} if account else {}
     if wells:
-        facts["Wells"] = describe_wells(wells, [survey for survey, _ in pairs])
+        surveys = [survey for survey, _ in pairs]
+        facts["Wells"] = describe_wells(wells, surveys)
+        if ties := tie_wells(wells, surveys, options).summary:
+            facts["Well ties"] = "\n".join(ties)
     if figure:
         _draw(survey, pairs[0][1], [survey for survey, _ in labelled], figure)
         facts["Figure"] = str(figure)

@@ -52,6 +52,7 @@ class ReadOptions:
         well_heads: A table of the wells' positions: well, X, Y and KB.
         time_depth: The wells' time-depth tables, as a file or a folder. A depth survey needs none.
         deviation: The deviated wells' surveys, as a file or a folder.
+        well_logs: A file or a folder of logs: sonic and density for synthetics, and lithology.
         well_units: What the headings of the wells' tables leave unsaid, as [m,MD,ms,TWT].
         seismic_datum: The height of a depth survey's zero above sea level, in its vertical unit.
         well_shifts: How far to move wells down, in the vertical unit, as "{F02-1: 8, F03-4: -4}".
@@ -84,6 +85,7 @@ class ReadOptions:
     well_heads: Path | None = None
     time_depth: Path | None = None
     deviation: Path | None = None
+    well_logs: Path | None = None
     well_units: list[WellUnit] | None = None
     seismic_datum: float | None = None
     well_shifts: dict[str, float] | None = None
@@ -94,5 +96,5 @@ class ReadOptions:
 
     def __post_init__(self) -> None:
         self.attributes = as_paths(self.attributes)
-        for name in "well_heads", "time_depth", "deviation":
+        for name in "well_heads", "time_depth", "deviation", "well_logs":
             setattr(self, name, as_path(getattr(self, name)))

@@ -46,7 +46,9 @@ def read_wells(options: ReadOptions, unit: str | None, tables: Sequence[Path] = 
         tables: Files of tops and of lithology intervals.
     """
     if options.well_heads is None:
-        for origin in filter(None, [*tables, options.time_depth, options.deviation]):
+        for origin in filter(
+            None, [*tables, options.time_depth, options.deviation, options.well_logs]
+        ):
             raise InputError(f"{origin}: is of wells. Give their positions as --data.well_heads.")
         return Field([], [])
     if unit is None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seisfacies.io.survey import Geometry
+from seisfacies.io.survey import Geometry, Line
 from seisfacies.io.wells.well import PlacedWell
 
 # Metres of slow rock in one unit of a survey's vertical axis.
@@ -83,3 +83,14 @@ def tracks_on(wells: Sequence[PlacedWell], geometry: Geometry) -> dict[PlacedWel
         return {}
     locator = Locator(geometry)
     return {well: track for well in wells if len((track := locator.track(well)).md)}
+
+
+def lines_through(wells: Sequence[PlacedWell], geometry: Geometry, most: int = 4) -> list[Line]:
+    """For some of the wells, the inline or the crossline that each stays closest to."""
+    lines: dict[Line, None] = {}
+    for track in tracks_on(wells, geometry).values():
+        across_inlines, across_crosslines = np.ptp(track.cells, axis=0)
+        row, column = track.cells[len(track.cells) // 2].tolist()
+        is_inline = geometry.shape[1] > 1 and across_inlines <= across_crosslines
+        lines[Line("inline", row) if is_inline else Line("crossline", column)] = None
+    return [*lines][:: -(-len(lines) // most) or 1]

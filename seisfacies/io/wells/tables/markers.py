@@ -29,7 +29,7 @@ def files_of_wells(labels: object, options: ReadOptions) -> tuple[list[Path], li
     if not (isinstance(labels, Path) and labels.exists()):
         return [], []
     paths = sorted(labels.iterdir()) if labels.is_dir() else [labels]
-    given = options.well_heads, options.time_depth, options.deviation
+    given = options.well_heads, options.time_depth, options.deviation, options.well_logs
     named = {Path(path).resolve() for path in given if path}
     tables = [path for path in paths if _is_well_table(path, options)]
     return tables, [path for path in paths if path in tables or path.resolve() in named]

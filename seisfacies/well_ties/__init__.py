@@ -1,0 +1,1 @@
+"""Synthetic seismograms from logs, and how well they tie the seismic."""
