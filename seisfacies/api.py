@@ -178,9 +178,9 @@ def view(
     options = ReadOptions(**{each.name: getattr(data, each.name) for each in fields(ReadOptions)})
     setup = Setup(seismic, options, model.network if model else None, trainer or TrainerSettings())
     folder = Path(out or f"{seismic.resolve().stem}_interpretation")
-    if isinstance(data.labels, np.ndarray):
-        raise InputError("The viewer takes labels from files. Save the array as .npy.")
-    view(setup, data.labels, as_path(run), folder, port, browser)
+    if any(isinstance(each, np.ndarray) for each in [data.labels, *(data.attributes or [])]):
+        raise InputError("The viewer takes files, not arrays. Save the array as .npy.")
+    view(setup, as_path(data.labels), as_path(run), folder, port, browser)
 
 
 def perturb(

@@ -13,18 +13,20 @@ from common.wording import counted
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import directions_of
 from seisfacies.data.splits import split_wells, wells_of
-from seisfacies.inference.interpretation import boundaries_on
+from seisfacies.inference.interpretation import boundaries_on, interpret_line
 from seisfacies.inference.predictor import Predictor
+from seisfacies.inference.results import Picture
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.picks import tie
 from seisfacies.inference.surfaces.scores import grid_picks
 from seisfacies.io.survey import Line, Survey
-from seisfacies.io.wells.tracks import Locator
+from seisfacies.io.wells.tracks import Locator, lines_through
 from seisfacies.io.wells.well import PlacedWell, Top
 from seisfacies.module import FaciesModule
 from seisfacies.trained import FaciesModel
 
 FOLD_STEPS = 150
+PICTURES = 4
 
 log = logging.getLogger(__name__)
 
@@ -74,6 +76,18 @@ def score_wells(
     scores = {"method": _method(folds, steps), "unit": ties[0].well.unit, "tops": rows}
     _show(scores)
     return {"wells": scores}
+
+
+def draw_wells(predictor: Predictor, surveys: list[Survey]) -> list[Picture]:
+    """A few lines through the model's wells, each interpreted alone."""
+    model, pictures = predictor.model, []
+    lines = [(each, line) for each in surveys for line in lines_through(model.wells, each.geometry)]
+    for survey, line in lines[:: -(-len(lines) // PICTURES) or 1]:
+        found = interpret_line(predictor, survey, line, model.picks_on(survey))
+        pictures.append(
+            Picture(survey, line, found.classes[0].T.numpy(), found.confidence[0].T.numpy())
+        )
+    return pictures
 
 
 def _ties(model: FaciesModel, data: SeismicDataModule) -> list[_Tie]:

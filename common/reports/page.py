@@ -21,7 +21,7 @@ from common.runs.folder import write_json
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-MODULES = ("arrays", "colours", "plot", "section", "contours", "logs", "chart", "report")
+MODULES = ("arrays", "colours", "plot", "section", "wells", "contours", "logs", "chart", "report")
 SCORE_NAMES = {
     "pa": "PA",
     "mca": "MCA",

@@ -65,7 +65,8 @@ from seisfacies.settings import (
     ModelSettings,
 )
 from seisfacies.trained import HASHES, FaciesModel
-from seisfacies.well_scores import score_wells
+from seisfacies.well_scores import draw_wells, score_wells
+from seisfacies.well_ties.field import TiedWells, tie_wells
 
 # The share of the steps during which the validation lines are held out.
 BLIND_SHARE = 0.4
@@ -106,11 +107,12 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
     log.info("%s, %s.", counted(len(data.lines), "labelled line"), model.legend.summary)
     if source:
         _inherit(model, source)
+    tied = _tie_wells(data)
 
     def train(training: Training) -> Outcome:
         data.size_for(training.gpu)
         module.hparams["batches_per_epoch"] = data.batches_per_epoch
-        stages = _Stages(model, data, training, source)
+        stages = _Stages(model, data, training, tied, source)
         return stages.correct(module) if data.news.is_correction else stages.learn(module)
 
     identity = _identity(model, data, config.trainer.is_main_process)
@@ -123,7 +125,7 @@ def save_run(module: FaciesModule, data: SeismicDataModule, out: Path) -> Run | 
     model = copy.deepcopy(module.trained)
 
     def finish(training: Training) -> Outcome:
-        stages = _Stages(model, data, training)
+        stages = _Stages(model, data, training, _tie_wells(data))
         return stages.outcome(stages.validate(), data.training)
 
     settings, steps = (data.settings, module.settings), module.steps_trained
@@ -135,6 +137,14 @@ def _inherit(model: FaciesModel, source: FaciesModel) -> None:
     for name in *HASHES, "temperature", "reliability":
         setattr(model, name, getattr(source, name))
     model.polarities = source.polarities | model.polarities
+
+
+def _tie_wells(data: SeismicDataModule) -> TiedWells:
+    """Before any training, so that the user can stop and shift a well."""
+    wells = data.labelled[0][1].interpretation.wells
+    tied = tie_wells(wells, [survey for survey, _ in data.labelled], data.settings)
+    tied.tell()
+    return tied
 
 
 def _in_polarity_of(source: FaciesModel, data: DataSettings) -> DataSettings:
@@ -154,6 +164,7 @@ class _Stages:
     model: FaciesModel
     data: SeismicDataModule
     training: Training
+    tied: TiedWells
     source: FaciesModel | None = None
 
     @cached_property
@@ -225,12 +236,12 @@ class _Stages:
             if self.source and picks:
                 parent = Predictor(self.source, self.training.settings, self.predictor.device)
                 changes = find_changes(self.predictor, parent, picks)
-        wells = data.labelled[0][1].interpretation.wells
-        model.wells = [*(wells or (self.source.wells if self.source else []))]
+        model.wells = self.tied.wells or (self.source.wells if self.source else [])
         validation.scores["validation"] |= score_wells(self.predictor, data, self.training, steps)
         results = self._with_tests(validation)
         title = f"Seismic facies: {self.training.draft.folder.resolve().name}"
-        report = scores_report(title, model, results, changes)
+        at_wells = draw_wells(self.predictor, [survey for survey, _ in data.labelled])
+        report = scores_report(title, model, results, changes, self.tied, at_wells)
         tested_on = [f"Test: {line}" for each in data.tests.values() for line in account_of(each)]
         add_account(report, account_of(data.labelled) + tested_on)
         saved = model.to_plain() | {"survey_signature": signature_of(data.settings.seismic)}

@@ -139,7 +139,7 @@ def predict(
             log.warning("No horizons: these classes have no age order, so no single top each.")
         report = prediction_report(f"Seismic facies: {title}", run, reported)
         if kind == "lines":
-            _write_lines(LineMaps.of(reported), report, scratch)
+            _write_lines(LineMaps.of(reported), model.wells, report, scratch)
         else:
             _write_maps(reported[0], scratch)
         report.write(scratch)
@@ -207,7 +207,7 @@ def _write_maps(maps: Maps, folder: Path) -> None:
         write_thickness(folder / "thickness", maps.survey.geometry, maps.thickness())
 
 
-def _write_lines(maps: LineMaps, report: Report, folder: Path) -> None:
+def _write_lines(maps: LineMaps, wells: list[PlacedWell], report: Report, folder: Path) -> None:
     from common.reports.figures import png  # Only a base map needs matplotlib.
     from seisfacies.reports.lines import add_lines, base_map, is_picked
 
@@ -220,11 +220,11 @@ def _write_lines(maps: LineMaps, report: Report, folder: Path) -> None:
         log.warning("%s: no coordinates, so no place on the map and no misties.", listed(lost, 4))
     if len(lost) < len(lines):
         picked = [line for line in lines if is_picked(maps.horizons[line])]
-        picture = png(base_map(lines, picked, maps.misties)).getvalue()
+        picture = png(base_map(lines, picked, maps.misties, wells)).getvalue()
         (folder / "base_map.png").write_bytes(picture)
         report.heading("Maps")
         report.picture(picture, "The largest mistie of any horizon at each crossing.")
-    add_lines(report, maps.horizons, maps.confidence, maps.misties)
+    add_lines(report, maps.horizons, maps.confidence, maps.misties, wells)
 
 
 def _write_table(path: Path, rows: list[dict[str, Any]]) -> None:

@@ -10,7 +10,7 @@ from common.io.outputs import locked_folder
 from common.runs.folder import open_run
 from seisfacies.inference.inputs import as_in_training
 from seisfacies.io.cube import CubeSurvey
-from seisfacies.io.reading import has_masks, open_seismic
+from seisfacies.io.reading import open_seismic
 from seisfacies.settings import PACKAGE
 from seisfacies.viewer.server import listen, serve
 from seisfacies.viewer.workspace import Setup, Workspace
@@ -32,8 +32,7 @@ def view(
 
     with listen(port) as listener, locked_folder(out):
         workspace = Workspace(out, surveys, setup, run)
-        if labels or has_masks(setup.seismic):
-            workspace.import_from(labels)
+        workspace.open_labels(labels)
         try:
             serve(workspace, listener, announce)
         finally:

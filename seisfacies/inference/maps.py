@@ -15,6 +15,7 @@ from seisfacies.inference.surfaces.names import boundary_names, horizons_of
 from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.labels.lines import interpreted_lines
 from seisfacies.io.survey import Line, Survey
+from seisfacies.io.wells.tracks import lines_through
 from seisfacies.trained import FaciesModel
 
 NEXT_LINES = 3
@@ -40,11 +41,9 @@ class Maps:
         self.counts = torch.zeros(len(model.classes), inlines, crosslines)
         self.confidence = torch.zeros(inlines, crosslines)
         traces = {"inline": crosslines, "crossline": inlines}
-        self.sections = {
-            survey.middle_line(direction): torch.zeros(2, traces[direction], samples)
-            for direction in directions_of(survey)
-            if is_drawn
-        }
+        lines = [survey.middle_line(direction) for direction in directions_of(survey) if is_drawn]
+        lines += lines_through(model.wells, survey.geometry)
+        self.sections = {line: torch.zeros(2, traces[line.direction], samples) for line in lines}
 
     @property
     def states(self) -> list[Tensor]:

@@ -56,7 +56,10 @@ def open_labelled(
 
 
 def open_interpretations(
-    source: Path | np.ndarray, labels: Path | np.ndarray | None, options: ReadOptions
+    source: Path | np.ndarray,
+    labels: Path | np.ndarray | None,
+    options: ReadOptions,
+    with_wells: bool = True,
 ) -> list[Interpretation]:
     """Open each survey of `source` that has labels.
 
@@ -65,6 +68,7 @@ def open_interpretations(
         labels: A label cube, or a file or folder of masks, horizons and points. None stands for
             `NAME_mask.png` beside each section.
         options: How to read both.
+        with_wells: False passes over the wells' tops and beds. Then there may be no labels.
     """
     surveys = _open_surveys(source, options)
     tables, of_wells = files_of_wells(labels, options)
@@ -83,7 +87,10 @@ def open_interpretations(
         raise InputError(f"{source}: a folder takes its labels from files, not from an array.")
     else:
         pairs = [(surveys[0], _sources(labels, surveys[0], options, of_wells))]
-    add_wells(pairs, tables, options)
+    if with_wells:
+        add_wells(pairs, tables, options)
+    elif all(sources.is_empty for _, sources in pairs):
+        return []
     opened = [open_labels(sources, survey, options) for survey, sources in pairs]
     of_the_bare = [line for each in opened if not each.coverage.any() for line in each.account]
     opened = [each for each in opened if each.coverage.any()]

@@ -7,12 +7,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from common.reports.page import Report
 from common.wording import counted
 from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.lines.crossings import line_xy
 from seisfacies.io.survey import Survey
+from seisfacies.io.wells.well import PlacedWell
 
 MAP_SIZE = 10, 7
 MAX_NAMED_LINES = 60
@@ -25,11 +27,14 @@ MISTIE_SAMPLES = 4  # The end of the colour scale.
 Rows = Sequence[Mapping[str, Any]]
 
 
-def base_map(lines: Sequence[Survey], picked: Collection[Survey], misties: Rows) -> Figure:
+def base_map(
+    lines: Sequence[Survey], picked: Collection[Survey], misties: Rows, wells: Sequence[PlacedWell]
+) -> Figure:
     """The lines, with the largest mistie at each crossing."""
     figure = Figure(MAP_SIZE, layout="constrained")
     show_base_map(axes := figure.add_subplot(), lines, picked)
     _show_misties(axes, misties, lines[0])
+    _show_wells(axes, wells)
     return figure
 
 
@@ -47,6 +52,7 @@ def add_lines(
     horizons: Mapping[Survey, Mapping[str, HorizonMap]],
     confidence: Mapping[Survey, float],
     misties: Rows,
+    wells: Sequence[PlacedWell],
 ) -> None:
     """Each horizon's map, the largest misties, and the lines that most need picks."""
     names = dict.fromkeys(name for own in horizons.values() for name in own)
@@ -56,6 +62,7 @@ def add_lines(
         figure = _horizon_map(
             [*horizons], along, [row for row in misties if row["horizon"] == name]
         )
+        _show_wells(figure.axes[0], wells)
         figure.axes[0].set_title(name, parse_math=False)
         report.figure(figure, f"{name}, with its mistie at each crossing.")
     if measured := [row for row in misties if row["mistie"] is not None]:
@@ -162,6 +169,15 @@ def _show_misties(axes: Axes, misties: Rows, line: Survey) -> None:
             size=8,
             color="darkred",
         )
+
+
+def _show_wells(axes: Axes, wells: Sequence[PlacedWell]) -> None:
+    """A well far from the lines does not widen the map."""
+    for well in wells:
+        style = {"color": "k", "marker": "o", "markevery": [0], "mec": "w", "lw": 1, "zorder": 4}
+        axes.add_artist(Line2D(*_thinned(well.xy).T, **style))  # type: ignore[arg-type]
+        name = axes.annotate(well.name, well.xy[0], (5, 5), textcoords="offset points")
+        name.set(size=8, weight="bold", parse_math=False)
 
 
 def _thinned(points: np.ndarray) -> np.ndarray:

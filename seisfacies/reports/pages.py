@@ -1,6 +1,7 @@
 """The reports of `fit`, `test` and `predict`."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache, partial
 from typing import Any
 
 from common.reports.page import Report
@@ -12,13 +13,27 @@ from seisfacies.inference.results import Picture, ScoredLines
 from seisfacies.inference.surfaces.changes import Changes
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.reports.plots import confidence_plot, section_plot, structure_plot, thickness_plot
+from seisfacies.reports.wells.overlay import WellOverlay
+from seisfacies.reports.wells.page import add_misties, add_ties
 from seisfacies.trained import FaciesModel
+from seisfacies.well_ties.field import TiedWells
 
 
 def scores_report(
-    title: str, model: FaciesModel, results: ScoredLines, changes: Changes | None = None
+    title: str,
+    model: FaciesModel,
+    results: ScoredLines,
+    changes: Changes | None = None,
+    tied: TiedWells | None = None,
+    at_wells: Sequence[Picture] = (),
 ) -> Report:
     report = _start(title, model)
+    add_misties(report, results.scores)
+    if at_wells:
+        report.heading("Sections through the wells")
+        _add_sections(report, model, at_wells)
+    if tied:
+        add_ties(report, tied)
     _add_errors(report, results.scores)
     if changes and changes.rows:
         from seisfacies.reports.figures import shifts_figure  # `predict` needs no matplotlib.
@@ -45,6 +60,7 @@ def add_account(report: Report, lines: Sequence[str]) -> None:
 def prediction_report(title: str, run: Run, surveys: Sequence[Maps]) -> Report:
     model = surveys[0].model
     report = _start(title, model)
+    add_misties(report, run.metrics)
     _add_errors(report, run.metrics)
     if changes := run.preprocessing["changes"]:
         _add_changes(report, changes)
@@ -115,13 +131,16 @@ def _add_changes(report: Report, rows: list[dict[str, Any]]) -> None:
 
 
 def _add_sections(report: Report, model: FaciesModel, pictures: Sequence[Picture]) -> None:
+    overlay = cache(partial(WellOverlay, model.wells))
     for picture in pictures:
-        plot = section_plot(picture, [*model.classes.values()])
+        wells = overlay(picture.survey).on_line(picture.line)
+        plot = section_plot(picture, [*model.classes.values()], wells)
         report.plot(plot, line_name(picture.survey, picture.line))
 
 
 def _add_maps(report: Report, maps: Maps) -> None:
     geometry = maps.survey.geometry
+    wells = {"wells": WellOverlay(maps.model.wells, maps.survey).on_map()}
     if horizons := maps.horizons():
         report.heading("Horizons")
         report.text(
@@ -129,15 +148,15 @@ def _add_maps(report: Report, maps: Maps) -> None:
             f"Confidence is the chance that it lies within {CONFIDENCE_REACH} samples of the point."
         )
     for name, horizon in horizons.items():
-        report.plot(structure_plot(geometry, name, horizon), name)
+        report.plot(structure_plot(geometry, name, horizon) | wells, name)
 
     if thickness := maps.thickness():
         report.heading("Thickness")
-        report.plot(thickness_plot(geometry, thickness), "Vertical thickness.")
+        report.plot(thickness_plot(geometry, thickness) | wells, "Vertical thickness.")
 
     report.heading("Where to interpret next")
     report.plot(
-        confidence_plot(geometry, maps.confidence.numpy()),
+        confidence_plot(geometry, maps.confidence.numpy()) | wells,
         "The lines below hold the most doubt, away from the edges, the picks and each other.",
     )
     report.table(

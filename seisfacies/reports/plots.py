@@ -20,7 +20,7 @@ CONTOURS = 12
 Plot = dict[str, Any]
 
 
-def section_plot(picture: Picture, names: Sequence[str]) -> Plot:
+def section_plot(picture: Picture, names: Sequence[str], wells: Plot | None = None) -> Plot:
     """The prediction and its confidence over the seismic, beside the labels if there are any."""
 
     def small(values: np.ndarray, kind: str) -> Plot:
@@ -39,6 +39,7 @@ def section_plot(picture: Picture, names: Sequence[str]) -> Plot:
         "confidence": small(np.round(100 * picture.confidence * (picture.predicted >= 0)), "uint8"),
         "names": list(names),
         "colours": class_colours(len(names)),
+        "wells": wells if wells and wells["wells"] else None,
     }
 
 

@@ -10,7 +10,15 @@ from common.errors import InputError
 from common.reports.arrays import packed, pooled, thinned
 from seisfacies.io.survey import Line
 from seisfacies.reports.axes import survey_axes
-from seisfacies.viewer.messages import MapRequest, NewName, Nothing, Place, Stroke, Update
+from seisfacies.reports.wells.overlay import WellOverlay
+from seisfacies.viewer.messages import (
+    MapRequest,
+    NewName,
+    Nothing,
+    Place,
+    Stroke,
+    Update,
+)
 from seisfacies.viewer.overlays import Overlays, next_line
 from seisfacies.viewer.picking.picks import Edit, HorizonEdit, Renaming
 from seisfacies.viewer.picking.tools import HorizonTools, brush
@@ -32,6 +40,8 @@ class Actions:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._overlays = [*map(Overlays, workspace.picks, workspace.surveys)]
+        tied = workspace.wells.tied
+        self._wells = [WellOverlay(tied.wells, survey, tied.ties) for survey in workspace.surveys]
         self._slices = cache(Slices)
         self._load = lru_cache(KEPT_RUNS)(self._load_run)
         # Nothing slow is done under the first lock, so the page never waits for a network.
@@ -39,10 +49,17 @@ class Actions:
 
     def surveys(self, _: Nothing) -> Answer:
         surveys = [
-            {"name": survey.name, "is3d": survey.geometry.is_3d, **survey_axes(survey.geometry)}
-            for survey in self._workspace.surveys
+            {
+                "name": survey.name,
+                "is3d": survey.geometry.is_3d,
+                "attributes": [attribute.name for attribute in survey.attributes],
+                "wells": wells.on_map(),
+                **survey_axes(survey.geometry),
+            }
+            for survey, wells in zip(self._workspace.surveys, self._wells, strict=True)
         ]
-        return {"surveys": surveys, "folder": str(self._workspace.folder)}
+        rocks = [*self._wells[0].rocks.items()]
+        return {"surveys": surveys, "rocks": rocks, "folder": str(self._workspace.folder)}
 
     def state(self, _: Nothing) -> Answer:
         """All that may have changed, by this tab or by another."""
@@ -54,7 +71,7 @@ class Actions:
                 "runs": [*workspace.runs()],
                 "exports": {key: str(path) for key, path in workspace.exports().items()},
                 "revision": workspace.revision,
-                "horizons": [*dict.fromkeys(n for each in workspace.picks for n in each.horizons)],
+                "horizons": workspace.horizons,
                 "bodies": sorted({name for each in workspace.picks for name in each.classes}),
                 "canUndo": bool(workspace.undoable),
                 "canRedo": bool(workspace.redoable),
@@ -62,13 +79,15 @@ class Actions:
 
     def seismic(self, place: Place) -> Answer:
         survey = self._overlay(place).survey
+        if place.channel > len(survey.attributes):
+            raise InputError("No such attribute. Load the page again.")
+        shown = (survey, *survey.attributes)[place.channel]
+        levels = {"scale": shown.scale, "zero": shown.levels.zero if place.channel else 0}
         if place.direction == "slice":
-            amplitudes = self._slices(survey).at(place.position)
-            return {"amplitudes": packed(amplitudes), "scale": survey.scale}
+            return levels | {"amplitudes": packed(self._slices(shown).at(place.position))}
         section, xy = self._section(place), survey.geometry.xy
-        return {
-            "amplitudes": packed(section.amplitudes()),
-            "scale": survey.scale,
+        return levels | {
+            "amplitudes": packed(section.amplitudes(place.channel)),
             "rows": section.rows.tolist(),
             "columns": section.columns.tolist(),
             "xy": None if xy is None else packed(xy[section.rows, section.columns], "float64"),
@@ -88,6 +107,13 @@ class Actions:
                 "painted": packed(overlays.painted(section)),
                 "names": overlays.classes,
             }
+
+    def wells(self, place: Place) -> Answer:
+        self._overlay(place)
+        if place.direction == "slice":
+            return {"marks": self._wells[place.survey].on_map(place.position)}
+        section = self._section(place)
+        return self._wells[place.survey].on_section(section.rows, section.columns)
 
     def prediction(self, place: Place) -> Answer:
         predictions = self._predictions(place.run)

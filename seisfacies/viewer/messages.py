@@ -21,6 +21,7 @@ class Place(BaseModel):
     direction: Literal["inline", "crossline", "traverse", "slice"] = "inline"
     position: Position = 0
     corners: list[tuple[Position, Position]] = Field([], max_length=100)
+    channel: NonNegativeInt = 0  # The amplitudes, and then each attribute.
     run: str | None = None
     name: str = ""
 

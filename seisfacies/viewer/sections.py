@@ -60,11 +60,10 @@ class Section:
         places = self.rows + inlines.start, self.columns + crosslines.start
         return np.ravel_multi_index(places, self.survey.cube.geometry.shape[:2])
 
-    def amplitudes(self) -> np.ndarray:
-        """(sample, trace), NaN where there is no data."""
-        if self.line:
-            return self.survey.section(self.line)
-        return Traverse(self).section(Line("inline", 0))
+    def amplitudes(self, channel: int = 0) -> np.ndarray:
+        """(sample, trace), NaN where there is no data. Channels from 1 on are the attributes."""
+        survey = self.survey if self.line else Traverse(self)
+        return (survey, *survey.attributes)[channel].section(self.line or Line("inline", 0))
 
 
 class Traverse(Survey):

@@ -20,15 +20,16 @@ from common.io.outputs import require_empty
 from common.runs.folder import Run, open_run
 from common.settings import TrainerSettings
 from seisfacies.graph.legend import Legend
-from seisfacies.io.arrays import TiffCube
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_interpretations
+from seisfacies.io.reading import has_masks, open_interpretations
 from seisfacies.settings import PACKAGE
 from seisfacies.viewer.jobs import Job, flags
 from seisfacies.viewer.picking.files import save
 from seisfacies.viewer.picking.importing import import_labels
 from seisfacies.viewer.picking.picks import Edit, Picks
+from seisfacies.viewer.wells import Wells, open_wells
+from seisfacies.well_ties.field import TiedWells
 
 MANIFEST = "viewer.json"
 # A quick update's steps: with a horizon or a body that is new to the run, and with none.
@@ -59,9 +60,10 @@ class Workspace:
         self, folder: Path, surveys: list[CubeSurvey], setup: Setup, run: Path | None
     ) -> None:
         self.folder, self.surveys, self.setup = folder.resolve(), surveys, setup
-        self._has_sections = isinstance(surveys[0].cube, TiffCube)
+        self._has_sections = setup.seismic.is_dir() or surveys[0].is_picture
         self._manifest = self._open_manifest()
         self.picks = self._picks_in("picks")
+        self.wells = Wells(TiedWells([]), [], [])
         self.revision = 0
         self.job: Job | None = None
         self.undoable: list[tuple[Picks, Edit]] = []
@@ -74,7 +76,18 @@ class Workspace:
         runs = self.runs()
         self.choose(self._manifest["run"] if self._manifest["run"] in runs else [None, *runs][-1])
 
-    def import_from(self, labels: Path | None) -> None:
+    def open_labels(self, labels: Path | None) -> None:
+        if labels or has_masks(self.setup.seismic):
+            self._import_from(labels)
+        self.wells = open_wells(self.surveys, self.picks, labels, self.setup.options)
+
+    @property
+    def horizons(self) -> list[str]:
+        """Those of the wells' tops, and those that are picked."""
+        picked = (name for each in self.picks for name in each.horizons)
+        return [*dict.fromkeys([*self.wells.horizons, *picked])]
+
+    def _import_from(self, labels: Path | None) -> None:
         """Copy the user's labels among the picks, unless they are as they last were."""
         source = (labels or self.setup.seismic).resolve()
         paths = sorted(source.iterdir()) if source.is_dir() else [source]
@@ -83,7 +96,7 @@ class Workspace:
             return
         whole = replace(self.setup.options, inlines=None, crosslines=None, samples=None)
         names, earlier = [survey.name for survey in self.surveys], self._picks_in("imported")
-        for each in open_interpretations(self.setup.seismic, labels, whole):
+        for each in open_interpretations(self.setup.seismic, labels, whole, with_wells=False):
             index = names.index(each.survey.name)
             import_labels(each, self.picks[index], earlier[index])
             for line in each.account:
@@ -133,13 +146,11 @@ class Workspace:
     def update(self, thorough: bool) -> None:
         """Start `fit` on a copy of the picks, so that the user can go on picking."""
         out, setup = self._next("runs"), self.setup
-        if not any(path.is_file() for path in (self.folder / "picks").rglob("[!.]*")):
-            raise InputError("There are no picks yet. Name a horizon, and pick it on a line.")
-        labels = shutil.copytree(self.folder / "picks", out.with_name(f"{out.name}_picks"))
+        labels = self._copy_labels(out.with_name(f"{out.name}_picks"))
         data = {"seismic": setup.seismic, "labels": labels} | asdict(setup.options)
         trainer = setup.trainer
         if not thorough:
-            data["self_training"] = False
+            data |= {"self_training": False, "well_folds": 0}
             steps = trainer.max_steps or (
                 FURTHER_STEPS if self._knows_every_name() else FIRST_STEPS
             )
@@ -165,6 +176,19 @@ class Workspace:
         }
         return {key: path for key, path in folders.items() if (path / "report.html").is_file()}
 
+    def _copy_labels(self, folder: Path) -> Path:
+        """Fill a new folder with the picks, and with the wells' tables."""
+        if any(path.is_file() for path in (self.folder / "picks").rglob("[!.]*")):
+            shutil.copytree(self.folder / "picks", folder)
+        elif not self.wells.tables:
+            raise InputError("There are no picks yet. Name a horizon, and pick it on a line.")
+        folder.mkdir(parents=True, exist_ok=True)
+        for table in self.wells.tables:
+            if table.resolve().parent != self.folder / "picks":
+                is_taken = (folder / table.name).exists()
+                shutil.copyfile(table, folder / ("wells_" * is_taken + table.name))
+        return folder
+
     def _picks_in(self, name: str) -> list[Picks]:
         folder, is_lone = self.folder / name, not self._has_sections
         return [
@@ -177,7 +201,7 @@ class Workspace:
         legend = Legend.from_plain(self.open_run(self.run).preprocessing)
         tables = legend.classes, legend.horizons, legend.tops, legend.bases
         known = {str(each) for table in tables for pair in table.items() for each in pair}
-        return all(known >= {*picks.horizons, *picks.classes} for picks in self.picks)
+        return known >= {*self.horizons, *(name for picks in self.picks for name in picks.classes)}
 
     def _flags(self, data: dict[str, Any], trainer: TrainerSettings) -> list[str]:
         usual = asdict(TrainerSettings())

@@ -7,6 +7,7 @@ import { contourPoints } from "./contours.js";
 import { logPlot } from "./logs.js";
 import { Plot } from "./plot.js";
 import { CLIP_RMS, classText, drawClasses, drawDoubt, drawSeismic } from "./section.js";
+import { drawWells, drawWellsOnMap, boreholeText } from "./wells.js";
 
 const HINT = "Click, then turn the wheel to zoom. Drag to pan.";
 const DRAWN_AT_ONCE = 6;
@@ -30,19 +31,20 @@ function linkedPanels({ x, y }, panels, readout) {
 }
 
 function sectionPlot(section, readout) {
-  const { amplitudes, labels, classes, confidence, names, colours } = section;
+  const { amplitudes, labels, classes, confidence, names, colours, wells } = section;
   const toggle = (checked) => element("input", { type: "checkbox", checked, onchange: redraw });
-  const [facies, doubt] = [toggle(true), toggle(false)];
+  const [facies, doubt, showsWells] = [toggle(true), toggle(false), toggle(true)];
   const painter = (shown) => (plot) => {
     drawSeismic(plot, amplitudes, CLIP_RMS);
     if (facies.checked) drawClasses(plot, shown, colours, 0.45);
     if (doubt.checked && shown === classes) drawDoubt(plot, confidence);
+    if (wells && showsWells.checked) drawWells(plot, wells);
   };
   const describe = (plot, at) => {
     const [label, amplitude] = [labels && names[plot.lookUp(labels, at)], plot.lookUp(amplitudes, at)];
     if (Number.isNaN(amplitude)) return ["No data"];
     const strength = `Amplitude ≈ ${shortNumber(amplitude * section.scale, 2)}`;
-    return [strength, label && `Label: ${label}`, classText(plot, section, at)];
+    return [strength, label && `Label: ${label}`, classText(plot, section, at), wells && boreholeText(plot, wells, at)];
   };
   const panels = [{ title: "Predicted", paint: painter(classes), describe }];
   if (labels) panels.unshift({ title: "Labels", paint: painter(labels), describe });
@@ -52,7 +54,9 @@ function sectionPlot(section, readout) {
   }
   const controls = [element("label", {}, facies, "Facies"), element("label", {}, doubt, "Low confidence, in red")];
   const legend = element("div", {}, ...controls, ...names.map((name, i) => key(name, colours[i])));
-  return { plots, parts: [...parts, legend] };
+  const rocks = wells?.rocks.map((rock) => key(...rock));
+  const wellKeys = wells ? element("div", {}, element("label", {}, showsWells, "Wells"), ...rocks) : "";
+  return { plots, parts: [...parts, legend, wellKeys] };
 }
 
 function mapPlot(maps, readout) {
@@ -62,6 +66,7 @@ function mapPlot(maps, readout) {
       plot.raster(values, rampPaint(ramp, ...range));
       plot.curve(contours, { colour: "#000a", width: 0.6 });
       if (picked) plot.raster(picked, classPaint([null, "#ff0000"]));
+      drawWellsOnMap(plot, maps.wells ?? []);
     };
     const describe = (plot, at) => {
       const value = plot.lookUp(values, at);

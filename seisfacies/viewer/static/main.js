@@ -1,6 +1,7 @@
 // Starts the page, and moves it from line to line.
 
 import { clamp, nearestPosition, positionOf, shortNumber, valueAt } from "./arrays.js";
+import { startWells } from "./boreholes.js";
 import { startMap } from "./map.js";
 import { startModel } from "./model.js";
 import { startPicking } from "./picking.js";
@@ -61,6 +62,9 @@ function startControls(plot) {
   $("survey").append(...state.surveys.map(({ name }, index) => new Option(name, index)));
   $("title").hidden = !($("survey").hidden = state.surveys.length === 1);
   $("survey").onchange = () => openSurvey(Number($("survey").value));
+  $("channel").append(...state.surveys[0].attributes.map((name) => new Option(name)));
+  $("channel").hidden = $("channel").length === 1;
+  $("channel").onchange = changed;
   $("direction").onchange = () => turn($("direction").value, plot);
   $("back").onclick = () => step(-1);
   $("forward").onclick = () => step(1);
@@ -90,6 +94,7 @@ function startKeys(plot, toolKeys) {
     "]": () => gain(3),
     f: () => $("show-facies").click(),
     h: () => $("show-horizons").click(),
+    w: () => $("show-wells").click(),
     n: () => currentSurvey().is3d && $("next").click(),
     u: () => $("update").click(),
     "ctrl+z": (event) => $(event.shiftKey ? "redo" : "undo").click(),
@@ -119,12 +124,13 @@ async function poll() {
   setTimeout(poll, POLL_MS);
 }
 
-const { surveys, folder } = await ask("surveys");
-Object.assign(state, { surveys, server: await ask("state") });
+const { surveys, rocks, folder } = await ask("surveys");
+Object.assign(state, { surveys, rocks, server: await ask("state") });
 const plot = startView();
 startControls(plot);
 startKeys(plot, startPicking(plot));
 startMap(go);
+startWells(go, openSurvey);
 startModel();
 tell(`Every edit is saved in ${folder}`);
 const saved = savedPlace();

@@ -5,6 +5,7 @@ import { classPaint, colourBar, rampPaint } from "./colours.js";
 import { Plot } from "./plot.js";
 import { $, ask, changed, complain, currentSurvey, follow, onChange, state, tell } from "./state.js";
 import { drawMark } from "./view.js";
+import { drawWellsOnMap } from "./wells.js";
 
 /** The corners of the traverse that is being drawn. */
 let corners = null;
@@ -44,7 +45,7 @@ export function startMap(go) {
     changed();
   };
   $("next").onclick = () => ask("next_line", { ...state.place, run: state.server.run }).then(go, complain);
-  $("map-shows").onchange = changed;
+  $("map-shows").onchange = $("show-wells").onchange = changed;
 }
 
 function wanted() {
@@ -79,6 +80,7 @@ function paint(plot) {
   if (corners || direction === "traverse") {
     for (const [row, column] of path) drawMark(plot, column, row, "#ff4b4b", 3);
   }
+  if ($("show-wells").checked) drawWellsOnMap(plot, currentSurvey().wells);
 }
 
 function valueText(value) {

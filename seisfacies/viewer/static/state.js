@@ -6,6 +6,8 @@ export const $ = (id) => document.getElementById(id);
 
 export const state = {
   surveys: [],
+  /** Each lithology of the wells, with its colour. */
+  rocks: [],
   /** The server's last word: revision, names, runs and job. */
   server: null,
   /** Where the user is going. The address keeps it, so that a reload returns there. */

@@ -3,7 +3,8 @@
 import { axisText, nearestPosition, shortNumber } from "./arrays.js";
 import { Plot } from "./plot.js";
 import { CLIP_RMS, classText, drawClasses, drawDoubt, drawHorizon, drawSeismic } from "./section.js";
-import { $, colourOf, follow, state } from "./state.js";
+import { $, colourOf, currentSurvey, follow, state } from "./state.js";
+import { drawWells, drawWellsOnMap, boreholeText } from "./wells.js";
 
 const PICKED = { width: 3 };
 const PREDICTED = { width: 1.5, dash: [7, 5] };
@@ -11,12 +12,13 @@ const COMPARED = { width: 1, dash: [2, 4], colour: "#ffffff" };
 
 export function startView() {
   const plot = new Plot($("section"), { paint, hover: (place) => readOut(plot, place) });
-  follow("seismic", () => state.place, (seismic, place) => {
+  follow("seismic", () => ({ ...state.place, channel: $("channel").selectedIndex }), (seismic, place) => {
     if (!seismic) return;
     state.shown = { place, seismic };
     plot.setAxes(...axesOf(state.shown));
   });
   followOverlay(plot, "picks", "picks", () => ({ revision: state.server.revision }));
+  followOverlay(plot, "wells", "wells", () => currentSurvey().wells.length && {});
   followOverlay(plot, "prediction", "prediction", () => state.server.run && { run: state.server.run });
   followOverlay(plot, "compared", "prediction", () => $("compared").value && { run: $("compared").value });
   for (const id of ["gain", "ramp", "reversed", "layers"]) $(id).oninput = () => plot.draw();
@@ -51,7 +53,7 @@ function axesOf({ place, seismic }) {
 }
 
 function paint(plot) {
-  const { place, seismic, picks, prediction, compared } = state.shown;
+  const { place, seismic, picks, prediction, compared, wells } = state.shown;
   const clip = (CLIP_RMS * seismic.scale) / 2 ** $("gain").value;
   drawSeismic(plot, seismic.amplitudes, $("reversed").checked ? -clip : clip, $("ramp").value);
   if (prediction && $("show-facies").checked) drawClasses(plot, prediction.classes, prediction.colours);
@@ -63,6 +65,10 @@ function paint(plot) {
     }
   }
   if (picks && $("show-picks").checked) drawPicks(plot, picks, prediction);
+  if (wells && $("show-wells").checked) {
+    if (wells.marks) drawWellsOnMap(plot, wells.marks);
+    else drawWells(plot, wells, { colourOf, synthetics: $("show-synthetics").checked });
+  }
   plot.sketch?.();
   // For whoever drives the page: what this frame shows.
   const drawn = [place.direction, place.position, prediction?.run].filter((each) => each !== undefined);
@@ -120,7 +126,7 @@ function drawAbsent(plot, trace, index, colour) {
 
 function readOut(plot, at) {
   if (!at) return void ($("readout").textContent = "");
-  const { place, seismic, prediction, picks } = state.shown;
+  const { place, seismic, prediction, picks, wells } = state.shown;
   const survey = state.surveys[place.survey];
   const trace = nearestPosition(plot.axes.x, at.x);
   const [row, column, sample] = seismic.rows
@@ -137,7 +143,8 @@ function readOut(plot, at) {
     survey.crossline.count > 1 && axisText(survey.crossline, column),
     axisText(survey.sample, sample),
     Number.isFinite(x) && `X ${x.toFixed(1)}  Y ${y.toFixed(1)}`,
-    Number.isNaN(amplitude) ? "No data" : `Amplitude ${shortNumber(amplitude, 4)}`,
+    Number.isNaN(amplitude) ? "No data" : `${$("channel").options[place.channel].text} ${shortNumber(amplitude + seismic.zero, 4)}`,
+    wells?.wells && $("show-wells").checked && boreholeText(plot, wells, at),
     prediction && classText(plot, prediction, at),
     own ? `Your pick: ${own}` : near(prediction?.horizons),
     ...(absent ?? []).map(([name]) => `${name} is absent`),

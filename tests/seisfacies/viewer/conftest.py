@@ -11,6 +11,7 @@ from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
 from seisfacies.viewer.actions import Actions
 from seisfacies.viewer.workspace import Setup, Workspace
+from tests.seisfacies.well_ties.conftest import oil_field, write_segy  # noqa: F401
 
 
 @pytest.fixture
@@ -30,8 +31,7 @@ def opened(tmp_path):
     def open_viewer(seismic, labels=None, run=None, **options):
         setup = Setup(seismic, ReadOptions(**options), None, TrainerSettings(max_steps=2))
         workspace = Workspace(tmp_path / "out", open_seismic(seismic, setup.options), setup, run)
-        if labels:
-            workspace.import_from(labels)
+        workspace.open_labels(labels)
         return workspace, Actions(workspace)
 
     return open_viewer
