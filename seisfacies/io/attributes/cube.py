@@ -7,13 +7,12 @@ every survey, so it keeps the scale that it had in training, and has no gain and
 
 import copy
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from common.errors import InputError
-from seisfacies.io.amplitudes import SLIGHT, Levels, find_levels, muted
+from seisfacies.io.amplitudes import SLIGHT, Levels, muted
 from seisfacies.io.cube import UNDEFINED, CubeSurvey, narrow
 from seisfacies.io.labels.painted.base import OTHER_NULLS
 from seisfacies.io.survey import ALL, Line, Survey, digest
@@ -56,13 +55,15 @@ class Attribute(Survey):
     Attributes:
         profile: Its own. The sections of a folder share one, so that a value means the same on all.
         coverage: The share of the survey's live samples at which it has a value.
+        mute: 0 where that cannot be a value, as in impedance. It can in a probability or a dip.
     """
 
     profile: Profile
     coverage: float
+    mute: float | None = None
 
     def __init__(self, name: str, own: CubeSurvey, survey: CubeSurvey) -> None:
-        self.name, self.cube = name, own.cube
+        self.name, self.cube, self.is_picture = name, own.cube, own.is_picture
         self.geometry, self._whole_geometry = survey.geometry, survey.whole.geometry
         self._window = *survey.window[:2], own.window[2]
 
@@ -83,13 +84,12 @@ class Attribute(Survey):
 
     def scale_as(self, profile: Profile) -> None:
         """From now on, read it as the attribute that has this profile."""
-        self.is_wiggle = profile.is_wiggle
-        if profile.is_wiggle:
-            self.levels = find_levels(self.sample, self.cube.is_picture)
-        else:
+        if not profile.is_wiggle:
             self.levels = Levels(profile.median, self.mute, profile.spread)
+        elif not self.is_wiggle:
+            del self.levels  # A wiggle finds its own, as a survey does.
+        self.is_wiggle = profile.is_wiggle
 
-    @cached_property
     def sample(self) -> np.ndarray:
         """Its probe or, if that is constant, the first inline that is not."""
         whole, samples = self.whole, self.geometry.shape[2]
@@ -99,13 +99,6 @@ class Attribute(Survey):
         inlines = (whole.read_stored(*line.slices).reshape(-1, samples) for line in lines)
         return next(filter(_varies, inlines), probe)
 
-    @cached_property
-    def mute(self) -> float | None:
-        """0 where that cannot be a value, as in impedance. It can in a probability or a dip."""
-        values = self.sample[np.isfinite(self.sample) & (self.sample != 0)]
-        is_measured = len(np.unique(values)) >= MIN_DISTINCT
-        return 0.0 if is_measured and np.percentile(values, 1) > 1 else None
-
     def without_mutes(self, stored: np.ndarray) -> np.ndarray:
         return stored if self.mute is None else np.where(muted(stored), np.nan, stored)
 
@@ -114,8 +107,13 @@ def describe(attributes: Sequence[Attribute], surveys: Sequence[Survey]) -> None
     """Find the profile of one attribute, which is `attributes` on `surveys`, and scale it so."""
     step = -(-len(surveys) // PROFILED_SECTIONS)
     few = attributes[::step]
-    values = np.concatenate([each.without_mutes(each.sample).ravel() for each in few])
+    values = np.concatenate([each.sample()[:: len(few)].ravel() for each in few])
     values = values[np.isfinite(values)].astype(float)
+    others = values[values != 0]
+    if len(np.unique(others)) >= MIN_DISTINCT and np.percentile(others, 1) > 1:
+        values = others
+        for attribute in attributes:
+            attribute.mute = 0.0
     if not _varies(values):
         raise InputError(
             f"--data.attributes, {few[0].name}: holds a single value. Export it again."

@@ -14,6 +14,7 @@ from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Geometry, span
 
 MAX_ATTRIBUTES = 15
+FOR_EVERY_FILE = ("vertical_unit", "axes", "resample", "record")
 MIN_SHIFT = 1.5  # In map units. Programs round coordinates differently.
 
 Opener = Callable[[Path | np.ndarray, ReadOptions], list[CubeSurvey]]
@@ -40,26 +41,32 @@ def _open(
     options: ReadOptions,
     open_cubes: Opener,
 ) -> list[CubeSurvey]:
-    """The options describe the survey's file. Another program may have written this one."""
     origin = source if isinstance(source, Path) else f"--data.attributes, {name}"
+    unread, mismatches = [], []
+    for way in _ways_to_read(options, surveys[0]):
+        try:
+            opened = open_cubes(source, way)
+        except InputError as error:
+            unread.append(str(error))
+            continue
+        try:
+            paired = zip(_paired(opened, surveys, origin), surveys, strict=True)
+            return [_on_grid(*pair, options, origin) for pair in paired]
+        except InputError as error:
+            mismatches.append(error)
+    if mismatches:
+        raise mismatches[0]
+    caveat = "\nThat option holds for the survey too: export both alike."
+    raise InputError(unread[0] + (caveat if "--data." in unread[0] else ""))
+
+
+def _ways_to_read(options: ReadOptions, survey: CubeSurvey) -> list[ReadOptions]:
+    """The options describe the survey's file. Another program may have written an attribute's."""
     alike = replace(options, attributes=None, inlines=None, crosslines=None, samples=None)
-    alike.vertical_unit = options.vertical_unit or surveys[0].geometry.unit
-    plain = ReadOptions(vertical_unit=alike.vertical_unit, axes=options.axes)
-    tried: list[ReadOptions] = []
-    errors = []
-    for way in replace(alike, sample_format=None), plain, alike:
-        if way not in tried:
-            tried.append(way)
-            try:
-                paired = zip(
-                    _paired(open_cubes(source, way), surveys, origin), surveys, strict=True
-                )
-                return [_on_grid(*pair, options, origin) for pair in paired]
-            except InputError as error:
-                errors.append(error)
-    if "--data." in str(errors[0]).partition(": ")[2] and "survey has" not in str(errors[0]):
-        raise InputError(f"{errors[0]}\nThat option holds for the survey too: export both alike.")
-    raise errors[0]
+    alike.vertical_unit = options.vertical_unit or survey.geometry.unit
+    plain = ReadOptions(**{name: getattr(alike, name) for name in FOR_EVERY_FILE})
+    ways = [replace(alike, sample_format=None), plain, alike]
+    return [way for index, way in enumerate(ways) if way not in ways[:index]]
 
 
 def _paired(

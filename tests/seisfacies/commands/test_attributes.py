@@ -7,13 +7,14 @@ import torch
 
 from common.errors import InputError
 from common.runs.folder import open_run
+from common.settings import TrainerSettings
 from seisfacies import api
 from seisfacies.data.synthetic import write_synthetic_survey
 from seisfacies.inference.channels import adopt_attributes
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
 from seisfacies.io.survey import Line
-from seisfacies.settings import DataSettings
+from seisfacies.settings import DataSettings, ModelSettings
 from seisfacies.trained import FaciesModel
 from seisfacies.viewer.sections import Section, Traverse
 
@@ -100,3 +101,20 @@ def test_a_traverse_carries_them(gas):
     (survey,), line = open_seismic(gas / "survey.sgy", options), Line("crossline", 7)
     along = Traverse(Section.along(survey, line)).channels(Line("inline", 0))
     np.testing.assert_array_equal(along, survey.channels(line))
+
+
+def test_arrays_self_train_and_are_tested_on_another_survey(gas, tmp_path, monkeypatch):
+    monkeypatch.setattr("seisfacies.inference.pseudo_labels.MIN_CONFIDENCE", 0)
+    monkeypatch.setattr("seisfacies.inference.pseudo_labels.LINES_PER_DIRECTION", 2)
+    stack, impedance = (segyio.tools.cube(gas / f"{name}.sgy") for name in ("survey", "impedance"))
+    labels = np.full(stack.shape, 255)
+    labels[20] = np.arange(64) // 32
+    tested = {"test_seismic": stack[20:21, ::-1], "test_attributes": impedance[20:21, ::-1]}
+    data = DataSettings(
+        seismic=stack, attributes=[impedance], labels=labels, test_labels=labels[20:21], **tested
+    )
+    model, trainer = ModelSettings(network="unet", widths=(4,) * 5), TrainerSettings(max_steps=6)
+    run = api.fit(data=data, out=tmp_path / "run", model=model, trainer=trainer)
+    assert "self-training" in (run.folder / "curves.csv").read_text()
+    api.predict(run, stack, data=ReadOptions(attributes=[impedance]), out=tmp_path / "result")
+    assert np.load(tmp_path / "result/facies.npy").shape == stack.shape

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import product
 
 import numpy as np
@@ -9,6 +10,7 @@ from common.errors import InputError
 from seisfacies.io.attributes.matching import profiles_of
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
+from seisfacies.io.survey import Line
 
 
 def scaled(survey):
@@ -116,3 +118,24 @@ def test_the_lines_of_a_folder_are_paired_by_name_and_share_a_scale(cubes, tmp_p
     (tmp_path / "impedance/1.tif").unlink()
     with pytest.raises(InputError, match="impedance: lacks 1"):
         open_seismic(tmp_path / "stack", options)
+
+
+def test_lines_of_unlike_records_are_put_on_one_axis_with_their_attributes(lines):
+    surveys = open_seismic(lines[0], ReadOptions(attributes=[lines[0]], resample=2))
+    assert len(surveys) == 5
+    for survey in surveys:
+        amplitudes, same = scaled(survey)
+        assert_allclose(same, amplitudes, atol=0.05)
+
+
+def test_memory_does_not_grow_with_the_cubes(tmp_path, survey_of):
+    def peak(inlines):
+        np.save(path := tmp_path / f"{inlines}.npy", np.tile(inline, (inlines, 1, 1)))
+        tracemalloc.start()
+        survey_of(path, attributes=[path]).channels(Line("crossline", 3))
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most
+
+    inline = np.random.default_rng(0).normal(size=(256, 64)).astype(np.float32)
+    assert peak(512) < 1.2 * peak(32)
