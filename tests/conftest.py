@@ -42,7 +42,7 @@ def server(tmp_path, monkeypatch):
     """A loopback server of `server.files`, which answers ranges.
 
     It cuts the connection halfway for names in `server.cut`, and first gives each of
-    `server.faults`: a status, "cut", "page" or "whole".
+    `server.faults`: a status, "cut", "hang up", "page" or "whole".
     """
 
     class Handler(BaseHTTPRequestHandler):
@@ -51,6 +51,8 @@ def server(tmp_path, monkeypatch):
             httpd.requests.append(name)
             httpd.headers.append(self.headers)
             fault = httpd.faults.pop(0) if httpd.faults else None
+            if fault == "hang up":
+                return
             start = 0 if fault == "whole" else int(self.headers.get("Range", "bytes=0-")[6:-1])
             content = httpd.files.get(name, b"")[start:]
             status = (

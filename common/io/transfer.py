@@ -7,6 +7,7 @@ from pathlib import Path
 import requests
 from requests import exceptions
 from tqdm.auto import tqdm
+from urllib3.exceptions import ProtocolError, ReadTimeoutError
 
 # Zenodo has refused the default agent of requests. Ranges count the bytes of an unencoded file.
 HEADERS = {"User-Agent": "subsurface-geology/0.1", "Accept-Encoding": "identity"}
@@ -29,7 +30,7 @@ def transfer(url: str, partial: Path) -> None:
         try:
             return _fetch_rest(url, partial)
         except requests.RequestException as error:
-            has_answered |= not isinstance(error, exceptions.ConnectionError)
+            has_answered |= _is_cut(error) or not isinstance(error, exceptions.ConnectionError)
             if _size(partial) > most:
                 failures, most, has_answered = 0, _size(partial), True
             if failures == len(PAUSES) or not (has_answered and _may_pass(error)):
@@ -62,6 +63,11 @@ def _size(partial: Path) -> int:
     return partial.stat().st_size if partial.exists() else 0
 
 
+def _is_cut(error: requests.RequestException) -> bool:
+    """requests gives a server that hangs up or stalls the same error as one that is not there."""
+    return any(isinstance(cause, ProtocolError | ReadTimeoutError) for cause in error.args)
+
+
 def _may_pass(error: requests.RequestException) -> bool:
     if error.response is None:
         return not isinstance(error, ValueError)  # Such as a mistyped proxy.
@@ -86,4 +92,6 @@ def _cause(error: requests.RequestException) -> str:
         exceptions.ReadTimeout: "the server stopped answering",
     }
     known = (cause for kind, cause in causes.items() if isinstance(error, kind))
-    return next(known, "the server could not be reached")
+    return next(
+        known, "the connection was cut" if _is_cut(error) else "the server could not be reached"
+    )

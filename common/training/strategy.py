@@ -1,6 +1,7 @@
 """The hardware and its launcher, as Lightning's Trainer and Fabric take them."""
 
 import logging
+import os
 import warnings
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -13,13 +14,17 @@ from common.errors import InputError
 from common.settings import Hardware
 from common.training.hardware import choose_device, choose_precision, mention
 from common.training.launch import is_torchrun, srun_tasks
+from common.wording import counted
 
 
 def lightning_arguments(hardware: Hardware, *plugins: Any) -> dict[str, Any]:
     device = choose_device(hardware).type
     if device == "cuda":
         if hardware.devices > (count := torch.cuda.device_count()):
-            raise InputError(f"--trainer.devices: this machine has {count} GPUs.")
+            remedy = f"Give --trainer.devices {count}."
+            if "SLURM_JOB_ID" in os.environ:
+                remedy = f"Give SLURM --gpus-per-node={hardware.devices}, and no --gpus-per-task."
+            raise InputError(f"This process sees {counted(count, 'GPU')}. {remedy}")
         if hardware.processes == 1 < count:
             mention(f"One of {count} GPUs is used. --trainer.devices {count} takes all.")
     # Left to itself, Lightning takes any SLURM job for one that srun has started in full.

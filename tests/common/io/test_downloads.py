@@ -73,6 +73,14 @@ def test_a_killed_download_is_finished_by_the_next(server, remote, kept, faults)
     assert server.headers[0]["Range"] == f"bytes={kept}-"
 
 
+def test_a_server_that_hangs_up_before_its_first_byte_is_tried_again(server, remote):
+    server.faults += ["hang up"] * 2
+    assert download(remote).read_bytes() == CONTENT
+    server.faults += ["hang up"] * 10
+    with pytest.raises(InputError, match="the connection was cut"):
+        download(replace(remote, name="other"))
+
+
 def test_a_busy_server_is_given_longer_and_longer_and_then_up(server, remote):
     server.faults += [503, 429, 500]
     assert download(remote).read_bytes() == CONTENT

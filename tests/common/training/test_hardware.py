@@ -70,6 +70,16 @@ def test_a_card_that_torch_has_no_code_for_names_the_build(gpu, caplog, capabili
             hardware.choose_device(Hardware(accelerator="gpu"))
 
 
+def test_too_few_gpus_name_the_remedy_with_and_without_slurm(gpu, monkeypatch):
+    gpu(count=1)
+    monkeypatch.delenv("SLURM_JOB_ID", raising=False)
+    with pytest.raises(InputError, match=r"sees 1 GPU\. Give --trainer\.devices 1"):
+        lightning_arguments(Hardware(devices=2))
+    monkeypatch.setenv("SLURM_JOB_ID", "7")
+    with pytest.raises(InputError, match="--gpus-per-node=2, and no --gpus-per-task"):
+        lightning_arguments(Hardware(devices=2))
+
+
 def test_idle_gpus_are_mentioned(gpu, caplog):
     gpu(count=4)
     lightning_arguments(Hardware())
