@@ -23,6 +23,7 @@ PROFILED_SECTIONS = 8
 PROFILED_TRACES = 1024
 # Over this many periods of the seismic, a wiggle averages to less than this share of its RMS.
 PERIODS, MAX_MEAN = 4, 0.25
+STACK_CORRELATION = 0.5  # A cube that follows the survey so closely is a wiggle in any case.
 MIN_DISTINCT = 32  # With fewer values it is a set of codes, of which 0 may be one.
 
 
@@ -124,7 +125,7 @@ def describe(attributes: Sequence[Attribute], surveys: Sequence[Survey]) -> None
     likeness = [_compare(*pair, median) for pair in zip(few, surveys[::step], strict=True)]
     coverage, correlation, mean = np.mean(likeness, axis=0).tolist()
     is_centred = abs(median) < SLIGHT * spread or abs(median - UNSIGNED_ZEROS).min() <= 1
-    is_wiggle = bool(is_centred and mean < MAX_MEAN)
+    is_wiggle = bool(is_centred and (mean < MAX_MEAN or abs(correlation) > STACK_CORRELATION))
     profile = Profile(few[0].name, is_wiggle, median, spread, correlation, digest(values))
     for attribute in attributes:
         attribute.profile, attribute.coverage = profile, coverage

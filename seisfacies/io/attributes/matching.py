@@ -123,7 +123,7 @@ def _require_alike(expected: Profile, own: Profile) -> None:
 
 def summary(profile: Profile) -> str:
     if profile.is_wiggle:
-        return f"a wiggle with a correlation of {profile.correlation:.2f} with the survey"
+        return f"a wiggle with a correlation of {profile.correlation:z.2f} with the survey"
     return f"a property of {profile.median:.4g} ± {profile.spread:.4g}"
 
 
@@ -144,14 +144,15 @@ def _words(profile: Profile) -> set[str]:
 
 def _distance(expected: Profile, own: Profile) -> float:
     """How unlike they are, in spreads of the expected values. A wiggle's units are arbitrary."""
-    turned = abs(own.correlation - expected.correlation) / CORRELATION_STEP
+    # The survey's polarity changes the sign of a property's correlation.
+    drift = abs(abs(own.correlation) - abs(expected.correlation)) / CORRELATION_STEP
     if expected.is_wiggle:
         if not own.is_wiggle:
-            return DOUBTFUL + turned + abs(own.median) / own.spread
+            return DOUBTFUL + drift + abs(own.median) / own.spread
         is_clear = min(abs(own.correlation), abs(expected.correlation)) > CLEAR_CORRELATION
-        return math.inf if is_clear and own.correlation * expected.correlation < 0 else turned
+        return math.inf if is_clear and own.correlation * expected.correlation < 0 else drift
     shift = abs(own.median - expected.median) / expected.spread
-    return max(shift, abs(math.log2(own.spread / expected.spread)), turned)
+    return max(shift, abs(math.log2(own.spread / expected.spread)), drift)
 
 
 def _names(profiles: Sequence[Profile]) -> str:
