@@ -26,6 +26,8 @@ run = $(RUNS)/$(1)-$(or $(MODEL),$(2))$(if $(paper),-paper)-seed$(SEED)
 f3_run := $(call run,f3,gat_ukan)
 FROM ?= $(firstword $(wildcard $(f3_run)$(args_name)) $(f3_run))
 
+field := $(RUNS)/demo/joined/$(shell date +%Y%m%d-%H%M%S)
+
 # $(call inputs,data set,kind of data)
 inputs = --config $(1) $(if $(DATA),--data.$(2) "$(DATA)") \
 	$(if $(paper),$(addprefix --config ,$(wildcard configs/$(2)_paper.yaml configs/$(1)_paper.yaml)))
@@ -56,9 +58,18 @@ $(INSTALLED): pyproject.toml constraints.txt
 	$(if $(TORCH),@rm -f $(VENV)/installed-*)
 	@touch $@ $(VENV)/installed
 
-demo: $(INSTALLED) ## Train and predict with both models on synthetic data, offline
+demo: $(INSTALLED) ## Run both tools on synthetic data, alone and then joined by wells, offline
 	$(BIN)/seisfacies demo --out "$(RUNS)/demo/seismic"
 	$(BIN)/lithogiat demo --out "$(RUNS)/demo/wells"
+	$(BIN)/python -m benchmarks.synthetic_field "$(field)"
+	$(BIN)/lithogiat fit --data.wells "$(field)/cored" --data.label LITH --data.folds 1 \
+		--model.members 1 --trainer.max_steps 100 --out "$(field)/log_run"
+	$(BIN)/lithogiat predict "$(field)/log_run" "$(field)/logs" --out "$(field)/lithology"
+	$(BIN)/seisfacies fit --data.seismic "$(field)/survey.sgy" \
+		--data.labels "$(field)/lithology/intervals.csv" --data.well_heads "$(field)/well_heads.csv" \
+		--data.time_depth "$(field)/time_depth.csv" --data.deviation "$(field)/deviation.csv" \
+		--trainer.max_steps 200 --out "$(field)/run"
+	$(BIN)/seisfacies predict "$(field)/run" "$(field)/survey.sgy" --out "$(field)/result"
 
 train-f3: $(INSTALLED) ## Train GAT-UKAN on the F3 benchmark, and score its two test blocks
 	$(BIN)/seisfacies $(call fit,f3,gat_ukan,seismic)

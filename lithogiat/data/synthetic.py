@@ -45,16 +45,21 @@ def write_synthetic_wells(folder: Path, seed: int = 0, wells: int = 8, samples: 
             table = table.drop(columns=rng.choice(["PE", "DT", "NPHI"]))
         split = folder / ("test" if number > wells - TEST_WELLS else "train")
         split.mkdir(parents=True, exist_ok=True)
-        _write(split / f"SYNTHETIC-{number:02}.las", table)
+        write_well(split / f"SYNTHETIC-{number:02}.las", table)
 
 
 def _simulate(rng: np.random.Generator, samples: int) -> pd.DataFrame:
-    share, thickness, readings = map(np.array, zip(*ROCKS.values(), strict=True))
-    spread = np.array([spread for _, _, spread in CURVES.values()])
+    share, thickness, _ = map(np.array, zip(*ROCKS.values(), strict=True))
     # Every rock comes early on, so that even a short well has several.
     beds = np.append(rng.permutation(len(ROCKS)), rng.choice(len(ROCKS), samples, p=share))
     bed = np.repeat(np.arange(len(beds)), 3 + rng.gamma(2, thickness[beds] / 2).astype(int))
-    bed = bed[:samples]
+    return simulate_logs(rng, beds, bed[:samples])
+
+
+def simulate_logs(rng: np.random.Generator, beds: np.ndarray, bed: np.ndarray) -> pd.DataFrame:
+    """Return the logs and LITH of `beds`, which are indices into ROCKS, at each sample's `bed`."""
+    readings, samples = np.array([reading for *_, reading in ROCKS.values()]), len(bed)
+    spread = np.array([spread for _, _, spread in CURVES.values()])
     variation = rng.normal(size=(len(beds), 1)) * POROSITY_EFFECT
     variation += 0.6 * rng.normal(size=variation.shape)
     calibration = 0.4 * rng.normal(size=len(CURVES))
@@ -70,7 +75,7 @@ def _simulate(rng: np.random.Generator, samples: int) -> pd.DataFrame:
     return table.round(4).assign(LITH=beds[bed] + 1)
 
 
-def _write(path: Path, table: pd.DataFrame) -> None:
+def write_well(path: Path, table: pd.DataFrame) -> None:
     well = [
         HeaderItem("WELL", "", path.stem, "Well"),
         HeaderItem("FLD", "", "SYNTHETIC", "Generated logs, from no real well"),

@@ -168,6 +168,7 @@ def _intervals(prediction: Prediction, legend: Legend) -> pd.DataFrame:
         "uwi": well.uwi,
         "thickness": ((bases[last] - tops[first]) / abs(source.scale)).round(4),
         "flag": flags.argmax(axis=1),
+        "depth_reference": well.reference,
     }
     return pd.DataFrame(columns)[index[first] >= 0]
 

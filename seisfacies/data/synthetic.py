@@ -11,6 +11,7 @@ from segyio import BinField, TraceField
 FIRST_INLINE, FIRST_CROSSLINE = 100, 300
 INTERVAL_MS = 4
 BIN_M = 25
+ORIGIN = 500_000, 6_000_000
 WAVELET_HZ = 35
 # From the top: each unit's share of the trace, the strength of its beds, their mean spacing in
 # samples, and the strength of its chaotic scatterers.
@@ -161,8 +162,8 @@ def _write_segy(path: Path, amplitudes: np.ndarray) -> None:
             file.header[number] = {
                 TraceField.INLINE_3D: FIRST_INLINE + inline,
                 TraceField.CROSSLINE_3D: FIRST_CROSSLINE + crossline,
-                TraceField.CDP_X: 500_000 + BIN_M * crossline,
-                TraceField.CDP_Y: 6_000_000 + BIN_M * inline,
+                TraceField.CDP_X: ORIGIN[0] + BIN_M * crossline,
+                TraceField.CDP_Y: ORIGIN[1] + BIN_M * inline,
                 TraceField.SourceGroupScalar: 1,
                 TraceField.TraceIdentificationCode: 1,
                 TraceField.TRACE_SAMPLE_COUNT: length,

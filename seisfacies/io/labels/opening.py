@@ -28,7 +28,7 @@ from seisfacies.io.labels.painted.points import ClassifiedPoints
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.sources import LabelSources
 from seisfacies.io.survey import Line, Survey
-from seisfacies.io.wells.labels.lithology import unit_lithology
+from seisfacies.io.wells.labels.lithology import lithology_codes, unit_lithology
 
 Labelled = list[tuple[Survey, Labels]]
 
@@ -126,7 +126,8 @@ def _evidence(
 ) -> Evidence:
     """Horizons are studied on the whole of their survey, so that every part of it agrees."""
     labels = [label for each in interpretations for label in each.labels]
-    known = earlier.classes if earlier and not graph.entities else {}
+    known = earlier.classes if earlier else lithology_codes(interpretations[0].wells)
+    known = {} if graph.entities else known
     known = {value: name for value, name in known.items() if value not in labels}
     painted = Legend.unordered(name_classes(labels, known | graph.facies))
     lines = [(each, line) for each in interpretations for p in each.painted for line in p.lines]

@@ -145,7 +145,7 @@ class _Reader:
         flipped = rows[rows["is_flipped"] & (rows["reference"] == "TVDSS")]
         if len(flipped) and flipped["top"].max() < head.kb:
             raise LeftOut(
-                "negative TVDSS may be above or below sea level here; give MD, or head it Elevation"
+                "its negative TVDSS may be above or below sea level; give MD, or `Top elevation`"
             )
         levels = {"TVD": tvd, "TVDSS": well.tvdss}
         for reference in set(rows["reference"]) - {"MD"}:
@@ -160,8 +160,13 @@ class _Reader:
         beds = rows[rows["is_bed"]].dropna(subset=["top", "base"])
         if doubted := int(beds["is_doubted"].sum()):
             self.account.append(f"{well.name}: {counted(doubted, 'flagged interval')} left out.")
-        kept = beds.loc[~beds["is_doubted"], ["top", "base", "name"]].drop_duplicates()
-        return replace(well, tops=tops, intervals=[*map(Interval._make, kept.to_numpy().tolist())])
+        intervals = [
+            Interval(bed.top, bed.base, bed.name, int(bed.code) if bed.code % 1 == 0 else None)
+            for bed in beds[~beds["is_doubted"]]
+            .drop_duplicates(["top", "base", "name"])
+            .itertuples()
+        ]
+        return replace(well, tops=tops, intervals=intervals)
 
 
 def _in_time(path: WellPath, rows: pd.DataFrame, kb: float) -> tuple[WellPath, np.ndarray]:

@@ -31,7 +31,7 @@ def _place(survey: Survey, track: Track, is_named: bool) -> str:
         geometry.inlines[track.cells[:, 0]],
         geometry.crosslines[track.cells[:, 1]],
     )
-    z = span((geometry.samples[0] + geometry.interval * track.samples).round() + 0.0)
+    z = span((geometry.samples[0] + geometry.interval * track.samples.round()).round(1))
     if geometry.is_3d:
         return f"inline {_numbers(inlines)}, crossline {_numbers(crosslines)}, {z} {geometry.unit}"
     line = f"{survey.name}, " * is_named

@@ -27,11 +27,12 @@ class Top(NamedTuple):
 
 
 class Interval(NamedTuple):
-    """A bed, between two depths in metres along the well."""
+    """A bed, between two depths in metres along the well. Its lithology may have a `code` too."""
 
     top: float
     base: float
     lithology: str
+    code: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,6 +9,8 @@ import pandas as pd
 
 from common.io.outputs import file_name
 from seisfacies.graph.legend import Legend
+from seisfacies.io.labels.painted.base import BLANK
+from seisfacies.io.labels.painted.points import code_in
 from seisfacies.io.wells.tracks import Track
 from seisfacies.io.wells.well import PlacedWell
 
@@ -28,6 +30,14 @@ def sampled_lithology(well: PlacedWell, track: Track) -> tuple[np.ndarray, np.nd
     found = shares.value_counts(normalize=True).loc[lambda share: share > 0.5].index.to_frame()
     found = found[found.iloc[:, 3] != ""]
     return found.iloc[:, :3].to_numpy(int), found.iloc[:, 3].to_numpy(str)
+
+
+def lithology_codes(wells: Sequence[PlacedWell]) -> dict[int, str]:
+    """The name of each code, where the intervals give both, so that the facies keep the codes."""
+    beds = [bed for well in wells for bed in well.intervals if code_in(bed.lithology) is None]
+    return {
+        bed.code: bed.lithology for bed in beds if bed.code is not None and 0 <= bed.code != BLANK
+    }
 
 
 def unit_lithology(wells: Sequence[PlacedWell], legend: Legend) -> dict[int, dict[str, float]]:
