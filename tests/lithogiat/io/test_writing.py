@@ -142,10 +142,10 @@ def test_intervals_end_at_changes_gaps_and_unanswered_depths(las, results, read)
     las("DEPT.F GR.API", [[1, 10], [2, 30], [3, 90], [4, -999.25], [5, 90], [20, 90]])
     path = results(["Sand", "Shale"]) / "intervals.csv"
     assert path.read_text().splitlines()[1:] == [
-        "A,0.5,2.5,Sand,0.8000,ft,Sand,,2.0,0",
-        "A,2.5,3.5,Shale,0.9000,ft,Shale,,1.0,0",
-        "A,4.5,5.5,Shale,0.9000,ft,Shale,,1.0,0",
-        "A,19.5,20.5,Shale,0.9000,ft,Shale,,1.0,0",
+        "A,0.5,2.5,Sand,0.8000,ft,Sand,,2.0,0,MD",
+        "A,2.5,3.5,Shale,0.9000,ft,Shale,,1.0,0,MD",
+        "A,4.5,5.5,Shale,0.9000,ft,Shale,,1.0,0,MD",
+        "A,19.5,20.5,Shale,0.9000,ft,Shale,,1.0,0,MD",
     ]
     labels = read(labels=path).wells[0].labels.tolist()
     assert labels == ["Sand", "Sand", "Shale", None, "Shale", "Shale"]
