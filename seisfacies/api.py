@@ -39,7 +39,7 @@ def inspect(
     """Describe a survey: its geometry, sampling, amplitudes and labels.
 
     Args:
-        seismic: A SEG-Y, .npy or .npz file, or a folder of TIFF sections.
+        seismic: A SEG-Y, .npy or .npz file, or a folder of 2D lines or of section images.
         data: Its labels, and how to read both.
         figure: A new PNG file to draw a base map and a section in.
     """
@@ -128,7 +128,7 @@ def predict(
 
     Args:
         run: The run folder.
-        seismic: A SEG-Y, .npy or .npz file, or a folder of TIFF sections.
+        seismic: A SEG-Y, .npy or .npz file, or a folder of 2D lines or of section images.
         out: A new folder for the results.
         data: How to read the survey, and which part.
         model: How to use the run.
@@ -162,7 +162,7 @@ def view(
     """Look at a survey in the browser, pick it, train on the picks and export the results.
 
     Args:
-        seismic: A SEG-Y, .npy or .npz file, or a folder of TIFF sections.
+        seismic: A SEG-Y, .npy or .npz file, or a folder of 2D lines or of section images.
         run: A run to show, and to train on from.
         out: The folder for the picks, runs and exports. By default, SURVEY_interpretation.
         port: The port to listen on. By default, any free one.

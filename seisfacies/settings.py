@@ -30,8 +30,8 @@ class LabelOptions(ReadOptions):
     """A survey's labels, and how to read both.
 
     Args:
-        labels: A label cube, a folder of masks named by line, or horizons. By default,
-            NAME_mask.png beside each section.
+        labels: A label cube, a folder of masks named by line or section, or horizons. By
+            default, NAME_mask.png beside each section.
     """
 
     labels: Path | np.ndarray | None = None
@@ -49,7 +49,7 @@ class Inputs(LabelOptions):
     """A survey and its labels.
 
     Args:
-        seismic: A SEG-Y, .npy or .npz file, or a folder of TIFF sections.
+        seismic: A SEG-Y, .npy or .npz file, or a folder of 2D lines or of section images.
     """
 
     seismic: Path | np.ndarray | None = None

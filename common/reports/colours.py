@@ -1,5 +1,8 @@
 """The colours of classes, as `#rrggbb`."""
 
+import re
+from collections.abc import Sequence
+
 import numpy as np
 
 # Matplotlib's tab20: twenty distinct colours, the strong ones first.
@@ -18,3 +21,9 @@ def class_colours(count: int) -> list[str]:
     from matplotlib import colormaps, colors  # Slow to import.
 
     return [*map(colors.to_hex, colormaps["turbo"](np.linspace(0, 1, count)))]
+
+
+def colours_of(names: Sequence[str]) -> list[str]:
+    """As `class_colours`, but classes that are named by their colours keep them."""
+    is_named = all(re.fullmatch("#[0-9a-f]{6}", name) for name in names)
+    return [*names] if is_named else class_colours(len(names))

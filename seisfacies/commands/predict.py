@@ -107,7 +107,9 @@ def predict(
     _warn_of_another_length(model, surveys[0])
     model.wells += _further_wells(run, model, options, surveys[0])
     with output_folder(out) if hardware.is_main_process else nullcontext(out / SCRATCH) as scratch:
-        writers = [open_writer(survey, scratch, model.classes) for survey in written]
+        writers = [
+            open_writer(survey, scratch, model.classes, model.legend.colours) for survey in written
+        ]
         processes = Processes(hardware)
         predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
         blocks = [

@@ -25,6 +25,7 @@ class Legend:
         tops: The picked horizon on top of a class, by value.
         bases: The picked horizon at the base of a body, by value.
         parts: For a class that a horizon cuts from a painted one, the painted value.
+        colours: The colour in which the masks' palette shows a value, as #rrggbb.
     """
 
     classes: dict[int, str]
@@ -32,6 +33,7 @@ class Legend:
     tops: dict[int, str] = field(default_factory=dict)
     bases: dict[int, str] = field(default_factory=dict)
     parts: dict[int, int] = field(default_factory=dict)
+    colours: dict[int, str] = field(default_factory=dict)
 
     @classmethod
     def unordered(cls, classes: dict[int, str]) -> Self:
@@ -41,13 +43,14 @@ class Legend:
     def from_plain(cls, saved: Mapping[str, Any]) -> Self:
         classes, *others = (
             {entry["value"]: entry[key] for entry in saved["classes"] if key in entry}
-            for key in ("name", "top", "base", "part_of")
+            for key in ("name", "top", "base", "part_of", "colour")
         )
         return cls(classes, saved["tiers"], *others)
 
     def to_plain(self) -> dict[str, Any]:
         facts: dict[str, Mapping[int, object]]
         facts = {"name": self.classes, "top": self.tops, "base": self.bases, "part_of": self.parts}
+        facts["colour"] = self.colours
         classes = [
             {"value": value} | {key: each[value] for key, each in facts.items() if value in each}
             for value in self.classes

@@ -41,7 +41,7 @@ class ArrayCube(Cube):
             )
         self.origin = origin
         self.axes = _parse_axes(axes) if array.ndim == 3 else (2, 1)
-        self.geometry = _counted_geometry(_as_cube(array, self.axes).shape)
+        self.geometry = counted_geometry(_as_cube(array, self.axes).shape)
 
     def values(self, inlines: slice, crosslines: slice, samples: slice) -> np.ndarray:
         block = _as_cube(self.array, self.axes)[inlines, crosslines, samples]
@@ -92,7 +92,7 @@ class TiffCube(Cube):
                 f"{path}: is {dtype} of shape {shape}. A section is one page of one channel, "
                 f"with at most {MAX_SECTION_SAMPLES:,} samples."
             )
-        self.geometry = _counted_geometry((1, shape[1], shape[0]))
+        self.geometry = counted_geometry((1, shape[1], shape[0]))
 
     def values(self, inlines: slice, crosslines: slice, samples: slice) -> np.ndarray:
         try:
@@ -137,6 +137,6 @@ def _as_cube(array: np.ndarray, axes: tuple[int, ...]) -> np.ndarray:
     return view if view.ndim == 3 else view[None]
 
 
-def _counted_geometry(shape: tuple[int, ...]) -> Geometry:
+def counted_geometry(shape: tuple[int, ...]) -> Geometry:
     inlines, crosslines, samples = (np.arange(size) for size in shape)
     return Geometry(inlines, crosslines, samples.astype(float), None, np.ones(shape[:2], bool))

@@ -14,6 +14,7 @@ from seisfacies.io.arrays import ArrayCube, NpyCube, TiffCube, open_npz
 from seisfacies.io.attributes.opening import attach_attributes
 from seisfacies.io.cube import Cube, CubeSurvey
 from seisfacies.io.horizons.reading import read_picks
+from seisfacies.io.images import ImageCube
 from seisfacies.io.labels.base import Interpretation
 from seisfacies.io.labels.files import (
     CUBES,
@@ -27,6 +28,7 @@ from seisfacies.io.labels.files import (
     why_left_out,
 )
 from seisfacies.io.labels.opening import Labelled, interpret, open_labels
+from seisfacies.io.labels.painted.pictures import MaskFiles
 from seisfacies.io.labels.pairing import own_labels, pair_with_labels
 from seisfacies.io.lines.cube import on_axis_of, on_one_axis
 from seisfacies.io.lines.misties import misties_of_picks
@@ -91,7 +93,11 @@ def open_interpretations(
         add_wells(pairs, tables, options)
     elif all(sources.is_empty for _, sources in pairs):
         return []
-    opened = [open_labels(sources, survey, options) for survey, sources in pairs]
+    masks = MaskFiles(
+        [path for _, each in pairs for path in each.masks], surveys, options.unlabelled
+    )
+    pairs[0][1].account += masks.account
+    opened = [open_labels(sources, survey, options, masks) for survey, sources in pairs]
     of_the_bare = [line for each in opened if not each.coverage.any() for line in each.account]
     opened = [each for each in opened if each.coverage.any()]
     if not opened:
@@ -165,6 +171,8 @@ def _open_cube(path: Path, options: ReadOptions, npz_key: str) -> Cube:
         return NpyCube(path, options.axes)
     if suffix == ".npz":
         return open_npz(path, options.axes, npz_key)
+    if suffix in IMAGES:
+        return ImageCube(path)
     return TiffCube(path) if suffix in TIFFS else SegyCube(path, options, npz_key == "labels")
 
 
@@ -180,7 +188,7 @@ def _sources(
         return LabelSources(cube.origin, cubes=[cube])
     paths = [path for path in files_in(labels) if path not in of_wells]
     cubes = [path for path in paths if _is_label_cube(path, labels, survey)]
-    pictures = [path for path in paths if path.suffix.lower() == ".png"]
+    pictures = [path for path in paths if _is_picture_of_a_line(path, labels)]
     texts = [path for path in paths if path == labels or not why_left_out(path)]
     texts = [path for path in texts if path not in cubes + pictures]
     line = None if survey.cube.geometry.is_3d or not texts else LineNumbers.of(survey)
@@ -199,6 +207,12 @@ def _sources(
     if sources.is_empty and not of_wells:
         raise InputError(f"{labels}: holds no labels. {' '.join(sources.account[:2])}")
     return sources
+
+
+def _is_picture_of_a_line(path: Path, labels: Path) -> bool:
+    """A folder may hold photographs too, so there a JPEG must be named as a mask."""
+    is_named = path == labels or path.stem.lower().endswith("mask") or MASK.search(path.stem)
+    return path.suffix.lower() in (IMAGES if is_named else (".png",))
 
 
 def _is_label_cube(path: Path, labels: Path, survey: CubeSurvey) -> bool:

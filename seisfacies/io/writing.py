@@ -3,16 +3,17 @@
 import io
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from filelock import SoftFileLock
-from PIL import Image
 
 from common.errors import InputError
 from seisfacies.io.arrays import ArrayCube
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels.painted.base import BLANK
+from seisfacies.io.labels.painted.pictures import save_mask
 from seisfacies.io.lines.cube import LineCube, segy_of
 from seisfacies.io.lines.survey import LineSurvey
 from seisfacies.io.records import create_file, write_rows
@@ -46,14 +47,16 @@ class Writer(ABC):
     ) -> None: ...
 
 
-def open_writer(survey: Survey, folder: Path, classes: dict[int, str]) -> Writer:
+def open_writer(
+    survey: Survey, folder: Path, classes: dict[int, str], colours: Mapping[int, str] | None = None
+) -> Writer:
     """The writer for a survey from `open_seismic`. Nothing is written yet."""
     assert isinstance(survey, CubeSurvey)
     if segy_of(survey.cube):
         return SegyWriter(survey, folder, classes)
     if isinstance(survey.cube, ArrayCube):
         return NpyWriter(survey.geometry.shape, survey.cube.axes, folder, classes)
-    return PngWriter(survey, folder, classes)
+    return PngWriter(survey, folder, classes, colours or {})
 
 
 class SegyWriter(Writer):
@@ -134,29 +137,41 @@ class NpyWriter(Writer):
 
 
 class PngWriter(Writer):
-    """`<name>_facies.png`, which holds class values as a mask does."""
+    """`<name>_facies.png`, which holds the classes as the masks did."""
 
-    def __init__(self, survey: Survey, folder: Path, classes: dict[int, str]) -> None:
+    def __init__(
+        self, survey: Survey, folder: Path, classes: dict[int, str], colours: Mapping[int, str]
+    ) -> None:
         if min(classes) < 0 or max(classes) > np.iinfo(np.uint16).max:
             raise InputError(
                 f"{survey.name}: a PNG holds 0 to 65,535, but the classes run from {min(classes)} "
                 f"to {max(classes)}. Save the section as .npy, and predict on that."
             )
         self._path = folder / f"{survey.name}_facies.png"
+        self._draft = folder / f".{survey.name}_facies.npz"
+        self._legend = classes, colours
         self._dtype = np.min_scalar_type(max(classes))
         _, traces, samples = survey.geometry.shape
         self._shape = samples, traces
         self.bytes_needed = samples * traces * self._dtype.itemsize
 
     def create(self) -> None:
-        Image.fromarray(np.full(self._shape, BLANK, self._dtype)).save(self._path)
+        """A PNG can only be saved whole, so its blocks are gathered in a draft."""
 
     def _store(
         self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray
     ) -> None:
-        # A PNG can only be saved whole, so processes take turns.
         with SoftFileLock(f"{self._path}.lock"):
-            with Image.open(self._path) as image:
-                section = np.array(image)
-            section[:, crosslines] = facies[0].T
-            Image.fromarray(section).save(self._path)
+            section, is_done = (
+                np.full(self._shape, BLANK, self._dtype),
+                np.zeros(self._shape[1], bool),
+            )
+            if self._draft.exists():
+                with np.load(self._draft) as draft:
+                    section, is_done = draft["section"], draft["is_done"]
+            section[:, crosslines], is_done[crosslines] = facies[0].T, True
+            if is_done.all():
+                save_mask(self._path, section, *self._legend)
+                self._draft.unlink(missing_ok=True)
+            else:
+                np.savez(self._draft, section=section, is_done=is_done)

@@ -11,7 +11,7 @@ from matplotlib.image import AxesImage
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
-from common.reports.colours import class_colours
+from common.reports.colours import colours_of
 from common.reports.figures import Figure
 from seisfacies.inference.results import Picture
 from seisfacies.io.labels.base import Labels
@@ -34,7 +34,7 @@ def section_figure(picture: Picture, names: Sequence[str]) -> Figure:
     figure, panels = _section_panels(geometry, line, [*overlays, "Confidence"])
     grey, extent = grey_section(picture.survey, line), _extent(geometry, line)
     for axes, classes in zip(panels, overlays.values(), strict=False):
-        _show_section(axes, grey, extent, classes, len(names))
+        _show_section(axes, grey, extent, classes, names)
     confidence = np.ma.masked_where(picture.predicted < 0, picture.confidence)
     image = _show(panels[-1], confidence, extent, cmap="cividis", vmin=0.4, vmax=1)
     figure.colorbar(image, extend="min")
@@ -70,7 +70,7 @@ def survey_figure(survey: Survey, labels: Labels | None, line: Line) -> Figure:
     if labels:
         classes = labels.section(line)
         _add_legend(figure, names)
-    _show_section(section, grey_section(survey, line), _extent(geometry, line), classes, len(names))
+    _show_section(section, grey_section(survey, line), _extent(geometry, line), classes, names)
     return figure
 
 
@@ -132,12 +132,16 @@ def _number_lines(axis: Axis, label: str) -> None:
 
 
 def _show_section(
-    axes: Axes, grey: np.ndarray, extent: Extent, classes: np.ndarray | None = None, count: int = 0
+    axes: Axes,
+    grey: np.ndarray,
+    extent: Extent,
+    classes: np.ndarray | None = None,
+    names: Sequence[str] = (),
 ) -> None:
     _show(axes, grey, extent, cmap="gray", vmin=0, vmax=255)
     if classes is not None:
-        masked, colours = np.ma.masked_less(classes, 0), ListedColormap(class_colours(count))
-        _show(axes, masked, extent, cmap=colours, vmin=-0.5, vmax=count - 0.5, alpha=0.5)
+        masked, colours = np.ma.masked_less(classes, 0), ListedColormap(colours_of(names))
+        _show(axes, masked, extent, cmap=colours, vmin=-0.5, vmax=len(names) - 0.5, alpha=0.5)
 
 
 def _show_base_map(axes: Axes, geometry: Geometry, labels: Labels | None) -> None:
@@ -162,7 +166,7 @@ def _show(axes: Axes, values: np.ndarray, extent: Extent, **style: Any) -> AxesI
 
 
 def _add_legend(figure: Figure, names: Sequence[str]) -> None:
-    patches = [Patch(color=colour, alpha=0.7) for colour in class_colours(len(names))]
+    patches = [Patch(color=colour, alpha=0.7) for colour in colours_of(names)]
     columns = min(len(names), max(1, 110 // (max(map(len, names)) + 6)))
     figure.legend(patches, names, loc="outside lower center", ncols=columns, frameon=False)
 

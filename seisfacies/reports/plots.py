@@ -7,7 +7,7 @@ import numpy as np
 
 from common.reports.arrays import packed, pooled, rounded, thinned
 from common.reports.charts import round_step
-from common.reports.colours import class_colours
+from common.reports.colours import colours_of
 from seisfacies.inference.results import Picture
 from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.survey import Geometry
@@ -38,7 +38,7 @@ def section_plot(picture: Picture, names: Sequence[str], wells: Plot | None = No
         "classes": small(picture.predicted, "int8"),
         "confidence": small(np.round(100 * picture.confidence * (picture.predicted >= 0)), "uint8"),
         "names": list(names),
-        "colours": class_colours(len(names)),
+        "colours": colours_of(names),
         "wells": wells if wells and wells["wells"] else None,
     }
 

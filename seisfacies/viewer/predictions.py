@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from common.classes import NO_CLASS
-from common.reports.colours import class_colours
+from common.reports.colours import colours_of
 from common.runs.folder import Run
 from common.training.hardware import choose_device
 from seisfacies.inference.inputs import open_for
@@ -86,7 +86,7 @@ class Predictions:
         self._picks = cache(model.picks_on)
         self.classes = [*model.classes.values()]
         self.horizons = [horizon.name for horizon in horizons_of(model)]
-        self.colours = class_colours(len(self.classes))
+        self.colours = colours_of([*model.classes.values()])
         self._overviews: dict[CubeSurvey, Overview] = {}
         self._surveying = threading.Lock()
 

@@ -24,6 +24,7 @@ from seisfacies.io.labels.lenses import find_lenses
 from seisfacies.io.labels.painted.base import MAX_CLASSES, Codes, Painted
 from seisfacies.io.labels.painted.cube import LabelCube
 from seisfacies.io.labels.painted.masks import open_masks
+from seisfacies.io.labels.painted.pictures import MaskFiles, as_known_colours
 from seisfacies.io.labels.painted.points import ClassifiedPoints
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.sources import LabelSources
@@ -39,9 +40,11 @@ MAX_WARNINGS = 20
 log = logging.getLogger(__name__)
 
 
-def open_labels(sources: LabelSources, survey: CubeSurvey, options: ReadOptions) -> Interpretation:
+def open_labels(
+    sources: LabelSources, survey: CubeSurvey, options: ReadOptions, masks: MaskFiles | None = None
+) -> Interpretation:
     """Put every kind of label in `sources` on the survey's window."""
-    painted = _open_painted(sources, survey, options.unlabelled)
+    painted = _open_painted(sources, survey, options.unlabelled, masks)
     horizons = {horizon.name: horizon for horizon in sources.horizons}
     order = options.horizon_order or []
     if horizons and (len(set(order)) < len(order) or set(order) - horizons.keys()):
@@ -73,7 +76,9 @@ def derive(
             f"--data.graph: no entity has `label: {missing[0]}`. The labels hold "
             f"{listed([*evidence.painted.values()])}; give each a facies."
         )
+    colours = {v: c for each in interpretations for p in each.painted for v, c in p.colours.items()}
     legend = derive_legend(evidence, graph)
+    legend = replace(legend, colours={v: c for v, c in colours.items() if v in legend.classes})
     if len(legend.classes) > MAX_CLASSES:
         raise InputError(f"{evidence.origin}: gives over {MAX_CLASSES} classes. Give fewer.")
     values = [*evidence.painted]
@@ -85,6 +90,7 @@ def derive(
 def interpret(interpretations: Sequence[Interpretation], legend: Legend | None = None) -> Labelled:
     """Labels in the classes of `legend`, and any others that are painted. Warns of their faults."""
     legend = legend or derive(interpretations)[0]
+    _take_colours(interpretations, legend)
     legend = legend.including(label for each in interpretations for label in each.labels)
     labelled: Labelled = [
         (each.survey, Labels(_renamed(each, legend), legend)) for each in interpretations
@@ -99,6 +105,7 @@ def interpret(interpretations: Sequence[Interpretation], legend: Legend | None =
 
 def fits_into(interpretations: Sequence[Interpretation], legend: Legend) -> bool:
     """Whether `legend` has every class and horizon of these labels, in any order that is given."""
+    _take_colours(interpretations, legend)
     order = [*legend.horizons.values()]
     return all(
         legend.including(each.labels) == legend
@@ -108,12 +115,21 @@ def fits_into(interpretations: Sequence[Interpretation], legend: Legend) -> bool
     )
 
 
-def _open_painted(sources: LabelSources, survey: CubeSurvey, null: float | None) -> list[Painted]:
+def _take_colours(interpretations: Sequence[Interpretation], legend: Legend) -> None:
+    """Give masks the legend's colours, in place, where they differ only by JPEG's noise."""
+    for layer in (layer for each in interpretations for layer in each.painted):
+        known = as_known_colours(layer.labels, [*legend.classes.values()])
+        layer.labels = [known.get(label, label) for label in layer.labels]
+
+
+def _open_painted(
+    sources: LabelSources, survey: CubeSurvey, null: float | None, masks: MaskFiles | None
+) -> list[Painted]:
     painted: list[Painted] = [
         LabelCube(cube, survey, Codes(cube.origin, null)) for cube in sources.cubes
     ]
     if sources.masks:
-        painted.append(open_masks(sources.masks, survey, Codes(sources.origin, null)))
+        painted.append(open_masks(sources.masks, survey, Codes(sources.origin, null), masks))
     painted += [ClassifiedPoints(each, survey, Codes(each.path, null)) for each in sources.points]
     for codes in (layer.codes for layer in painted if layer.codes.nulls):
         nulls = listed([f"{value:g}" for value in sorted(codes.nulls)], 4)

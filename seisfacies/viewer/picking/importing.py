@@ -4,12 +4,13 @@ import io
 import logging
 
 import numpy as np
-from PIL import Image
 
 from common.errors import InputError
+from seisfacies.graph.legend import name_classes
 from seisfacies.io.labels.base import Interpretation
 from seisfacies.io.labels.painted.base import BLANK, Painted
 from seisfacies.io.labels.painted.cube import LabelCube
+from seisfacies.io.labels.painted.pictures import save_mask
 from seisfacies.io.labels.painted.points import ClassifiedPoints
 from seisfacies.viewer.picking.files import save
 from seisfacies.viewer.picking.picks import HorizonEdit, Paint, PaintEdit, Picks, own_positions
@@ -62,7 +63,9 @@ def _save_masks(layer: Painted, picks: Picks, origin: object) -> None:
     lines = layer.lines[:: -(-len(layer.lines) // MAX_MASKS) or 1]
     if len(lines) < len(layer.lines):
         log.warning("The viewer takes %d of the %d labelled lines.", len(lines), len(layer.lines))
-    values = np.array([*layer.labels, BLANK])
+    classes = name_classes(layer.labels, {})
+    by_name = {name: value for value, name in classes.items()}
+    values = np.array([*(by_name.get(str(label), label) for label in layer.labels), BLANK])
     if (values != values.astype(np.uint16)).any():
         raise InputError(
             f"{origin}: the viewer takes class values from 0 to 65,534. Renumber them."
@@ -70,6 +73,6 @@ def _save_masks(layer: Painted, picks: Picks, origin: object) -> None:
     values = values.astype(np.uint8 if values.max() <= BLANK else np.uint16)
     for line in lines:
         content = io.BytesIO()
-        Image.fromarray(values[layer.section(line)]).save(content, "PNG")
+        save_mask(content, values[layer.section(line)], classes, layer.colours)
         name = f"{line.direction}_{layer.geometry.number(line)}_mask.png"
         save(picks.folder / name, content.getvalue())

@@ -77,6 +77,7 @@ class Painted(ABC):
         labels: The codes or names that occur.
         coverage: (inline, crossline), true where a trace has a label.
         fingerprint: A hash of the labels, whatever their files are called.
+        colours: The colour in which a palette shows each code.
         is_drawn: Whether the labels fill areas of their lines, as lone points do not.
     """
 
@@ -87,6 +88,7 @@ class Painted(ABC):
     def __init__(self, geometry: Geometry, codes: Codes) -> None:
         self.geometry, self.codes = geometry, codes
         self.coverage = np.zeros_like(geometry.present)
+        self.colours: dict[int, str] = {}
 
     @abstractmethod
     def section(self, line: Line) -> np.ndarray:

@@ -176,7 +176,6 @@ def test_a_mask_may_span_only_the_traces_of_its_line(write_segy, labels_of, tmp_
     ("name", "image", "cause"),
     [
         ("inline_10_mask.png", Image.new("L", (8, 14)), "14 traces of 8 samples"),
-        ("inline_10_mask.png", Image.new("RGB", (14, 8), "red"), "in colour"),
         ("section_mask.png", Image.new("L", (14, 8)), "name each mask by its line"),
     ],
 )
