@@ -3,94 +3,32 @@
     python -m benchmarks.horizons --out DIR [--cube F3_CUBE] [--cases peaks part] [--steps 600]
 
 Picks are derived from the masks of f3_cube's four training lines, and its seven test lines are
-blind. The synthetic case needs no data. Runs and predictions that DIR already holds are reused.
+blind. The synthetic cases need no data. Runs and predictions that DIR already holds are reused.
 """
 
 import argparse
 import json
 import shutil
-import subprocess
-import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import pandas as pd
 import segyio
 from PIL import Image
-from scipy.ndimage import binary_dilation
 
-from benchmarks.horizon_peers import autotrack, grid, nearest_peak
+from benchmarks.horizon_bench import MS, Bench, Row, facies_of, means, row, share
+from benchmarks.horizon_peers import nearest_peak
+from benchmarks.horizon_synthetic import channel, synthetic
 from benchmarks.timing import machine
-from seisfacies.data.synthetic import write_synthetic_survey
 
-MS = 4  # The sample interval of both surveys.
 UNITS = (7, 8, 9)
 TRAINING = ("inline_328", "inline_528", "crossline_522", "crossline_822")
 # For each horizon, a line that is picked whole and one that is picked at every 30th trace.
 OWN_LINES = ((0, 3), (1, 2), (0, 1))
 CORRECTED, CORRECTION_MS = np.s_[228, 350:421], 40
 NEAR_CORRECTION = np.s_[168:289, 290:481]  # Within 60 traces.
-PART = np.s_[150:251, 260:501]
-
-Row = dict[str, Any]
-
-
-class Bench:
-    """One survey, and the commands on it. Maps are (horizon, inline, crossline) positions."""
-
-    def __init__(self, survey: Path, names: list[str], options: argparse.Namespace) -> None:
-        self.survey, self.names, self.options, self.out = survey, names, options, options.out
-        with segyio.open(survey) as file:
-            self.first, self.cube = (file.ilines[0], file.xlines[0]), segyio.tools.cube(file)
-
-    def fit(self, name: str, labels: Path | np.ndarray, *flags: object) -> Path:
-        if not (run := self.out / f"{name}_run").joinpath("run.json").exists():
-            labels = labels if isinstance(labels, Path) else self._write(name, labels)
-            data = "--data.seismic", self.survey, "--data.labels", labels
-            length = "--trainer.max_steps", self.options.steps
-            _run(
-                "fit", *data, *length, "--seed_everything", self.options.seed, *flags, "--out", run
-            )
-        return run
-
-    def predict(self, name: str, run: Path, *flags: object, survey: Path | None = None) -> Path:
-        if not (result := self.out / f"{name}_result").exists():
-            _run("predict", run, survey or self.survey, *flags, "--out", result)
-        return result
-
-    def horizons(self, result: Path) -> np.ndarray:
-        maps = np.full((len(self.names), *self.cube.shape[:2]), np.nan)
-        for positions, name in zip(maps, self.names, strict=True):
-            path = result / "horizons" / f"{name}.charisma"
-            inline, crossline, z = pd.read_csv(path, sep=r"\s+", header=None)[[2, 5, 8]].T.values
-            positions[inline.astype(int) - self.first[0], crossline.astype(int) - self.first[1]] = z
-        return maps / MS
-
-    def methods(
-        self, result: Path, picks: np.ndarray, wanted: np.ndarray, on_peaks: bool = False
-    ) -> dict[str, np.ndarray]:
-        """Each method's maps. Where the autotracker stops, its points are gridded."""
-        picks = np.where(np.isfinite(picks), picks, np.nan)
-        tracked = [autotrack(self.cube, each, on_peaks) for each in picks]
-        return {
-            "seisfacies": self.horizons(result),
-            "gridding": np.stack([grid(*pair) for pair in zip(picks, wanted, strict=True)]),
-            "autotracker": np.stack([grid(*pair) for pair in zip(tracked, wanted, strict=True)]),
-        }
-
-    def _write(self, name: str, picks: np.ndarray) -> Path:
-        (folder := self.out / f"{name}_picks").mkdir(parents=True, exist_ok=True)
-        for horizon, positions in zip(self.names, picks, strict=True):
-            rows = [
-                f"{i + self.first[0]} {j + self.first[1]} {positions[i, j] * MS:.3f}"
-                for i, j in np.argwhere(~np.isnan(positions))
-            ]
-            text = "\n".join(["Inline Crossline Z", *rows]).replace("inf", "absent")
-            (folder / f"{horizon}.txt").write_text(text, "utf-8")
-        return folder
+PART, CUT_SAMPLES = np.s_[150:251, 260:501], 70
 
 
 class F3(Bench):
@@ -140,12 +78,13 @@ def own_lines(f3: F3) -> Iterator[Row]:
     is_blind = np.isfinite(true) & np.isnan(picks)
     result = f3.predict("own_lines", f3.fit("own_lines", picks))
     maps = f3.methods(result, picks, is_blind)
-    yield _row("Own lines: mean error, ms", maps, lambda z: _means(abs(z - true) * MS, is_blind))
+    yield row("Own lines: mean error, ms", maps, lambda z: means(abs(z - true) * MS, is_blind))
     ours = {"seisfacies": maps["seisfacies"]}
-    yield _row("Own lines: blind picks with a point, %", ours, lambda z: _share(z > 0, is_blind))
+    yield row("Own lines: blind picks with a point, %", ours, lambda z: share(z > 0, is_blind))
+    yield from _calibration("Own lines", f3, result, true, is_blind)
     below = np.isinf(true[2:])
-    yield _row(
-        "Own lines: top of 9 drawn off the record, %", ours, lambda z: _share(z[2:] > 0, below)
+    yield row(
+        "Own lines: top of 9 drawn off the record, %", ours, lambda z: share(z[2:] > 0, below)
     )
 
 
@@ -153,18 +92,19 @@ def peaks(f3: F3) -> Iterator[Row]:
     picks, true, (_, result) = f3.peak_picks, f3.on_peaks(f3.blind), f3.peak_result()
     is_blind = np.isfinite(true) & np.isnan(picks)
     maps = f3.methods(result, picks, np.ones_like(is_blind), on_peaks=True)
-    yield _row(
+    yield row(
         "Peaks: within 2 ms, tops of 7 and 9, %",
         maps,
-        lambda z: _share(abs(z - true) * MS <= 2, is_blind)[::2],
+        lambda z: share(abs(z - true) * MS <= 2, is_blind)[::2],
     )
-    yield _row("Peaks: mean error, ms", maps, lambda z: _means(abs(z - true) * MS, is_blind))
-    yield _row(
+    yield row("Peaks: mean error, ms", maps, lambda z: means(abs(z - true) * MS, is_blind))
+    yield row(
         "Peaks: picks returned within 0.5 ms, %",
         maps,
-        lambda z: _share(abs(z - picks) * MS <= 0.5, np.isfinite(picks)),
+        lambda z: share(abs(z - picks) * MS <= 0.5, np.isfinite(picks)),
     )
-    yield _row("Peaks: jumps over 20 ms, tops of 7 and 9", maps, lambda z: _jumps(z[::2]))
+    yield row("Peaks: jumps over 20 ms, tops of 7 and 9", maps, lambda z: _jumps(z[::2]))
+    yield from _calibration("Peaks", f3, result, true, is_blind)
 
 
 def part(f3: F3) -> Iterator[Row]:
@@ -173,11 +113,37 @@ def part(f3: F3) -> Iterator[Row]:
         f"[{cut.start + at},{cut.stop - 1 + at}]" for cut, at in zip(PART, f3.first, strict=True)
     ]
     result = f3.predict("part", run, "--data.inlines", ranges[0], "--data.crosslines", ranges[1])
-    changed = _facies(result) != _facies(whole)[PART]
+    changed = facies_of(result) != facies_of(whole)[PART]
     yield {
         "measure": f"Part: samples that change, of {changed.size:,}",
         "seisfacies": [changed.sum()],
     }
+
+
+def own_file(f3: F3) -> Iterator[Row]:
+    """That part, and the whole survey without its top, each saved as a SEG-Y file."""
+    run, whole = f3.peak_result()
+    for name, cut in ("part", (*PART, slice(0, None))), ("cut", np.s_[:, :, CUT_SAMPLES:]):
+        if not (survey := f3.out / f"{name}.sgy").exists():
+            _save(f3.survey, cut, survey)
+        changed = facies_of(f3.predict(f"{name}_file", run, survey=survey)) != facies_of(whole)[cut]
+        what = "the part" if name == "part" else f"the top {CUT_SAMPLES * MS} ms cut off"
+        yield {
+            "measure": f"Own file, {what}: samples that change, %",
+            "seisfacies": [100 * changed.mean()],
+        }
+
+
+def _save(source: Path, cut: tuple[slice, ...], path: Path) -> None:
+    with segyio.open(source) as whole:
+        traces = np.arange(whole.tracecount).reshape(len(whole.ilines), -1)[cut[:2]].ravel()
+        spec = segyio.spec()
+        spec.format, spec.samples, spec.tracecount = 5, whole.samples[cut[2]], len(traces)
+        changes = {segyio.su.ns: len(spec.samples), segyio.su.delrt: int(spec.samples[0])}
+        with segyio.create(path, spec) as file:
+            file.text[0] = whole.text[0]
+            file.header = ({**whole.header[trace]} | changes for trace in traces.tolist())
+            file.trace = segyio.tools.cube(whole)[cut].reshape(len(traces), -1).astype(np.float32)
 
 
 def mute(f3: F3) -> Iterator[Row]:
@@ -189,15 +155,15 @@ def mute(f3: F3) -> Iterator[Row]:
         with segyio.open(shutil.copyfile(f3.survey, survey), "r+") as file:
             file.trace = np.where(is_muted, 0, f3.cube).reshape(file.tracecount, -1)
     result = f3.predict("mute", run, survey=survey)
-    answered = 100 * np.mean(_facies(result)[is_muted] != 255)
+    answered = 100 * np.mean(facies_of(result)[is_muted] != 255)
     yield {"measure": "Mute: muted samples answered, %", "seisfacies": [answered]}
     ours, unmuted = {"seisfacies": f3.horizons(result)}, f3.horizons(whole)
     is_hidden, is_clear = unmuted[:1] < depth - 1, unmuted > depth + 10
-    yield _row("Mute: top of 7 drawn where hidden, %", ours, lambda z: _share(z[:1] > 0, is_hidden))
-    yield _row(
+    yield row("Mute: top of 7 drawn where hidden, %", ours, lambda z: share(z[:1] > 0, is_hidden))
+    yield row(
         "Mute: points beneath that move by over a sample, %",
         ours,
-        lambda z: _share(~(abs(z - unmuted) <= 1), is_clear),
+        lambda z: share(~(abs(z - unmuted) <= 1), is_clear),
     )
 
 
@@ -210,7 +176,7 @@ def correction(f3: F3) -> Iterator[Row]:
     is_away[:, *NEAR_CORRECTION] = False
     lowered = (after - before)[1][CORRECTED].mean() * MS
     yield {"measure": f"Correction of {CORRECTION_MS} ms: returned, ms", "seisfacies": [lowered]}
-    moved = _share(~(abs(after - before) <= 1), is_away)
+    moved = share(~(abs(after - before) <= 1), is_away)
     yield {"measure": "Correction: far points that move by over a sample, %", "seisfacies": moved}
 
 
@@ -221,51 +187,16 @@ def masks(f3: F3) -> Iterator[Row]:
     yield {"measure": "Masks: inverted traces, %", "seisfacies": [100 * scores["inverted_traces"]]}
 
 
-def synthetic(options: argparse.Namespace) -> Iterator[Row]:
-    """Four exact horizons, picked on six lines and marked absent there where they are."""
-    true = write_synthetic_survey(
-        options.out / "synthetic", 1, (128, 192, 128), unconformities=True
-    )
-    bench = Bench(options.out / "synthetic" / "survey.sgy", [*"abcd"], options)
-    is_picked = np.zeros(true.shape[1:], bool)
-    is_picked[[12, 64, 115]] = is_picked[:, [19, 96, 172]] = True
-    picks = np.where(is_picked, np.nan_to_num(true, nan=np.inf), np.nan)
-    result = bench.predict("synthetic", bench.fit("synthetic", picks))
-    is_blind, is_absent = np.isfinite(true) & ~is_picked, np.isnan(true) & ~is_picked
-    at_fault = binary_dilation(abs(np.diff(true, append=np.nan)) > 1.2, np.ones((1, 1, 13)))
-    maps = bench.methods(result, picks, np.ones_like(is_blind))
-    for name, where in ("away from the fault", ~at_fault), ("within 6 traces of it", at_fault):
-        errors = {
-            method: _means(abs(z - true) * MS, is_blind & where) for method, z in maps.items()
-        }
-        yield {"measure": f"Synthetic: mean error {name}, ms"} | errors
-    yield _row("Synthetic: present, with a point, %", maps, lambda z: _share(z > 0, is_blind))
-    yield _row(
-        "Synthetic: eroded; pinched out, yet drawn, %",
-        maps,
-        lambda z: _share(z[1:3] > 0, is_absent[1:3]),
-    )
-
-
-def _run(*arguments: object) -> None:
-    command = [sys.executable, "-m", "seisfacies", *map(str, arguments)]
-    subprocess.run([*command, "--trainer.enable_progress_bar", "false"], check=True)
-
-
-def _facies(result: Path) -> np.ndarray:
-    return segyio.tools.cube(result / "facies.sgy")
-
-
-def _row(measure: str, maps: dict[str, np.ndarray], score: Callable[[np.ndarray], list]) -> Row:
-    return {"measure": measure} | {method: score(each) for method, each in maps.items()}
-
-
-def _means(values: np.ndarray, where: np.ndarray) -> list[float]:
-    return [float(np.nanmean(each[kept])) for each, kept in zip(values, where, strict=True)]
-
-
-def _share(is_true: np.ndarray, where: np.ndarray) -> list[float]:
-    return _means(100.0 * is_true, where)
+def _calibration(
+    case: str, f3: F3, result: Path, true: np.ndarray, is_blind: np.ndarray
+) -> Iterator[Row]:
+    errors = abs(f3.horizons(result) - true)
+    has_point = is_blind & np.isfinite(errors)
+    for name, values in (
+        ("mean confidence", f3.confidence(result)),
+        ("within two samples", errors <= 2),
+    ):
+        yield {"measure": f"{case}: {name}, %", "seisfacies": share(values, has_point)}
 
 
 def _jumps(maps: np.ndarray) -> list[int]:
@@ -273,11 +204,14 @@ def _jumps(maps: np.ndarray) -> list[int]:
 
 
 def main() -> None:
-    on_f3 = {case.__name__: case for case in (own_lines, peaks, part, mute, correction, masks)}
+    on_f3 = {
+        case.__name__: case for case in (own_lines, peaks, part, own_file, mute, correction, masks)
+    }
+    exact = {case.__name__: case for case in (synthetic, channel)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--cube", type=Path, help="f3.sgy, with masks in train/ and test/")
-    parser.add_argument("--cases", nargs="+", choices=[*on_f3, "synthetic"])
+    parser.add_argument("--cases", nargs="+", choices=[*on_f3, *exact])
     parser.add_argument("--steps", type=int, default=600)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument(
@@ -286,13 +220,15 @@ def main() -> None:
         help="score own_lines on the training lines that it leaves unpicked, to choose settings",
     )
     options = parser.parse_args()
-    cases = options.cases or [*(on_f3 if options.cube else []), "synthetic"]
+    cases = options.cases or [*(on_f3 if options.cube else []), *exact]
     if set(cases) & set(on_f3) and not options.cube:
         parser.error("those cases need --cube")
     f3, rows = options.cube and F3(options), []
     for case in cases:
-        for row in synthetic(options) if case == "synthetic" else on_f3[case](f3):
-            rounded = {k: v if k == "measure" else np.round(v, 2).tolist() for k, v in row.items()}
+        for found in exact[case](options) if case in exact else on_f3[case](f3):
+            rounded = {
+                k: v if k == "measure" else np.round(v, 2).tolist() for k, v in found.items()
+            }
             rows.append(json.dumps(rounded))
             print(rows[-1], flush=True)
     head = json.dumps({"steps": options.steps, "seed": options.seed, "machine": machine()})[:-1]

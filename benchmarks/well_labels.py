@@ -14,7 +14,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.horizons import F3, MS, TRAINING, Bench, Row, _means, _row, _share
+from benchmarks.horizon_bench import MS, Bench, Row, means, row, share
+from benchmarks.horizons import F3, TRAINING
 from benchmarks.synthetic_field import TOPS, WELLS, drill, write_synthetic_field
 from benchmarks.timing import machine
 from seisfacies.io.options import ReadOptions
@@ -58,8 +59,8 @@ def _errors(
 ) -> Iterator[Row]:
     is_blind = np.isfinite(true) & np.isnan(picks)
     maps = bench.methods(result, picks, is_blind)
-    yield _row(f"{case}: mean error, ms", maps, lambda z: _means(abs(z - true) * MS, is_blind))
-    yield _row(f"{case}: with a point, %", maps, lambda z: _share(z > 0, is_blind))
+    yield row(f"{case}: mean error, ms", maps, lambda z: means(abs(z - true) * MS, is_blind))
+    yield row(f"{case}: with a point, %", maps, lambda z: share(z > 0, is_blind))
 
 
 def _flags(folder: Path, options: argparse.Namespace) -> list[object]:

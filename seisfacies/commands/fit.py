@@ -196,8 +196,8 @@ class _Stages:
         ties = self.model.ties = self.source.ties
         validation = self._score()
         log.info("These labels correct the run in a few places. The rest of its map is kept still.")
-        # Horizons keep to the picks and the paint in any case.
-        if not ties or data.news.is_painted:
+        # Horizons keep to the picks and the paint in any case, so only other classes need training.
+        if not ties or (data.news.is_painted and len(self.model.tiers) < len(self.model.classes)):
             both = data.on(corrected, undisturbed_lines(corrected))
             both.augmentation = Augmentation(noise=0, rotation=0)
             steps = self.training.settings.steps(CORRECTION_STEPS, data.batches_per_epoch)
@@ -270,7 +270,9 @@ class _Stages:
             log.info("Self-training on confident answers in %s.", counted(len(own), "line"))
             self._train(module, data.on(data.lines, own), "self-training", last_steps)
             self.model.pseudo_labelled_hashes.update(*(item.trace_hashes() for item in own))
-        self.model.temperature *= sharpening(calibrated, probe_logits(self.predictor, data.lines))
+        factor = sharpening(calibrated, probe_logits(self.predictor, data.lines))
+        # Where the probes are labelled lines, about half of the growth in confidence is earned.
+        self.model.temperature *= factor if sparsely_labelled(data.lines) else factor**0.5
 
     def _score(self, when: str = "", calibrates: bool = False) -> ScoredLines:
         predictor, lines = self.predictor, self.data.validation

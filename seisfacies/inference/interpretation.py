@@ -16,8 +16,16 @@ from common.classes import NO_CLASS
 from seisfacies.inference.blocks import Block, Logits, weighted_mean
 from seisfacies.inference.decoding import boundaries, class_top, classes_between, spreads
 from seisfacies.inference.predictor import Predictor, confidence_of
-from seisfacies.inference.surfaces.names import NamedHorizon, boundary_names, horizons_of
-from seisfacies.inference.surfaces.stacking import Guesses, Surfaces, as_decoded, fit_surfaces
+from seisfacies.inference.surfaces.bodies import fit_lenses, guess_lens
+from seisfacies.inference.surfaces.fitting import CELL_TRACES
+from seisfacies.inference.surfaces.grids import nearness
+from seisfacies.inference.surfaces.names import (
+    NamedHorizon,
+    boundary_names,
+    horizons_of,
+    picked_bodies,
+)
+from seisfacies.inference.surfaces.stacking import Amplitudes, Guesses, as_decoded, fit_surfaces
 from seisfacies.io.horizons.ties import SurveyPicks
 from seisfacies.io.survey import Line, Survey
 from seisfacies.networks.sizes import normalised
@@ -27,6 +35,8 @@ from seisfacies.trained import FaciesModel
 CONFIDENCE_REACH = 2
 # A horizon that holds a phase is right if the network is within this many strides of the event.
 PHASE_REACH = 3
+# Within this many traces, a pick adds to the confidence of its horizon.
+CERTAIN_TRACES = 6
 CERTAIN = 1e4  # A logit that a pick adds.
 # A boundary this near the edge of the data is taken to lie beyond it.
 EDGE_SAMPLES = 2
@@ -63,6 +73,23 @@ class Interpreted(NamedTuple):
         return Interpreted(classes, self.confidence[..., window], boundaries, horizons, *self[4:])
 
 
+class _Fitted(NamedTuple):
+    """(boundary, inline, crossline) maps: the units' `Surfaces`, and two more.
+
+    Attributes:
+        lenses: Each body's top and base. Infinite outside it, and NaN where the facies decide.
+        nearness: For all boundaries, 1 at a pick, and falling to 0 around it.
+    """
+
+    positions: Tensor
+    exists: Tensor
+    lenses: Tensor
+    nearness: Tensor
+
+    def at(self, inlines: slice, crosslines: slice) -> "_Fitted":
+        return _Fitted(*(each[:, inlines, crosslines] for each in self))
+
+
 def interpret_block(
     predictor: Predictor, survey: Survey, block: Block, wanted: Block, picks: SurveyPicks | None
 ) -> Iterator[tuple[Block, Interpreted]]:
@@ -85,7 +112,8 @@ def interpret_block(
     def missing_on(part: Block) -> np.ndarray:
         return np.unpackbits(kept_bits(part), axis=-1, count=survey.geometry.shape[2]).view(bool)
 
-    area = block.grown(predictor.margin, survey.geometry)
+    grown = block.grown(predictor.margin, survey.geometry)
+    area = Block(*(range(side.start // CELL_TRACES * CELL_TRACES, side.stop) for side in grown))
     passes, parts = predictor.sparse_passes(survey, area), predictor.parts(survey, area, area)
     pieces = (_guesses(model, weighted_mean(passes, p), missing_on(p)) for p in parts)
     guesses = Guesses(*(torch.cat(each, dim=1) for each in zip(*pieces, strict=True)))
@@ -93,11 +121,10 @@ def interpret_block(
     def amplitudes() -> Iterator[Tensor]:
         return (normalised(survey.read(*part.slices), survey.scale) for part in parts)
 
-    known, styles = _picks_in(model, picks, survey, area.slices), model.ties.styles
-    surfaces = fit_surfaces(amplitudes, guesses, known[: len(styles)], styles)
+    fitted = _fit(model, amplitudes, guesses, survey, area.slices, picks)
     for part in predictor.parts(survey, wanted, area):
         at, logits = part.slices_in(area), weighted_mean(passes, part)
-        yield part, _interpreted(model, logits, missing_on(part), surfaces.at(*at), known[:, *at])
+        yield part, _interpreted(model, logits, missing_on(part), fitted.at(*at))
 
 
 def interpret_line(
@@ -109,11 +136,9 @@ def interpret_line(
     logits, missing = predictor.lines(channels, survey), survey.missing_in(traces)
     if not model.ties:
         return _interpreted(model, logits, missing)
-    guesses, styles = _guesses(model, logits, missing), model.ties.styles
-    known = _picks_in(model, picks, survey, line.slices).view(-1, *traces.shape[:2])
-    amplitudes = [normalised(traces, survey.scale)]
-    surfaces = fit_surfaces(lambda: amplitudes, guesses, known[: len(styles)], styles)
-    return _interpreted(model, logits, missing, surfaces, known)
+    amplitudes, guesses = [normalised(traces, survey.scale)], _guesses(model, logits, missing)
+    fitted = _fit(model, lambda: amplitudes, guesses, survey, line.slices, picks)
+    return _interpreted(model, logits, missing, fitted)
 
 
 def boundaries_on(predictor: Predictor, survey: Survey, lines: Iterable[Line]) -> np.ndarray:
@@ -138,18 +163,41 @@ def boundaries_and_confidence_on(
     return maps.numpy()
 
 
-def _picks_in(
-    model: FaciesModel, picks: SurveyPicks | None, survey: Survey, slices: tuple[slice, slice]
-) -> Tensor:
-    if picks:
-        return torch.from_numpy(picks.positions(survey.geometry, *slices))
-    return torch.full(
-        (len(boundary_names(model)), *survey.geometry.present[slices].shape), torch.nan
+def _fit(
+    model: FaciesModel,
+    amplitudes: Amplitudes,
+    guesses: Guesses,
+    survey: Survey,
+    slices: tuple[slice, slice],
+    kept: SurveyPicks | None,
+) -> _Fitted:
+    """The surfaces on these `slices` of `survey`, in the shape of the `guesses`."""
+    assert model.ties
+    shape, styles, tops = guesses.positions.shape[1:], model.ties.styles, len(model.tiers) - 1
+
+    def placed(picks: SurveyPicks) -> Tensor:
+        return torch.from_numpy(picks.positions(survey.geometry, *slices)).view(-1, *shape)
+
+    picks = placed(kept) if kept else torch.full((len(boundary_names(model)), *shape), torch.nan)
+    limits = placed(paint) if (paint := model.ties.limits_on(survey)) else None
+    of_tops, of_bodies = (
+        Guesses(*(each[rows] for each in guesses)) for rows in np.s_[:tops, tops:]
     )
+    surfaces = fit_surfaces(amplitudes, of_tops, picks[:tops], styles[:tops], limits)
+    near = nearness(picks.isfinite().float(), CERTAIN_TRACES)
+    if rows := [row for pair in picked_bodies(model).values() for row in pair]:
+        picks[rows] = fit_lenses(amplitudes, of_bodies, picks[rows], [styles[k] for k in rows])
+    return _Fitted(*surfaces, picks[tops:], near)
+
+
+def _unfitted(model: FaciesModel, logits: Tensor) -> _Fitted:
+    positions, exists = as_decoded(boundaries(logits, model.tiers))
+    near = torch.zeros(len(boundary_names(model)), *logits.shape[1:-1])
+    return _Fitted(positions, exists, near[len(positions) :] + torch.nan, near)
 
 
 def _guesses(model: FaciesModel, logits: Logits, is_missing: np.ndarray) -> Guesses:
-    """The network's boundaries, found at its own coarse samples."""
+    """The network's boundaries, and the picked bodies', found at its own coarse samples."""
     missing, cells = torch.from_numpy(is_missing), logits.values.shape[-1]
     cell = logits.samples / cells
     centres = ((torch.arange(cells) + 0.5) * cell).long()
@@ -163,23 +211,21 @@ def _guesses(model: FaciesModel, logits: Logits, is_missing: np.ndarray) -> Gues
     guesses = guesses.where(guesses > EDGE_SAMPLES - 1, -1)
     guesses = guesses.where(guesses <= last + 1 - EDGE_SAMPLES, last + 1)
     spread = cell * spreads(values, is_blank, model.tiers).cpu()
-    return Guesses(guesses, spread, _is_live(missing, guesses, EDGE_SAMPLES), guesses > last)
+    found = [Guesses(guesses, spread, _is_live(missing, guesses, EDGE_SAMPLES), guesses > last)]
+    for index in picked_bodies(model):
+        chances = values.softmax(0)[index].masked_fill_(is_blank, 0)
+        lens, spread, is_seen = (each.cpu() for each in guess_lens(chances))
+        found.append(Guesses((lens + 0.5) * cell - 0.5, cell * spread, is_seen, ~is_seen))
+    return Guesses(*map(torch.cat, zip(*found, strict=True)))
 
 
 def _interpreted(
-    model: FaciesModel,
-    coarse: Logits,
-    is_missing: np.ndarray,
-    surfaces: Surfaces | None = None,
-    picks: Tensor | None = None,
+    model: FaciesModel, coarse: Logits, is_missing: np.ndarray, fitted: _Fitted | None = None
 ) -> Interpreted:
     logits, missing = coarse.fine(is_missing)
-    surfaces = surfaces or as_decoded(boundaries(logits, model.tiers))
-    positions, exists = (each.to(logits.device) for each in surfaces)
-    if picks is None:
-        picks = torch.full((len(boundary_names(model)), *missing.shape[:-1]), torch.nan)
-    picks = picks.to(logits.device)
-    is_picked, lenses = picks.isfinite(), picks[len(positions) :]
+    fitted = fitted or _unfitted(model, logits)
+    positions, exists, lenses, near = (each.to(logits.device) for each in fitted)
+    is_picked = near == 1
     classes = classes_between(_with_lenses(model, logits, lenses), positions, model.tiers)
     confidence = confidence_of(logits, classes, missing)
     classes.masked_fill_(missing, NO_CLASS)
@@ -200,9 +246,11 @@ def _interpreted(
         elif horizon.is_fitted:
             horizons[row], picked[row] = positions[k].where(exists[k], torch.nan), is_picked[k]
         else:
-            positions[k] = positions[k].where(is_picked[k], _from_facies(logits, classes, horizon))
+            is_known = ~lenses[k - len(exists)].isnan()
+            positions[k] = positions[k].where(is_known, _from_facies(logits, classes, horizon))
             horizons[row], picked[row] = positions[k], is_picked[k]
-        chances[row] = _chance(model, logits, horizons[row], horizon).masked_fill(picked[row], 1)
+        chance = _chance(model, logits, horizons[row], horizon)
+        chances[row] = chance if k is None else chance + (1 - chance) * near[k]
     results = classes, confidence, positions, horizons, chances, picked
     return Interpreted(*(each.cpu() for each in results))
 

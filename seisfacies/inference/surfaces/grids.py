@@ -19,7 +19,7 @@ def pairs(values: Tensor, axis: int) -> tuple[Tensor, Tensor]:
 
 
 def smoothed(values: Tensor, radius: int) -> Tensor:
-    """Sums under a Hann window whose peak is 1. Beyond the map, values count as 0."""
+    """Sums under a Hann window whose peak is 1. Beyond the (..., map), values count as 0."""
     for axis in AXES:
         total = torch.zeros_like(values)
         for weight, shifted in _window(values, axis, radius):
@@ -33,15 +33,15 @@ def local_mean(values: Tensor, weights: Tensor, radius: int) -> Tensor:
     return smoothed(values * weights, radius) / smoothed(weights, radius).clamp_min(1e-12)
 
 
-def tied(values: Tensor, known: Tensor) -> Tensor:
+def tied(values: Tensor, known: Tensor, radii: Sequence[int] = TIE_RADII) -> Tensor:
     """`values`, bent smoothly to pass near the finite points of `known`."""
     is_known = known.isfinite()
     if not is_known.any():
         return values
     weights = is_known.float()
-    for radius in TIE_RADII:
+    for radius in radii:
         misfit = (known - values).where(is_known, 0)
-        values = values + local_mean(misfit, weights, radius) * _nearness(weights, radius)
+        values = values + local_mean(misfit, weights, radius) * nearness(weights, radius)
     return values
 
 
@@ -76,7 +76,7 @@ def integrate(
     return current
 
 
-def _nearness(is_known: Tensor, radius: int) -> Tensor:
+def nearness(is_known: Tensor, radius: int) -> Tensor:
     """1 on a known trace, falling smoothly to 0 at `radius` from the nearest."""
     for axis in AXES:
         nearest = torch.zeros_like(is_known)
@@ -88,10 +88,10 @@ def _nearness(is_known: Tensor, radius: int) -> Tensor:
 
 def _window(values: Tensor, axis: int, radius: int) -> list[tuple[float, Tensor]]:
     """Each weight of a Hann window along `axis`, with the values that it multiplies."""
-    count = values.shape[axis]
+    count = values.shape[axis - 2]
     reach = max(0, min(radius, count) - 1)
     padded = F.pad(values, (reach, reach) if axis else (0, 0, reach, reach))
     return [
-        (math.cos(math.pi * lag / (2 * radius)) ** 2, padded.narrow(axis, reach + lag, count))
+        (math.cos(math.pi * lag / (2 * radius)) ** 2, padded.narrow(axis - 2, reach + lag, count))
         for lag in range(-reach, reach + 1)
     ]

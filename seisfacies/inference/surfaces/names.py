@@ -12,7 +12,7 @@ class NamedHorizon(NamedTuple):
     Attributes:
         members: The indices of the classes beneath it, or for a base of the class above.
         boundary: Its place in `boundary_names`. None for the top of a class that shares its tier.
-        is_fitted: Whether it is a fitted surface. Otherwise it is read from the facies.
+        is_fitted: Whether it is the surface between two tiers.
     """
 
     name: str
@@ -47,3 +47,13 @@ def boundary_names(model: FaciesModel) -> list[str]:
     """What can be picked: the top of each tier but the first, then each body's top and base."""
     tops = [*model.legend.horizons.values()][: len(model.tiers) - 1]
     return tops + [name for index in model.bodies for name in model.legend.lenses[index]]
+
+
+def picked_bodies(model: FaciesModel) -> dict[int, tuple[int, int]]:
+    """The bodies that have a picked top and base, by class index: their `boundary_names`' places.
+
+    A painted body may repeat down a trace, so it has no one top to fit.
+    """
+    styles = model.ties.styles if model.ties else []
+    rows = zip(model.bodies, range(len(model.tiers) - 1, len(styles), 2), strict=False)
+    return {i: (k, k + 1) for i, k in rows if styles[k].waveform and styles[k + 1].waveform}

@@ -10,12 +10,14 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from seisfacies.inference.surfaces.fitting import carried, fit_surface
+from seisfacies.inference.surfaces.fitting import Smoothing, carried, fit_surface, matched
 from seisfacies.inference.surfaces.grids import local_mean, tied
 from seisfacies.inference.surfaces.waveforms import SLAB_REACH, Slab
 from seisfacies.io.horizons.ties import Style
 
 OUTLINE_RADIUS = 4
+# A horizon is lost if its spread and its leap, in samples, are over these. It goes on so far.
+LOST_SPREAD, LOST_SAMPLES, LOST_TRACES = 2, 10, 16
 FAR_BELOW = 1e6
 SLAB_BYTES = 150 * 2**20
 
@@ -48,9 +50,6 @@ class Surfaces(NamedTuple):
     positions: Tensor
     exists: Tensor
 
-    def at(self, inlines: slice, crosslines: slice) -> "Surfaces":
-        return Surfaces(*(each[:, inlines, crosslines] for each in self))
-
 
 def as_decoded(guesses: Tensor) -> Surfaces:
     """The network's own boundaries. Where two meet, the unit between them has no top."""
@@ -60,7 +59,11 @@ def as_decoded(guesses: Tensor) -> Surfaces:
 
 
 def fit_surfaces(
-    amplitudes: Amplitudes, guesses: Guesses, picks: Tensor, styles: Sequence[Style]
+    amplitudes: Amplitudes,
+    guesses: Guesses,
+    picks: Tensor,
+    styles: Sequence[Style],
+    limits: Tensor | None = None,
 ) -> Surfaces:
     """Fit each horizon, and put them in order.
 
@@ -69,23 +72,64 @@ def fit_surfaces(
         guesses: The network's boundaries.
         picks: NaN where there is none, and infinite where the horizon is said to be absent.
         styles: How each horizon was picked.
+        limits: The shallowest, and then the deepest, positions that paint allows; or NaN.
     """
     if not styles:
         return as_decoded(guesses.positions)
-    is_picked, positions = picks.isfinite(), guesses.positions.clone()
+    guesses = _found_again(guesses)
+    if limits is not None:  # Where the network breaks a limit, that is as good as a pick.
+        held = _within(guesses.positions, limits)
+        picks = held.where(picks.isnan() & (held != guesses.positions), picks)
+    is_picked, meets = picks.isfinite(), _meetings(guesses, picks, styles)
+    is_seen = torch.stack([*map(_outline, guesses.is_seen, is_picked)])
+    positions = fit_each(amplitudes, guesses._replace(is_seen=is_seen), picks, styles, Smoothing())
+    positions, has_ended = _in_order(positions, meets, picks, styles)
+    if limits is not None:
+        held = _within(positions, limits)
+        positions, has_ended = held, has_ended & (held == positions)
+    return Surfaces(positions, is_picked | (is_seen & ~has_ended & ~picks.isinf()))
+
+
+def fit_each(
+    amplitudes: Amplitudes,
+    guesses: Guesses,
+    picks: Tensor,
+    styles: Sequence[Style],
+    smoothing: Smoothing,
+) -> Tensor:
+    """Each horizon by itself. Where it is not seen, it keeps its guess."""
+    is_picked, is_seen, positions = picks.isfinite(), guesses.is_seen, guesses.positions.clone()
     for k, slab in enumerate(_slabs(amplitudes, guesses.positions, styles)):
         guess, spread = (each[k] / styles[k].stride for each in guesses[:2])
-        guess = carried(slab, guess, spread, guesses.is_seen[k], is_picked[k])
+        guess = carried(slab, guess, spread, is_seen[k], is_picked[k], smoothing)
         positions[k] = tied(guess * styles[k].stride, picks[k])
     del slab  # Or two sets of slabs are in memory at once.
-    is_seen = torch.stack([*map(_outline, guesses.is_seen, is_picked)])
     for k, slab in enumerate(_slabs(amplitudes, positions, styles)):
         stride = styles[k].stride
-        fitted = fit_surface(slab, positions[k] / stride, is_seen[k], picks[k] / stride, styles[k])
+        guess, spread, own = (each[k] / stride for each in (positions, guesses.spread, picks))
+        guess = tied(matched(slab, guess, spread, is_seen[k], styles[k].waveform), own)
+        fitted = fit_surface(slab, guess, spread, is_seen[k], own, styles[k], smoothing)
         positions[k] = (fitted * stride).where(is_seen[k], guesses.positions[k])
-    positions, meets = picks.where(is_picked, positions), _meetings(guesses, picks, styles)
-    positions, has_ended = _in_order(positions, meets, picks, styles)
-    return Surfaces(positions, is_picked | (is_seen & ~has_ended & ~picks.isinf()))
+    return picks.where(is_picked, positions)
+
+
+def _found_again(guesses: Guesses) -> Guesses:
+    """A horizon leaves the record at its edge. Where an unsure one leaps out, it goes on.
+
+    This is for a lone line, near whose ends the network has no crossing line to help it.
+    """
+    positions, spread, is_seen, is_below = guesses
+    is_lost = (is_below | (positions < 0)) & (spread > LOST_SPREAD)
+    if min(positions.shape[1:]) > 1 or not is_lost.any():
+        return guesses
+    nearby = local_mean(positions, is_seen.float(), LOST_TRACES)
+    is_lost &= (nearby > 0) & ((nearby - positions).abs() > LOST_SAMPLES)
+    return Guesses(nearby.where(is_lost, positions), spread, is_seen | is_lost, is_below & ~is_lost)
+
+
+def _within(positions: Tensor, limits: Tensor) -> Tensor:
+    shallowest, deepest = limits.chunk(2)
+    return positions.fmax(shallowest).fmin(deepest)
 
 
 def _slabs(amplitudes: Amplitudes, centres: Tensor, styles: Sequence[Style]) -> Iterator[Slab]:

@@ -4,8 +4,9 @@ from typing import get_args
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-from seisfacies.inference.surfaces.waveforms import Slab
+from seisfacies.inference.surfaces.waveforms import TEMPLATE_REACH, Slab
 from seisfacies.io.horizons.ties import Phase, Style
 
 MIN_PICKS = 5
@@ -21,17 +22,24 @@ PERIOD_REACH = 40
 def find_style(traces: Tensor, picks: Tensor) -> Style:
     """The style of one pick on each of these normalised (trace, sample) amplitudes."""
     stride = max(1, int(_period(traces, picks) / MIN_SAMPLES_A_PERIOD))
-    if len(picks) < MIN_PICKS:
-        return Style(stride=stride)
-    slab, fits = Slab.cut(traces, picks, stride), []
+    slab = Slab.cut(traces, picks, stride)
+    waveform = F.normalize(slab.around(picks / stride, TEMPLATE_REACH), dim=0).sum(1)
+    # A few picks are alike by chance, so their waveform counts for less.
+    waveform /= len(picks) + MIN_PICKS
+    offset, phase = _phase(slab, picks / stride) if len(picks) >= MIN_PICKS else (0, None)
+    return Style(phase, offset, stride, waveform=waveform.double().round(decimals=3).tolist())
+
+
+def _phase(slab: Slab, picks: Tensor) -> tuple[float, Phase | None]:
+    fits = []
     for phase in get_args(Phase):
-        offsets = -slab.to_event(picks / stride, phase)
+        offsets = -slab.to_event(picks, phase)
         is_on_phase = (offsets - offsets.median()).abs() <= TOLERANCE
         if is_on_phase.float().mean() >= MIN_SHARE_ON_PHASE:
             fits.append((float(offsets[is_on_phase].mean()), phase))
     # Picks on a peak also keep their distance from the zero crossings beside it.
     offset, phase = min(fits, key=lambda fit: abs(fit[0]), default=(torch.inf, None))
-    return Style(phase, offset, stride) if abs(offset) <= MAX_OFFSET else Style(stride=stride)
+    return (offset, phase) if abs(offset) <= MAX_OFFSET else (0, None)
 
 
 def _period(traces: Tensor, picks: Tensor) -> float:

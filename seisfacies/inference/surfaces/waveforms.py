@@ -12,6 +12,8 @@ from seisfacies.io.horizons.ties import Phase
 # Samples kept on each side of the horizon, and how far an event is looked for.
 SLAB_REACH = 20
 EVENT_REACH = 6
+# Samples on each side of the picks in their mean waveform.
+TEMPLATE_REACH = 8
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """What a run keeps of its horizons' picks, so that its surfaces pass through them."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, fields
 from itertools import pairwise
 from typing import Any, Literal, Self
 
@@ -31,12 +31,14 @@ class Style:
         offset: How far beneath that event they sit, in strides.
         stride: The step in samples at which its wavelet has about ten samples a period.
         erodes: Where it meets the horizon beneath, it is the one that goes on.
+        waveform: The mean of the unit waveforms around the picks, a stride apart.
     """
 
     phase: Phase | None = None
     offset: float = 0.0
     stride: int = 1
     erodes: bool = False
+    waveform: Sequence[float] = ()
 
 
 @dataclass(frozen=True)
@@ -100,37 +102,56 @@ class SurveyPicks:
 
 @dataclass(frozen=True)
 class Ties:
-    """A run's horizons, from the top: how each was picked, and the picks on each survey."""
+    """A run's horizons, from the top.
+
+    Attributes:
+        styles: How each was picked.
+        surveys: The picks on each survey, by its name.
+        limits: Where paint has no pick: the shallowest Z that it allows each, and then the deepest.
+    """
 
     styles: list[Style]
     surveys: dict[str, SurveyPicks]
+    limits: dict[str, SurveyPicks] = field(default_factory=dict)
 
     def picks_on(self, survey: Survey) -> SurveyPicks | None:
         """The picks that were made on `survey`, or on a copy or a part of it."""
-        if (own := self.surveys.get(survey.name)) and own.belong_to(survey):
-            return own
-        others = [*self.surveys.values()] if len(self.surveys) <= MAX_UNNAMED_SURVEYS else []
-        fewest = MIN_WITNESSES if len(others) > 1 else 1
-        return next((picks for picks in others if picks.belong_to(survey, fewest)), None)
+        return _made_on(survey, self.surveys)
+
+    def limits_on(self, survey: Survey) -> SurveyPicks | None:
+        return _made_on(survey, self.limits)
 
     def to_plain(self) -> dict[str, Any]:
-        return {"styles": [asdict(style) for style in self.styles], "surveys": [*self.surveys]}
+        styles = [asdict(style) for style in self.styles]
+        return {"styles": styles, "surveys": [*self.surveys], "limits": [*self.limits]}
 
     def arrays(self) -> dict[str, np.ndarray]:
         """What is too large for `to_plain`."""
         return {
-            f"picks.{index}.{name}": array
-            for index, picks in enumerate(self.surveys.values())
+            f"{kind}.{index}.{name}": array
+            for kind, surveys in (("picks", self.surveys), ("limits", self.limits))
+            for index, picks in enumerate(surveys.values())
             for name, array in vars(picks).items()
         }
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any], array: Callable[[str], np.ndarray]) -> Self:
-        surveys = {
-            name: SurveyPicks(*(array(f"picks.{index}.{f.name}") for f in fields(SurveyPicks)))
-            for index, name in enumerate(plain["surveys"])
-        }
-        return cls([Style(**style) for style in plain["styles"]], surveys)
+        surveys, limits = (
+            {
+                name: SurveyPicks(*(array(f"{kind}.{index}.{f.name}") for f in fields(SurveyPicks)))
+                for index, name in enumerate(names)
+            }
+            for kind, names in (("picks", plain["surveys"]), ("limits", plain.get("limits", [])))
+        )
+        return cls([Style(**style) for style in plain["styles"]], surveys, limits)
+
+
+def _made_on(survey: Survey, by_name: dict[str, SurveyPicks]) -> SurveyPicks | None:
+    if (own := by_name.get(survey.name)) and own.belong_to(survey):
+        return own
+    others = [*by_name.values()] if len(by_name) <= MAX_UNNAMED_SURVEYS else []
+    fewest = MIN_WITNESSES if len(others) > 1 else 1
+    return next((picks for picks in others if picks.belong_to(survey, fewest)), None)
 
 
 def read_traces(

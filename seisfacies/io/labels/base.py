@@ -118,8 +118,8 @@ class Labels:
         self._geometry = interpretation.survey.geometry
         self._picks = Picks(interpretation.windowed, legend, self._geometry)
         self.picks = self._picks.own
-        self.lines = interpreted_lines(interpretation.coverage, self._geometry)
         self.coverage = interpretation.coverage | self._picks.implied
+        self.lines = interpreted_lines(self.coverage, self._geometry)
         self._wells = WellBounds(interpretation.paths.bounds, legend)
         self.lines = sorted({*self.lines, *interpretation.paths.lines}, key=_inlines_first)
         for layer in interpretation.painted:

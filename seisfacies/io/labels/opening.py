@@ -174,8 +174,8 @@ def _lenses(interpretations: Sequence[Interpretation], names: list[str]) -> list
     """The pairs of `names` that enclose a body on at least half of the sections that have both."""
     found = Counter[tuple[str, str]]()
     for each in interpretations:
-        positions = {name: each.horizons[name].positions for name in names if name in each.horizons}
-        found.update(find_lenses(positions, each.survey.cube.geometry))
+        horizons = {name: each.horizons[name] for name in names if name in each.horizons}
+        found.update(find_lenses(horizons, each.survey.cube.geometry))
     lenses: list[tuple[str, str]] = []
     for lens, count in found.most_common():
         is_free = not any({*lens} & {*other} for other in lenses)

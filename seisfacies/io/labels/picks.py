@@ -52,6 +52,7 @@ class Picks:
         ]
         self._tops = {age: _off_the_record(h, geometry) for age, h in tops.items()}
         self._lenses: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._beyond: dict[str, np.ndarray] = {}
         self.implied = np.zeros_like(geometry.present)
         for positions in self._tops.values():
             self.implied |= np.isfinite(positions) & geometry.present
@@ -61,6 +62,8 @@ class Picks:
             if horizons.keys() & names:
                 self._add_lens(index, *(horizons.get(name, unpicked) for name in names))
         self.own = {name: _own_picks(horizon) for name, horizon in horizons.items()}
+        for name in self.own.keys() & self._beyond:
+            self.own[name][self._beyond[name]] = np.inf
 
     def restrict(self, allowed: np.ndarray, line: Line) -> None:
         """Take from a line's (class, sample, trace) sets the classes that the picks rule out."""
@@ -96,6 +99,7 @@ class Picks:
         picked = np.isfinite(top.positions) | np.isfinite(base.positions)
         beyond = beyond_the_ends(picked, self._geometry) & self._geometry.present
         self._absent.append(([index], beyond | top.absent | base.absent))
+        self._beyond |= dict.fromkeys(self._legend.lenses[index], beyond)
         self.implied |= beyond
 
     def _tied(self, horizon: Horizon) -> Horizon:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import segyio
+from PIL import Image
 
 from common.runs.folder import open_run
 from seisfacies import api
@@ -136,7 +137,7 @@ def test_a_single_line_gets_horizons_through_its_picks(run, folder, picks, tmp_p
     stored, size = (folder / "survey.sgy").read_bytes(), 64 * (240 + 4 * 96)
     (tmp_path / "line.sgy").write_bytes(stored[:3600] + stored[3600 + 10 * size :][:size])
     found = read(api.predict(run, tmp_path / "line.sgy", out=tmp_path / "out"))[0, 10]
-    assert np.isfinite(found).mean() > 0.75  # The tiny network may lose it at the ends.
+    assert np.isfinite(found).all()
     np.testing.assert_allclose(found[CROSSLINES], 4 * picks[0, 10, CROSSLINES], atol=0.01)
 
 
@@ -188,6 +189,20 @@ def test_a_correction_is_reported_and_the_other_picks_are_kept(cli, run, folder,
     assert "picks moved" in (result / "report.html").read_text("utf-8")
 
 
+def test_a_stroke_of_paint_moves_a_horizon_out_of_its_way(cli, run, result, folder, true, tmp_path):
+    mask, depth = np.full((96, 64), 255, np.uint8), int(true[3, 12, 20]) + 6
+    mask[depth - 2 : depth, 15:25] = 3  # The unit above the basement.
+    (tmp_path / "paint").mkdir()
+    Image.fromarray(mask).save(tmp_path / "paint" / "inline_112_mask.png")
+    data = "--data.seismic", folder / "survey.sgy", "--data.labels", tmp_path / "paint"
+    cli("fit", *data, "--from_run", run, "--out", tmp_path / "run")
+    painted = api.predict(tmp_path / "run", folder / "survey.sgy", out=tmp_path / "result")
+    assert (segyio.tools.cube(painted / "facies.sgy")[12][mask.T == 3] == 3).all()
+    moved = read(painted) - read(result)
+    assert moved[3, [11, 13], 17:23].mean() > 10
+    assert np.nanmax(np.abs(moved[0])) < 0.01
+
+
 def test_a_body_comes_back_with_its_top_base_and_volume(cli, folder, true, picks, tmp_path):
     top, depth = true[3] + 8, 8 - (np.arange(64) - 30) ** 2 / 18
     lens = np.where(np.isfinite(picks[3]) & (depth >= 0), [top, top + depth], np.nan)
@@ -198,6 +213,7 @@ def test_a_body_comes_back_with_its_top_base_and_volume(cli, folder, true, picks
     result = api.predict(tmp_path / "run", folder / "survey.sgy", out=tmp_path / "result")
     is_picked = np.isfinite(lens)
     np.testing.assert_allclose(read(result, names[1:])[is_picked], 4 * lens[is_picked], atol=0.01)
+    assert np.isnan(read(result, names[1:])[:, INLINES][..., depth < 0]).all()
     facies = segyio.tools.cube(result / "facies.sgy")
     samples = np.sum(facies == facies[20, 30, int(top[20, 30]) + 4])
     assert pd.read_csv(result / "bodies.csv")["volume (area × ms)"].item() == samples * 25 * 25 * 4

@@ -68,19 +68,19 @@ def test_blocks_leave_no_seams(trained, cube, monkeypatch):
     model = FaciesModel.load(open_run(trained, "seisfacies"))
     applied = predictor.Predictor(model, Hardware(precision="32-true"), torch.device("cpu"))
 
-    def fused():
+    def interpreted():
         parts = [
-            found.confidence
+            found
             for block in applied.blocks(survey)
             for _, found in interpret_block(applied, survey, block, block, None)
         ]
-        return torch.cat(parts, dim=1)
+        maps = [torch.cat([found.horizons, found.horizon_confidence]) for found in parts]
+        return torch.cat(maps, dim=2)
 
-    whole = fused()
+    whole = interpreted()
     monkeypatch.setattr(predictor, "MAX_BLOCK_TRACES", 700)
     assert len(applied.blocks(survey)) == 3
-    # A surface that moves by a hair can still cross a sample.
-    assert ((fused() - whole).abs() > 0.01).float().mean() < 1e-3
+    torch.testing.assert_close(interpreted(), whole, atol=0.01, rtol=0, equal_nan=True)
 
 
 def test_a_cube_in_blocks_equals_the_cube_whole(trained, cube, tmp_path, monkeypatch):

@@ -1,21 +1,24 @@
+from dataclasses import replace
+
 import pytest
 import torch
 
 from seisfacies.inference.surfaces import stacking
 from seisfacies.inference.surfaces.stacking import Guesses, fit_surfaces
+from seisfacies.inference.surfaces.styles import find_style
 from seisfacies.io.horizons.ties import Style
 
 INLINE, CROSSLINE = torch.meshgrid(torch.arange(24.0), torch.arange(120.0), indexing="ij")
 FOLD = 45 + 4 * torch.sin(CROSSLINE / 15) + 0.1 * INLINE
 
 
-def fit(traces, guesses, picks=None, styles=None, is_seen=None, spread=0.5):
+def fit(traces, guesses, picks=None, styles=None, is_seen=None, spread=0.5, limits=None):
     guesses = torch.stack(guesses)
     picks = torch.full_like(guesses, torch.nan) if picks is None else picks
     is_seen = torch.ones_like(guesses, dtype=torch.bool) if is_seen is None else is_seen
     styles = styles or [Style()] * len(guesses)
-    guesses = Guesses(guesses, spread + 0 * guesses, is_seen, ~is_seen)
-    return fit_surfaces(lambda: traces.split(7), guesses, picks, styles)
+    guesses = Guesses(guesses, spread + 0 * guesses, is_seen, ~is_seen & (guesses > 0))
+    return fit_surfaces(lambda: traces.split(7), guesses, picks, styles, limits)
 
 
 @pytest.mark.parametrize("inlines", [24, 1])
@@ -45,6 +48,36 @@ def test_a_surface_holds_its_phase(image, stride):
     traces = image(FOLD * stride, 100 * stride, 9 * stride)
     (found,) = fit(traces, [(FOLD + 2) * stride], styles=[Style("peak", 0, stride)]).positions
     assert (found / stride - FOLD).abs().max() < 0.3
+
+
+@pytest.mark.parametrize(("spread", "mends"), [(3, True), (0.3, False)])
+def test_the_picks_waveform_mends_a_skipped_cycle_unless_the_network_is_sure(image, spread, mends):
+    style = find_style(image(FOLD)[0], FOLD[0])
+    (found,) = fit(image(FOLD), [FOLD - 6], styles=[replace(style, phase=None)], spread=spread)[0]
+    assert ((found - FOLD).abs().median() < 1) == mends
+
+
+@pytest.mark.parametrize(("spread", "goes_on"), [(4, True), (0.5, False)])
+def test_on_a_line_a_horizon_goes_on_where_an_unsure_network_loses_it(image, spread, goes_on):
+    line, is_seen = FOLD[:1], CROSSLINE[:1] >= 8
+    found = fit(image(line), [line.where(is_seen, -1)], is_seen=is_seen[None], spread=spread)
+    assert found.exists.all() == goes_on
+    assert (found.positions - line)[found.exists].abs().max() < 1
+
+
+def test_beside_a_correction_off_the_phase_a_surface_is_smooth(image):
+    picks = torch.full((1, *FOLD.shape), torch.nan)
+    picks[0, 10, 10:60] = FOLD[10, 10:60] + 7
+    (found,) = fit(image(FOLD), [FOLD], picks, [Style("peak")]).positions
+    assert (found - FOLD)[4:17, 20:50].diff(dim=0).abs().max() < 1
+
+
+def test_a_surface_keeps_within_its_limits_and_is_not_drawn_to_them(image):
+    limits = torch.full((2, *FOLD.shape), torch.nan)
+    limits[0, 10, :20], limits[1, 10, 100:] = FOLD[10, :20] + 6, FOLD[10, 100:] + 6
+    (found,) = fit(image(FOLD), [FOLD], limits=limits).positions
+    assert (found - FOLD)[9:12, :18].min() > 5
+    assert (found - FOLD)[:, 100:].abs().max() < 0.3
 
 
 def test_a_correction_holds_and_stays_local(image):

@@ -142,6 +142,23 @@ def test_a_top_and_base_that_end_together_are_a_body(label, step):
     assert (sets(labels, 10, 80), sets(labels, 11, 48)) == ("0:0 10:1", "0:012")
 
 
+@pytest.mark.parametrize(("slant", "step"), [(1, 1), (4, 1), (2, 4)])
+def test_a_body_may_be_picked_on_a_slanting_traverse(label, slant, step):
+    traces = TRACES[40:61:step]
+    labels = label(lens(20 + (traces - 52) // slant, traces))
+    assert labels.legend.bodies == [1]
+    assert (sets(labels, 20, 52)[:4], sets(labels, 20, 70)) == ("0:0 ", "0:01")
+    (inline,) = np.flatnonzero(labels.coverage[:, 68])  # The traverse runs on beyond the body.
+    assert sets(labels, inline, 68) == "0:0"
+    assert {Line("inline", inline), Line("crossline", 68)} & {*labels.lines}
+
+
+@pytest.mark.parametrize(("far", "bodies"), [([], []), ([(30, 80, ABSENT)], [1])])
+def test_on_lone_traces_a_top_and_base_are_a_body_if_both_are_absent_somewhere(label, far, bodies):
+    labels = label({"Top M": [(10, 5, 10), *far], "Base M": [(10, 5, 20), *far]})
+    assert labels.legend.bodies == bodies
+
+
 def test_a_lone_channel_has_a_background(label):
     labels = label(lens(10, TRACES[40:61]))
     assert (sets(labels, 10, 5), labels.coverage.sum()) == ("0:0", 100)
