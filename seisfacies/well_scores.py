@@ -83,7 +83,7 @@ def draw_wells(predictor: Predictor, surveys: list[Survey]) -> list[Picture]:
     model, pictures = predictor.model, []
     lines = [(each, line) for each in surveys for line in lines_through(model.wells, each.geometry)]
     for survey, line in lines[:: -(-len(lines) // PICTURES) or 1]:
-        found = interpret_line(predictor, survey, line, model.picks_on(survey))
+        found = interpret_line(predictor, survey, line, model.guides_on(survey))
         pictures.append(
             Picture(survey, line, found.classes[0].T.numpy(), found.confidence[0].T.numpy())
         )

@@ -8,9 +8,11 @@ import numpy as np
 
 from common.errors import InputError
 from common.reports.arrays import packed, pooled, thinned
+from seisfacies.io.lines.survey import LineSurvey
 from seisfacies.io.survey import Line
 from seisfacies.reports.axes import survey_axes
 from seisfacies.reports.wells.overlay import WellOverlay
+from seisfacies.viewer.lines import crossings_of, mapped_lines
 from seisfacies.viewer.messages import (
     MapRequest,
     NewName,
@@ -20,7 +22,7 @@ from seisfacies.viewer.messages import (
     Update,
 )
 from seisfacies.viewer.overlays import Overlays, next_line
-from seisfacies.viewer.picking.picks import Edit, HorizonEdit, Renaming
+from seisfacies.viewer.picking.picks import Edit
 from seisfacies.viewer.picking.tools import HorizonTools, brush
 from seisfacies.viewer.sections import Section, Slices
 from seisfacies.viewer.workspace import Workspace
@@ -52,6 +54,7 @@ class Actions:
             {
                 "name": survey.name,
                 "is3d": survey.geometry.is_3d,
+                "isLocatedLine": isinstance(survey, LineSurvey) and survey.geometry.xy is not None,
                 "attributes": [attribute.name for attribute in survey.attributes],
                 "wells": wells.on_map(),
                 **survey_axes(survey.geometry),
@@ -106,6 +109,7 @@ class Actions:
                 "horizons": [[name, packed(positions)] for name, positions in along.items()],
                 "painted": packed(overlays.painted(section)),
                 "names": overlays.classes,
+                "crossings": crossings_of(overlays, self._overlays),
             }
 
     def wells(self, place: Place) -> Answer:
@@ -145,6 +149,10 @@ class Actions:
             "picked": packed(pooled(picked, MAX_PICKS_SIDE)),
         }
 
+    def line_map(self, place: Place) -> Answer:
+        with self._lock:
+            return {"lines": mapped_lines(self._overlays, place.name)}
+
     def next_line(self, place: Place) -> Answer:
         overlays = self._overlay(place)
         doubt = np.where(overlays.survey.geometry.present, 1.0, np.nan)
@@ -175,13 +183,7 @@ class Actions:
             return self._edit(stroke, edit or brush(section, stroke.points, stroke.radii, name))
 
     def rename(self, request: NewName) -> Answer:
-        picks = self._overlay(request).picks
-        with self._lock:
-            if request.new_name is not None:
-                picks.require_horizon_name(request.new_name, replacing=request.name)
-                return self._edit(request, Renaming(request.name, request.new_name))
-            cells = np.flatnonzero(~np.isnan(picks.horizon(request.name)))
-            return self._edit(request, HorizonEdit(request.name, cells, cells * np.nan))
+        return self._change(self._workspace.rename, request.name, request.new_name)
 
     def undo(self, _: Nothing) -> Answer:
         return self._change(self._workspace.undo)
@@ -209,7 +211,7 @@ class Actions:
             return self.state(Nothing())
 
     def _edit(self, place: Place, edit: Edit) -> Answer:
-        return self._change(self._workspace.edit, self._overlay(place).picks, edit)
+        return self._change(self._workspace.edit, [(self._overlay(place).picks, edit)])
 
     def _overlay(self, place: Place) -> Overlays:
         if place.survey >= len(self._overlays):

@@ -83,7 +83,7 @@ class Predictions:
             model.require_same_sampling(survey)
         match_amplitudes(model, self._surveys)
         self._predictor = Predictor(model, setup.trainer, choose_device(setup.trainer))
-        self._picks = cache(model.picks_on)
+        self._picks = cache(model.guides_on)
         self.classes = [*model.classes.values()]
         self.horizons = [horizon.name for horizon in horizons_of(model)]
         self.colours = colours_of([*model.classes.values()])

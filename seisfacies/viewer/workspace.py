@@ -15,6 +15,8 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from common.errors import InputError
 from common.io.outputs import require_empty
 from common.runs.folder import Run, open_run
@@ -27,13 +29,15 @@ from seisfacies.settings import PACKAGE
 from seisfacies.viewer.jobs import Job, flags
 from seisfacies.viewer.picking.files import save
 from seisfacies.viewer.picking.importing import import_labels
-from seisfacies.viewer.picking.picks import Edit, Picks
+from seisfacies.viewer.picking.picks import Edit, HorizonEdit, Picks, Renaming
 from seisfacies.viewer.wells import Wells, open_wells
 from seisfacies.well_ties.field import TiedWells
 
 MANIFEST = "viewer.json"
 # A quick update's steps: with a horizon or a body that is new to the run, and with none.
 FIRST_STEPS, FURTHER_STEPS = 300, 60
+
+Edits = list[tuple[Picks, Edit]]
 
 log = logging.getLogger(__name__)
 
@@ -66,8 +70,8 @@ class Workspace:
         self.wells = Wells(TiedWells([]), [], [])
         self.revision = 0
         self.job: Job | None = None
-        self.undoable: list[tuple[Picks, Edit]] = []
-        self.redoable: list[tuple[Picks, Edit]] = []
+        self.undoable: list[Edits] = []
+        self.redoable: list[Edits] = []
         self._is_awaited = False
         # The same command line again goes on from where the user left off.
         if run and str(run.resolve()) not in self._manifest["given"]:
@@ -104,18 +108,31 @@ class Workspace:
         self._manifest["imported"] = stamps
         self.choose(self.run)
 
-    def edit(self, picks: Picks, edit: Edit) -> None:
-        self.undoable.append((picks, picks.apply(edit)))
+    def edit(self, edits: Edits) -> None:
+        self.undoable.append(self._apply(edits))
         self.redoable.clear()
-        self.revision += 1
+
+    def rename(self, name: str, new_name: str | None) -> None:
+        """Rename a horizon's picks on every line, or with None delete them."""
+        if not (picked := [picks for picks in self.picks if name in picks.horizons]):
+            raise InputError(
+                f"'{name}' has no picks. For the wells' tops, give --data.top_aliases or "
+                "--data.skip_tops."
+            )
+        if new_name is None:
+            cells = [np.flatnonzero(~np.isnan(picks.horizons[name])) for picks in picked]
+            edits: list[Edit] = [HorizonEdit(name, each, each * np.nan) for each in cells]
+        else:
+            for picks in self.picks:
+                picks.require_horizon_name(new_name, replacing=name)
+            edits = [Renaming(name, new_name)] * len(picked)
+        self.edit([*zip(picked, edits, strict=True)])
 
     def undo(self, redo: bool = False) -> None:
         source, target = (self.redoable, self.undoable) if redo else (self.undoable, self.redoable)
         if source:
-            picks, edit = source[-1]
-            target.append((picks, picks.apply(edit)))
+            target.append(self._apply(source[-1]))
             source.pop()
-            self.revision += 1
 
     def runs(self) -> dict[str, Path]:
         """The finished runs, oldest first, by their paths from this folder."""
@@ -175,6 +192,11 @@ class Workspace:
             f"exports/{n}": self.folder / "exports" / str(n) for n in self._numbers("exports")
         }
         return {key: path for key, path in folders.items() if (path / "report.html").is_file()}
+
+    def _apply(self, edits: Edits) -> Edits:
+        """Return the edits that undo these."""
+        self.revision += 1
+        return [(picks, picks.apply(edit)) for picks, edit in edits]
 
     def _copy_labels(self, folder: Path) -> Path:
         """Fill a new folder with the picks, and with the wells' tables."""

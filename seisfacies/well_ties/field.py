@@ -99,7 +99,8 @@ def best_ties(ties: Sequence[Tie]) -> list[Tie]:
 def describe(tie: Tie) -> str:
     """The verdict with its figures, as a sentence."""
     name, unit = tie.well.name, tie.well.unit
-    best = f"{tie.best_correlation:.2f} at a shift of {tie.best_shift:+.0f} {unit}"
+    shift = f"at a shift of {tie.best_shift:+.0f} {unit}" if round(tie.best_shift) else "unshifted"
+    best = f"{tie.best_correlation:.2f} {shift}"
     if tie.is_out_of_range:
         limit = f"{MAX_SHIFT[unit]} {unit}"
         return f"{name} ties poorly: its best correlation is {best}, beyond the limit of {limit}."

@@ -7,7 +7,7 @@ import { contourPoints } from "./contours.js";
 import { logPlot } from "./logs.js";
 import { Plot } from "./plot.js";
 import { CLIP_RMS, classText, drawClasses, drawDoubt, drawSeismic } from "./section.js";
-import { drawWells, drawWellsOnMap, boreholeText } from "./wells.js";
+import { boreholeText, drawWells, drawWellsOnMap } from "./wells.js";
 
 const HINT = "Click, then turn the wheel to zoom. Drag to pan.";
 const DRAWN_AT_ONCE = 6;

@@ -1,14 +1,12 @@
 // Wells on a section and on a map, as both the reports and the viewer draw them.
 
-import { shortNumber } from "./arrays.js";
-
 const ROCK_PIXELS = 9;
 const NEAR_PIXELS = 12;
 const WIGGLE_PIXELS = 6;
 const LINE_PIXELS = 11;
 
 /** Text with a dark edge, unless it would cover one of the `taken` boxes. */
-function drawLabel(plot, text, x, y, taken, { colour = "#fff", gap = 9, bold = false } = {}) {
+export function drawLabel(plot, text, x, y, taken, { colour = "#fff", gap = 9, bold = false } = {}) {
   const [context, { left, top, width, height }] = [plot.context, plot.frame];
   if (x < left || x > left + width || y < top || y > top + height) return;
   context.save();
@@ -29,6 +27,8 @@ function drawLabel(plot, text, x, y, taken, { colour = "#fff", gap = 9, bold = f
   context.restore();
 }
 
+const titleOf = ({ name, away }) => name + (away ? ` (${away} trace${away > 1 ? "s" : ""} away)` : "");
+
 function drawEdged(plot, points, style) {
   plot.curve(points, { ...style, colour: "#000", width: style.width + 2 });
   plot.curve(points, style);
@@ -48,7 +48,7 @@ export function drawWells(plot, { wells, rocks }, { colourOf = () => "#ffe14d", 
       drawEdged(plot, path.map(([trace, sample], point) => [trace + side + offset(point), sample]), { colour: "#3ee6ff", width: 1.2 });
     }
     const first = path.find(([trace, sample]) => plot.contains({ x: trace, y: sample }));
-    if (first) drawLabel(plot, well.name, x(first[0]), y(first[1]), taken, { bold: true });
+    if (first) drawLabel(plot, titleOf(well), x(first[0]), y(first[1]), taken, { bold: true });
   }
   // The tops that are horizons have the first claim to room for their names.
   const tops = wells.flatMap((well) => well.tops).sort((a, b) => !a.horizon - !b.horizon);
@@ -87,8 +87,8 @@ export function boreholeText(plot, { wells, rocks }, at) {
   const { well, point } = nearest;
   const above = well.tops.findLast((top) => top.y <= well.y.values[point] + 3 / down);
   return [
-    well.name + (well.away ? ` (${well.away} trace${well.away > 1 ? "s" : ""} away)` : ""),
-    `${well.reference} ${shortNumber(Math.round(well.md.values[point]))} m`,
+    titleOf(well),
+    `${well.reference} ${Math.round(well.md.values[point])} m`,
     above?.name,
     rocks[well.rock.values[point]]?.[0],
   ].filter(Boolean).join(", ");

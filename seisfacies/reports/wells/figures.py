@@ -40,6 +40,7 @@ def tie_figure(tie: Tie, rocks: Mapping[str, str]) -> Figure:
     wiggles["Traces beside it"] = _Wiggles([*tie.seismic], [*beside, AT_WELL, *beside])
 
     figure, margins = Figure((11, 6.4)), {"top": 0.92, "bottom": 0.12, "wspace": 0.06}
+    figure.suptitle(tie.well.name, x=0.005, ha="left", weight="bold")
     widths = [1.5, 5, *(len(each.traces) + 1.4 for each in wiggles.values())]
     grid = margins | {"left": 0.125, "right": 0.615, "width_ratios": widths}
     tracks = figure.subplots(1, len(widths), sharey=True, gridspec_kw=grid)

@@ -57,12 +57,16 @@ class WellOverlay:
     def on_map(self, sample: int | None = None) -> list[Drawing]:
         """Each well's path. Its mark is at the top, or where it crosses the slice at `sample`."""
         drawn = []
-        for well, (_, cells, samples, _) in self.tracks.items():
-            path = cells[np.linspace(0, len(cells) - 1, MAX_MAP_POINTS).astype(int), ::-1]
+        for well, (md, cells, samples, _) in self.tracks.items():
+            kept = np.linspace(0, len(md) - 1, 1 if well.is_vertical else MAX_MAP_POINTS, dtype=int)
             at = 0 if sample is None else np.abs(samples - sample).argmin()
             if sample is None or abs(samples[at] - sample) <= 0.5:
-                path = path[:1] if well.is_vertical else path
-                places = {"path": path.tolist(), "mark": cells[at, ::-1].tolist()}
+                places = {
+                    "path": cells[kept, ::-1],
+                    "mark": cells[at, ::-1],
+                    "xy": well.xy_at(md[kept]),
+                }
+                places = {key: each.tolist() for key, each in places.items()}
                 drawn.append({"name": well.name, **places, "tie": self._verdict(well)})
         return drawn
 

@@ -2,6 +2,7 @@
 
 import { clamp, nearestPosition, positionOf, shortNumber, valueAt } from "./arrays.js";
 import { startWells } from "./boreholes.js";
+import { startLineMap } from "./lines.js";
 import { startMap } from "./map.js";
 import { startModel } from "./model.js";
 import { startPicking } from "./picking.js";
@@ -130,6 +131,7 @@ const plot = startView();
 startControls(plot);
 startKeys(plot, startPicking(plot));
 startMap(go);
+startLineMap(openSurvey);
 startWells(go, openSurvey);
 startModel();
 tell(`Every edit is saved in ${folder}`);

@@ -4,7 +4,7 @@ import { axisText, nearestPosition, shortNumber } from "./arrays.js";
 import { Plot } from "./plot.js";
 import { CLIP_RMS, classText, drawClasses, drawDoubt, drawHorizon, drawSeismic } from "./section.js";
 import { $, colourOf, currentSurvey, follow, state } from "./state.js";
-import { drawWells, drawWellsOnMap, boreholeText } from "./wells.js";
+import { boreholeText, drawLabel, drawWells, drawWellsOnMap } from "./wells.js";
 
 const PICKED = { width: 3 };
 const PREDICTED = { width: 1.5, dash: [7, 5] };
@@ -75,7 +75,7 @@ function paint(plot) {
   plot.canvas.dataset.shows = drawn.join(" ");
 }
 
-function drawPicks(plot, { horizons = [], cuts = [], painted, names }, prediction) {
+function drawPicks(plot, { horizons = [], cuts = [], crossings = [], painted, names }, prediction) {
   // Paint takes the colour of its class in the run, so that only a disagreement stands out.
   const classOf = (name) => prediction?.names.findIndex((own) => [name, `Class ${name}`].includes(own));
   const colours = names?.map((name) => prediction?.colours[classOf(name)] ?? colourOf(name));
@@ -90,8 +90,19 @@ function drawPicks(plot, { horizons = [], cuts = [], painted, names }, predictio
       if (sample === Infinity) drawAbsent(plot, trace, index, colour);
     });
   });
+  drawCrossings(plot, crossings);
   for (const [name, cells] of cuts) {
     for (const [row, column] of cells) drawMark(plot, column, row, colourOf(name), 3);
+  }
+}
+
+/** Each 2D line that crosses this one is named at the bottom, and its picks are dots. */
+function drawCrossings(plot, crossings) {
+  const [taken, [top, bottom]] = [[], plot.view.y];
+  for (const { line, trace, picks } of crossings) {
+    plot.curve([[trace, top], [trace, bottom]], { colour: "#ffffff80", width: 1, dash: [2, 4] });
+    drawLabel(plot, line, plot.toPixel("x")(trace), plot.frame.top + plot.frame.height - 1, taken, { gap: 3 });
+    for (const [name, sample] of picks) drawMark(plot, trace, sample, colourOf(name), 5);
   }
 }
 

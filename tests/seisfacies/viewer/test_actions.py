@@ -246,3 +246,17 @@ def test_the_chosen_run_is_remembered(opened, synthetic, trained):
         actions.choose_run(Place(run="../out/runs/1"))
     with pytest.raises(InputError, match="no picks yet"):
         actions.update(Update())
+
+
+def test_an_attribute_is_shown_in_its_own_values(opened, dipping, tmp_path):
+    impedance = 5000 + 100 * np.random.default_rng(0).random(np.load(dipping).shape).cumsum(axis=2)
+    np.save(tmp_path / "impedance.npy", impedance)
+    _, actions = opened(dipping, attributes=[tmp_path / "impedance.npy"])
+    assert actions.surveys(Nothing())["surveys"][0]["attributes"] == ["impedance"]
+    for place, expected in [
+        ({"position": 2}, impedance[2, :50].T),
+        ({"direction": "slice", "position": 9}, impedance[:, :50, 9]),
+        ({"direction": "traverse", "corners": [(0, 0), (2, 2)]}, impedance[range(3), range(3)].T),
+    ]:
+        shown = actions.seismic(Place(channel=1, **place))
+        assert_allclose(unpacked(shown["amplitudes"])[:, :50] + shown["zero"], expected, rtol=1e-3)
