@@ -10,17 +10,18 @@ FALSE_TIES = 0.025
 ENVELOPE_PERIODS = 8
 
 
-def shifted_traces(traces: np.ndarray, samples: np.ndarray, reach: int) -> np.ndarray:
+def shifted_traces(
+    traces: np.ndarray, trace_of: np.ndarray, samples: np.ndarray, reach: int
+) -> np.ndarray:
     """(shift, point): the seismic along a well, as the well moves from `reach` samples up to down.
 
     Args:
-        traces: (point, sample), the trace that each point of the well lies on.
+        traces: (trace, sample), those that the well passes.
+        trace_of: The trace of each point of the well.
         samples: Each point's sample.
     """
-    around = samples[:, None] + np.arange(-2 * reach, 2 * reach + 1)
-    windows = np.take_along_axis(traces, around.clip(0, traces.shape[1] - 1), axis=1)
-    windows = np.where((around >= 0) & (around < traces.shape[1]), windows, 0)
-    return upsampled(windows)[:, FINE * reach : 3 * FINE * reach + 1].T
+    fine = upsampled(np.pad(traces, [(0, 0), (reach, reach)]))
+    return fine[trace_of, FINE * samples + np.arange(2 * FINE * reach + 1)[:, None]]
 
 
 def correlations(synthetics: np.ndarray, shifted: np.ndarray) -> np.ndarray:

@@ -129,7 +129,7 @@ def tie_well(well: PlacedWell, logs: WellLogs, survey: Survey, track: Track) -> 
     limit, tolerance = MAX_SHIFT[well.unit], max(1, period / 4) * geometry.interval
     reach = int(np.ceil(limit / geometry.interval + MARGIN_PERIODS * period))
     shifts = np.arange(-FINE * reach, FINE * reach + 1) / FINE * geometry.interval
-    shifted = shifted_traces(np.nan_to_num(blocks[block_of, NEIGHBOURS]), samples, reach)
+    shifted = shifted_traces(np.nan_to_num(blocks[:, NEIGHBOURS]), block_of, samples, reach)
     unrelated = correlations(unrelated_synthetics(synthetic, period), shifted)
     near, far = (chance_level(unrelated[:, np.abs(shifts) <= most]) for most in (tolerance, limit))
     impedance = (304.8 * density / slowness)[FINE * samples]

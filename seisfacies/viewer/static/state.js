@@ -82,8 +82,9 @@ const COLOURS = [
 ];
 const coloured = [];
 
-/** A horizon or a body keeps its colour while the page is open. */
+/** A horizon or a body keeps its colour while the page is open. A mask's colour is its own name. */
 export function colourOf(name) {
+  if (/^#[0-9a-f]{6}$/.test(name)) return name;
   if (!coloured.includes(name)) coloured.push(name);
   return COLOURS[coloured.indexOf(name) % COLOURS.length];
 }

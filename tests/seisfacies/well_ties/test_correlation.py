@@ -17,7 +17,7 @@ def test_unrelated_traces_seldom_beat_chance_though_both_grow_louder_with_depth(
     )
     unrelated, beaten = unrelated_synthetics(synthetic, 9), []
     for trace in traces:
-        shifted = shifted_traces(np.tile(trace, (200, 1)), np.arange(200), 6)
+        shifted = shifted_traces(trace[None], np.zeros(200, int), np.arange(200), 6)
         best = np.abs(correlations(synthetic, shifted)).max()
         beaten.append(best / chance_level(correlations(unrelated, shifted)))
     assert np.mean(np.array(beaten) > 1) <= 2 * FALSE_TIES
