@@ -64,7 +64,7 @@ def tie_wells(
     logs = {}
     for well in wells:
         own = found.get(well, WellLogs())
-        logs[replace(well, intervals=well.intervals or sorted(own.intervals))] = own
+        logs[replace(well, intervals=well.intervals or own.intervals)] = own
     tied, untied = TiedWells([*logs], problems=problems), defaultdict(list)
     for survey in surveys:
         ties = []

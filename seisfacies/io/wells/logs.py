@@ -16,7 +16,7 @@ from common.wells.field.names import match_wells
 from common.wells.formats import roles
 from common.wells.formats.files import read_files
 from common.wells.formats.identifiers import well_key
-from common.wells.labels import read_labels, remove_unlabelled
+from common.wells.labels import read_labels, remove_unlabelled, unify_classes
 from common.wells.options import ReadOptions as LogOptions
 from common.wells.well import Log
 from common.wording import listed
@@ -118,7 +118,7 @@ def _add(log: Log, well: PlacedWell, logs: WellLogs) -> list[str]:
     try:
         logs.intervals += _intervals(log, rows, tops, bases)
     except InputError:
-        causes.append("its lithology is left out, as it holds no names or whole-number codes.")
+        causes.append("its lithology is left out, as it holds no short list of names or codes.")
     return causes
 
 
@@ -146,8 +146,9 @@ def _intervals(log: Log, rows: np.ndarray, tops: np.ndarray, bases: np.ndarray) 
     if not (column := roles.find_named(log.columns, roles.LITHOLOGY)):
         return []
     labels, _ = read_labels(replace(column, cells=column.cells[rows]))
-    legend: dict = log.legends.get(column.name, {})
-    remove_unlabelled([labels], [legend], None)
+    legends = [log.legends.get(column.name, {})]
+    remove_unlabelled([labels], legends, None)
+    legend = unify_classes([labels], legends, column.name)
     is_new = np.append(True, (labels[1:] != labels[:-1]) | (tops[1:] > bases[:-1]))
     return [
         Interval(float(tops[first]), float(bases[last]), str(legend.get(label, label)))

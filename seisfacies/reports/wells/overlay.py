@@ -7,6 +7,7 @@ import numpy as np
 
 from common.reports.arrays import packed
 from common.reports.rocks import rock_colours
+from common.wells.labels import class_key
 from seisfacies.io.survey import Line, Survey
 from seisfacies.io.wells.tracks import Track, tracks_on
 from seisfacies.io.wells.well import PlacedWell, interpolate
@@ -20,19 +21,18 @@ Drawing = dict[str, Any]
 
 
 def lithologies(wells: Sequence[PlacedWell]) -> dict[str, str]:
-    """The colour of each lithology."""
-    names = sorted({bed.lithology for well in wells for bed in well.intervals})
+    """The colour of each lithology, under one of its spellings."""
+    spellings = sorted({bed.lithology for well in wells for bed in well.intervals})
+    names = [*{class_key(name): name for name in spellings}.values()]
     return dict(zip(names, rock_colours(names), strict=True))
 
 
 def lithology_at(well: PlacedWell, md: np.ndarray, names: Sequence[str]) -> np.ndarray:
-    """Indices into `names`, and -1 where the well has no lithology."""
-    if not (beds := sorted(well.intervals)):
-        return np.full(len(md), -1)
-    tops, bases, rocks = zip(*beds, strict=True)
-    bed = np.searchsorted(tops, md, "right") - 1
-    indices = np.array([*map(names.index, rocks)])
-    return np.where((bed >= 0) & (md <= np.array(bases)[bed]), indices[bed], -1)
+    """Indices into `names` at ascending depths, and -1 where the well has no lithology."""
+    found, index_of = np.full(len(md), -1), {class_key(name): i for i, name in enumerate(names)}
+    for bed in well.intervals:
+        found[slice(*np.searchsorted(md, [bed.top, bed.base]))] = index_of[class_key(bed.lithology)]
+    return found
 
 
 class WellOverlay:

@@ -80,3 +80,11 @@ def test_the_page_goes_to_a_well_and_reads_it_out(viewer, oil_field, page, tmp_p
     place = {"x": 58 + 20.5 / 40 * (box["width"] - 76), "y": 8 + (box["height"] - 44) / 2}
     page.hover("#section canvas", position=place)
     expect(page.locator("#readout")).to_contain_text("B-2, MD 520 m, Top Shale, shale")
+
+
+def test_a_lithology_has_one_colour_however_it_is_spelt(opened, oil_field):
+    seismic, files = oil_field()
+    path = files["well_logs"] / "B-2.csv"
+    path.write_text(path.read_text().replace("shale", "SHALE"))
+    rocks = opened(seismic, **files)[1].surveys(Nothing())["rocks"]
+    assert sorted(name for name, _ in rocks) == ["sand", "shale"]
