@@ -10,7 +10,7 @@ from common.wells.well import Well
 from lithogiat.data.features.novelty import FAR
 from lithogiat.data.features.preprocessing import ResampledWell
 from lithogiat.io.writing import Flag
-from lithogiat.petrophysics.minerals import find_minerals
+from lithogiat.petrophysics.minerals import MINERALS, find_minerals
 from lithogiat.petrophysics.quality import Fault
 from lithogiat.trained import LithologyModel
 
@@ -39,7 +39,7 @@ def find_doubts(
     """Judge a well whose `faults` have been taken out. A depth is told its gravest doubt."""
     rows = nearest(logs.grid.depth, well.depth)
     radii, is_far, odd_curve = (each[rows] for each in _novelty(model, logs.values, probabilities))
-    minerals = find_minerals(well) if model.unlabelled_minerals else {}
+    possible, certain = _minerals(model, well)
     unchecked = _unchecked(model, well, logs)
     has_no_curve = ~_is_usable(model, well, logs)
     doubts: list[tuple[Flag, np.ndarray, str | np.ndarray]] = [
@@ -47,11 +47,9 @@ def find_doubts(
         *((Flag.UNLIKE, where, why) for why, where in _outside_labels(model, well, logs).items()),
         *((Flag.UNLIKE, where, why) for why, where in unchecked.items()),
         (Flag.UNLIKE, radii > 1, odd_curve),
+        *((Flag.UNLIKE, where, why) for why, where in possible.items()),
         (Flag.FAR_OUTSIDE, is_far, odd_curve),
-        *(
-            (Flag.FAR_OUTSIDE, minerals[name], f"unlabelled, like {name}")
-            for name in model.unlabelled_minerals
-        ),
+        *((Flag.FAR_OUTSIDE, where, why) for why, where in certain.items()),
         (Flag.NO_CURVE, has_no_curve, NO_CURVE),
         *(
             (Flag.NO_CURVE, has_no_curve & each.rows, f"{NO_CURVE} ({each.cause})")
@@ -82,6 +80,16 @@ def _novelty(
     words = [f"{curve} is unlike the labelled rock" for curve in model.preprocessing.curves]
     reasons[odd] = np.array(words, object)[oddest]
     return radii, is_far, reasons
+
+
+def _minerals(model: LithologyModel, well: Well) -> list[dict[str, np.ndarray]]:
+    """Where the logs may be those of an unlabelled mineral, and where they surely are."""
+    names = model.unlabelled_minerals
+    found = find_minerals(well) if names else {}
+    return [
+        {f"unlabelled, like {n}": found[n] for n in names if MINERALS[n].is_certain == is_certain}
+        for is_certain in (False, True)
+    ]
 
 
 def _outside_labels(

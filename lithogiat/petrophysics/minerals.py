@@ -9,8 +9,10 @@ from scipy.ndimage import maximum_filter1d, minimum_filter1d
 
 from common.wells.depths import step_of
 from common.wells.well import Well
+from lithogiat.petrophysics.porosity import separation
 
 KNOWN_SHARE = 0.1
+SEPARATION = "neutron-density"
 
 
 class Mineral(NamedTuple):
@@ -22,11 +24,15 @@ class Mineral(NamedTuple):
         thinnest: Metres. A thinner bed is taken for a spike.
         streak: Metres. A thinner break of the same density belongs to the bed, as potash does
             to salt.
+        needs: Further curves that must be logged.
+        is_certain: False if a labelled rock may read so too, as sand cemented by calcite does.
     """
 
     limits: dict[str, tuple[float, float]]
     thinnest: float
     streak: float
+    needs: tuple[str, ...] = ()
+    is_certain: bool = True
 
 
 MINERALS = {
@@ -37,22 +43,33 @@ MINERALS = {
     "coal": Mineral(
         {"RHOB": (1.1, 1.8), "NPHI": (0.35, 1), "DT": (95, 170), "RDEP": (0.4, 6)}, 0.3, 0
     ),
+    # Clean sand has no such neutron-density separation, and clay that gives one raises GR.
+    "carbonate": Mineral(
+        {"RHOB": (2.3, 2.86), "GR": (0, 45), SEPARATION: (0.1, 1.5), "DT": (40, 90), "PE": (3, 99)},
+        thinnest=0.3,
+        streak=1,
+        needs=("GR", "NPHI"),
+        is_certain=False,
+    ),
 }
 CLASS_NAMES = {"halite": r"halit|\bsalt\b", "anhydrite": r"anh[yi]drit[ea]?\b", "coal": r"\bcoal\b"}
-MINERAL_CURVES = ("RHOB", "NPHI", "DT", "RDEP")
+CLASS_NAMES["carbonate"] = r"limestone|chalk|dolo[ms]|carbonate"
+MINERAL_CURVES = ("RHOB", "NPHI", "DT", "RDEP", "GR", "PE")
 GAS_NEUTRON = 0.025  # With no sonic, only a lower reading tells salt from a gas sand.
 
 
 def find_minerals(well: Well) -> dict[str, np.ndarray]:
     """For each mineral, whether each depth reads like it."""
     curves = well.curves.reindex(columns=MINERAL_CURVES)
+    curves[SEPARATION] = separation(SEPARATION, curves)
     is_logged = curves["RHOB"].notna() & curves[["NPHI", "DT"]].notna().any(axis=1)
     may_be_gas = curves["DT"].isna() & (curves["NPHI"] > GAS_NEUTRON)
     step, found = step_of(well.depth) or np.inf, {}
-    for name, (limits, thinnest, streak) in MINERALS.items():
+    for name, (limits, thinnest, streak, needs, _) in MINERALS.items():
         low, high = np.array([*limits.values()]).T
         values = curves[[*limits]].to_numpy()
         fits = is_logged.to_numpy() & ~((values < low) | (values > high)).any(axis=1)
+        fits &= curves[[*needs]].notna().all(axis=1).to_numpy()
         if name == "halite":
             fits &= ~may_be_gas.to_numpy()
         thin, wide = int(thinnest / step) | 1, int(streak / step) | 1

@@ -76,3 +76,14 @@ def test_a_zone_that_was_labelled_in_fine_tuning_is_not_new(train, logs):
     for zone, is_new in ("Cook", False), ("Dunlin", True):
         reasons = api.lithology(run, logs("G").assign(zone=zone))["reason"]
         assert (reasons == "in a zone that has no labels").any() == is_new
+
+
+@pytest.mark.parametrize(("name", "flag"), [("Kalk", Flag.FINE), (None, Flag.UNLIKE)])
+def test_rock_like_limestone_is_flagged_where_none_was_labelled(train, logs, name, flag):
+    wells, well = logs("ABC", ["sand", "shale", "lime"]), logs("D", ["lime"])
+    # A cemented sand, which is too near to the limestone for its distance to tell.
+    wells.loc[wells["rock"] == "sand", CURVES] += [-10, 0.2, -0.17, -18]
+    run = train(wells.replace({"lime": name}), steps=30)
+    answers = api.lithology(run, well)
+    assert answers["flag"].mode()[0] == flag
+    assert (answers["reason"].mode()[0] == "unlabelled, like carbonate") == (name is None)
