@@ -43,7 +43,7 @@ class Suite(NamedTuple):
 
 
 def _wells(*names: str) -> Suite:
-    variants = {name: f"--model.network {WELL_NETWORKS[name]}" for name in names}
+    variants = {name: f"--model.network {WELL_NETWORKS[name]} --model.trees 0" for name in names}
     return Suite("lithogiat fit", variants, is_perturbed=True)
 
 

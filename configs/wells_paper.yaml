@@ -4,7 +4,7 @@ data:
   context: false
   augmentation: false
 model:
-  members: 1
+  trees: 0
   optimizer: adam
   learning_rate: 1.0e-4
   early_stopping: true

@@ -62,19 +62,26 @@ class LithologyModule(Classifier):
 
     @classmethod
     def for_data(cls, data: CSCDataModule, settings: ModelSettings | None = None) -> Self:
-        """An untrained module, with the classes, statistics and CSC filters of `data`."""
+        """A module with the classes, statistics and CSC filters of `data`.
+
+        Its trees, which need no Trainer, are grown. Its networks have yet to learn.
+        """
         data.setup()
         settings = settings or ModelSettings()
         classes = data.classes, data.label_names
         description = describe(data.preprocessing, *classes, data.settings.window)
         description["mnemonics"] = data.found.mnemonics
         description["unlabelled_minerals"] = data.unlabelled_minerals
+        description["tree_share"] = 0 if settings.network == "xgboost" else settings.trees
         module = cls(plain(settings), description, len(data.labelled_rows), settings.network)
         module.trained.novelty = data.novelty
         module.trained.preprocessing.geology = data.preprocessing.geology
         for member in module.ensemble.members:
             if isinstance(member, GIAT):
                 member.filters.copy_(data.filters)
+        if module.ensemble.trees:
+            rng = np.random.default_rng(torch.initial_seed())
+            module.ensemble.trees.grow(*data.draw_samples(rng), rng)
         return module
 
     def require_made_for(self, data: CSCDataModule) -> None:

@@ -79,13 +79,15 @@ class ModelSettings:
         network: giat, transformer, bilstm, resgat, reformer, drsn_gaf, xgboost, or your own
             class as my_module.Net. xgboost has its own fixed way to learn.
         members: How many networks are trained and averaged. --trainer.max_steps is for each.
+        trees: The share of the answer that is left to boosted trees; 0 grows none.
         optimizer: adamw runs one cycle, with weight decay. adam is the paper's, at a fixed rate.
         learning_rate: The highest learning rate.
         early_stopping: Keep one training well aside, and stop when its loss stops falling.
     """
 
     network: str = "giat"
-    members: int = 2
+    members: int = 1
+    trees: float = 0.4
     optimizer: Literal["adamw", "adam"] = "adamw"
     learning_rate: float = 4e-3
     early_stopping: bool = False
@@ -93,3 +95,5 @@ class ModelSettings:
     def __post_init__(self) -> None:
         require_choices("model", self)
         require_positive("model", self, "members", "learning_rate")
+        if not 0 <= self.trees < 1:
+            raise InputError("--model.trees must be at least 0, and under 1.")

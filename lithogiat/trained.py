@@ -5,6 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import torch
+from scipy.special import expit, logit, softmax
 from torch import Tensor
 
 from common.errors import InputError
@@ -35,11 +36,24 @@ class Calibration:
         temperature: The divisor of the logits at a depth with four curves or more.
         sparse_temperatures: The divisors at a depth with one curve, and with two or three.
         thickness_error: The half-width of a thickness's range, in its own scale of doubt.
+        class_offsets: What is added to each class's logit first, in favour of the rare ones.
+        confidence_line: The slope and the intercept that take the log-odds of the likeliest class
+            to those of being right (Platt scaling).
     """
 
     temperature: float = 1.0
     sparse_temperatures: list[float] = field(default_factory=lambda: [1.0, 1.0])
     thickness_error: float = 1.0
+    class_offsets: list[float] = field(default_factory=lambda: [0.0])
+    confidence_line: list[float] = field(default_factory=lambda: [1.0, 0.0])
+
+    def probabilities(self, logits: np.ndarray, curve_counts: np.ndarray) -> np.ndarray:
+        return softmax((logits + self.class_offsets) / self.temperatures(curve_counts)[:, None], 1)
+
+    def confidence(self, probabilities: np.ndarray) -> np.ndarray:
+        """The chance that each row's likeliest class is right."""
+        slope, intercept = self.confidence_line
+        return expit(slope * logit(probabilities.max(axis=1).clip(max=1 - 1e-7)) + intercept)
 
     def temperatures(self, curve_counts: np.ndarray) -> np.ndarray:
         return np.array([*self.sparse_temperatures, self.temperature])[suite_of(curve_counts)]
@@ -55,7 +69,7 @@ class LithologyModel:
     """All that prediction needs.
 
     Attributes:
-        ensemble: The networks.
+        ensemble: The networks and the trees.
         preprocessing: How a well becomes their features.
         novelty: What the labelled rock was like.
         classes: The labels, in the order of the networks' outputs.
@@ -125,6 +139,7 @@ class LithologyModel:
         """Everything but the weights."""
         return describe(self.preprocessing, self.classes, self.label_names, self.window) | {
             **asdict(self.calibration),
+            "tree_share": self.ensemble.tree_share,
             "codes": self.codes,
             "checks_curves": self.checks_curves,
             "unlabelled_minerals": self.unlabelled_minerals,
@@ -138,9 +153,12 @@ class LithologyModel:
         preprocessing, classes = Preprocessing.from_plain(saved["logs"]), saved["classes"]
         features = len(preprocessing.feature_names)
         filters = len(preprocessing.curves), len(classes), csc.LENGTH
-        networks = [build_network(network, features, torch.zeros(filters)) for _ in range(members)]
+        networks = [
+            build_network(network, features, torch.zeros(filters), preprocessing.setting_size)
+            for _ in range(members)
+        ]
         return cls(
-            Ensemble(networks),
+            Ensemble(networks, len(classes), saved["tree_share"]),
             preprocessing,
             [entry["value"] for entry in classes],
             saved["window"],
@@ -174,6 +192,7 @@ def describe(
         "logs": plain(preprocessing.to_plain()),
         "window": window,
         **asdict(Calibration()),
+        "tree_share": 0,
         "codes": class_codes(classes),
         "checks_curves": True,
         "unlabelled_minerals": [],

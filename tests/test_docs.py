@@ -17,7 +17,7 @@ from seisfacies.graph.knowledge import KnowledgeGraph
 ROOT = Path(__file__).parents[1]
 BRIEF = {
     "seisfacies": ["--trainer.max_steps", "2"],
-    "lithogiat": ["--trainer.max_steps", "2", "--data.folds", "1", "--model.members", "1"],
+    "lithogiat": ["--trainer.max_steps", "2", "--data.folds", "1", "--model.trees", "0"],
 }
 
 

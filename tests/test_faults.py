@@ -21,7 +21,7 @@ FIT = {
     "--model.network ukan --data.batch_size 1 --trainer.max_steps 55 "
     "--trainer.precision 32-true",
     "lithogiat": "fit --data.wells train --data.label LITH --data.folds 1 --data.context false "
-    "--data.window 16 --model.members 1 --trainer.max_steps 22",
+    "--data.window 16 --model.trees 0 --trainer.max_steps 22",
 }
 
 # Stops for good as the n-th file of a name is about to take its place, half written.

@@ -51,7 +51,7 @@ class Wells:
         )
 
     def module(self, data, **settings):
-        settings = lithogiat.settings.ModelSettings(members=1, **settings)
+        settings = lithogiat.settings.ModelSettings(**settings)
         return lithogiat.LithologyModule.for_data(data, settings)
 
 

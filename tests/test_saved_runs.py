@@ -44,7 +44,7 @@ def test_a_seismic_run(tmp_path, saved_format, confidence):
     assert np.load(tmp_path / "confidence.npy").mean() == pytest.approx(confidence, abs=1e-3)
 
 
-@pytest.mark.parametrize(("saved_format", "confidence"), [(1, 0.9970), (2, 0.9971)])
+@pytest.mark.parametrize(("saved_format", "confidence"), [(1, 0.9970), (2, 0.9995)])
 def test_a_well_run(saved_format, confidence):
     run = SAVED / f"lithogiat_{saved_format}"
     table = lithogiat.api.lithology(run, logs().drop(columns="rock"))

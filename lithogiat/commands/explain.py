@@ -17,7 +17,7 @@ from common.wells.field.names import match_wells
 from common.wells.options import ReadOptions
 from common.wells.well import Well
 from common.wording import listed
-from lithogiat.inference.explanation import explanation_maps
+from lithogiat.inference.explanation import coverage, explanation_maps
 from lithogiat.inference.inputs import read_for
 from lithogiat.inference.predictor import Predictor
 from lithogiat.networks.giat import GIAT
@@ -41,6 +41,8 @@ def explain(
     for failure in found.failures if found else []:
         log.warning("Not read: %s", failure)
     report = Report("What the model attends to")
+    if left_out := coverage(model):
+        report.text(left_out)
     first = model.ensemble.members[0]
     if isinstance(first, GIAT):
         caption = "The mean shape of each curve around each class, in the training wells."

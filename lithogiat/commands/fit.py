@@ -28,7 +28,6 @@ from lithogiat.inference.inputs import options_for
 from lithogiat.inference.predictor import Predictor, ScoredWells
 from lithogiat.inference.scoring import score, score_wells
 from lithogiat.module import LithologyModule
-from lithogiat.networks.ensemble import Ensemble
 from lithogiat.networks.trees import Trees
 from lithogiat.petrophysics.core_shift import CoreShift, core_shifts
 from lithogiat.petrophysics.quality import sound
@@ -38,12 +37,12 @@ from lithogiat.settings import NETWORKS, PACKAGE, DataSettings, ModelSettings
 from lithogiat.trained import LithologyModel
 
 CROSSVAL_FOLDS = 10
-MIN_STEPS = 600
-EPOCHS = 3
+# A network takes this many epochs within these steps, or else `MIN_EPOCHS`.
+EPOCHS = 100
+STEP_LIMITS = (300, 450)
+MIN_EPOCHS = 5
 VALIDATIONS = 6
 STOPPING_CHECKS = 40
-# Neighbouring samples are near copies, so trees take only a few from each step's windows.
-TREE_SAMPLES_PER_STEP = 50
 
 log = logging.getLogger(__name__)
 
@@ -66,10 +65,7 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings], is_crossval: 
     def train(training: Training) -> Outcome:
         training.settings = _in_fp32_on_cpu(training.settings)
         training.tracks_every_stage = False
-        if config.model.network == "xgboost":  # Its steps say how much to sample, on any device.
-            training.settings = replace(training.settings, devices=1, num_nodes=1)
-        else:
-            data.gpu = training.gpu
+        data.gpu = training.gpu
         recipe, seen = _Recipe(data, config.model, source, training), source.wells if source else []
         split = _split(data, unseen(data.wells, seen), is_crossval)
         held_out = recipe.hold_out(split)
@@ -127,19 +123,19 @@ class _Recipe:
             self._train_member(data, member, f"{stage}-{member + 1}" if members > 1 else stage)
             for member in range(members)
         ]
-        models[0].ensemble = Ensemble([model.ensemble.members[0] for model in models])
+        models[0].ensemble.members.extend(model.ensemble.members[0] for model in models[1:])
         return models[0]
 
     def _train_member(self, data: CSCDataModule, member: int, stage: str) -> LithologyModel:
         training, epoch = self.training, data.batches_per_epoch
-        steps = training.settings.steps(max(MIN_STEPS, EPOCHS * epoch), epoch)
+        usual = max(int(np.clip(EPOCHS * epoch, *STEP_LIMITS)), MIN_EPOCHS * epoch)
+        steps = training.settings.steps(usual, epoch)
         torch.manual_seed(seed := training.seed * 1000 + member)
-        module = LithologyModule.for_data(data, replace(self.settings, members=1))
+        trees = 0 if member else self.settings.trees  # One forest serves all the networks.
+        module = LithologyModule.for_data(data, replace(self.settings, members=1, trees=trees))
         network = module.ensemble.members[0]
         if isinstance(network, Trees):
-            random = np.random.default_rng(seed)
-            features, true = data.draw_samples(steps, TREE_SAMPLES_PER_STEP, random)
-            for loss in network.grow(features, true, seed):
+            for loss in network.grow(*data.draw_samples(np.random.default_rng(seed)), seed):
                 training.steps_done += 1
                 training.record(stage, training.steps_done, **{"train/loss": loss})
             return module.trained

@@ -31,7 +31,7 @@ from common.wells.options import ReadOptions
 from common.wells.well import Well
 from common.wording import listed
 from lithogiat.data.features.preprocessing import ResampledWell, class_indices
-from lithogiat.inference.explanation import explanation_maps
+from lithogiat.inference.explanation import coverage, explanation_maps
 from lithogiat.inference.inputs import find_test_wells, read_for, relabelled_for, require_all_read
 from lithogiat.inference.predictor import Predictor
 from lithogiat.reports.figures import legend_keys
@@ -70,6 +70,8 @@ def perturb(
     report = Report("Perturbation test")
     kind = "attention" if model.has_attention else "saliency"
     report.text(f"Over {listed([well.name for well in wells])}. The map is {kind}.")
+    if left_out := coverage(model):
+        report.text(f"The answers are those of the whole model. {left_out}")
     figure = _noise_figure(predictor, wells[0], logs[0])
     report.figure(figure, f"{wells[0].name}: the prediction at each level of noise.")
     publish_perturbation(report, out, results)

@@ -36,6 +36,10 @@ FIT_FOLDS = 4
 MIN_LABELS = 20
 WINDOWS = Workload(batch_size=40, busy_samples=2**7, sample_bytes=2**15)
 MIN_BATCHES = 10  # In an epoch. Few labels need the noise of small batches.
+# Neighbouring samples are near copies, so trees need not see them all.
+TREE_SAMPLES = 32_000
+TREE_COPIES = 6
+TREE_AUGMENTATION = 0.6
 
 
 class LabelledFeatures:
@@ -167,15 +171,15 @@ class CSCDataModule(RandomBatchDataModule):
             augment(batch[0], self.preprocessing, rng)
         return batch
 
-    def draw_samples(self, batches: int, most: int, rng: np.random.Generator) -> list[Tensor]:
-        """The features and classes of `most` labelled samples from each of some batches."""
-        parts = []
-        for _ in range(batches):
-            features, true = self.draw(rng)
-            labelled = true != NO_CLASS
-            rows = rng.permutation(int(labelled.sum()))[:most]
-            parts.append((features[labelled][rows], true[labelled][rows]))
-        return [torch.cat(each) for each in zip(*parts, strict=True)]
+    def draw_samples(self, rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+        """The features and classes of single labelled samples, for trees to grow on."""
+        rows = rng.choice(
+            self.labelled_rows, min(TREE_SAMPLES, TREE_COPIES * len(self.labelled_rows))
+        )
+        features = self.training.track.features[rows]
+        if self.settings.augmentation:
+            augment(features[:, None], self.preprocessing, rng, TREE_AUGMENTATION)
+        return features, torch.from_numpy(self.training.true[rows])
 
     def _test_wells(self) -> list[Well]:
         return in_terms_of(self.classes, self.label_names, self.test) if self.test else []

@@ -4,8 +4,8 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 import numpy as np
-from scipy.optimize import brentq
-from scipy.special import softmax
+from scipy.optimize import brentq, minimize
+from scipy.special import log_expit, logit, softmax
 
 from common.classes import NO_CLASS
 from common.wells.labels import Label
@@ -18,6 +18,11 @@ from lithogiat.io.writing import Flag, Prediction
 from lithogiat.trained import Calibration, suite_of
 
 TEMPERATURE_LIMITS = (0.25, 8.0)
+RARITY_POWERS = (0, 0.15, 0.3)
+RAREST_SHARE = 0.01
+F1_WORTH = 0.05  # In accuracy.
+SLOPE_LIMITS = (0.3, 2.0)
+LINE_RIDGE = 0.002  # Keeps the line finite where every answer was right.
 SAMPLES_PER_WELL = 2000
 ARRAYS = ("probabilities", "class_index", "confidence", "flag", "reason")
 
@@ -28,8 +33,8 @@ class HeldOut(NamedTuple):
     Attributes:
         fold: The rows that were held out.
         wells: The logits of their wells.
-        samples: (sample, 3 + class): the suite, the true class, the weight and the logits of some
-            labelled depths, as they were logged and also with fewer curves.
+        samples: (sample, 3 + class): the curve count, the true class, the weight and the logits
+            of some labelled depths, as they were logged and also with fewer curves.
     """
 
     fold: Fold
@@ -46,7 +51,7 @@ class HeldOut(NamedTuple):
             rows = np.flatnonzero((true != NO_CLASS) & is_familiar)
             rows = rows[:: (stride := len(rows) // SAMPLES_PER_WELL + 1)]
             for logits, counts in (each.logits, each.curve_counts), *predictor.sparse_logits(well):
-                columns = suite_of(counts), true, np.full(len(true), stride), logits
+                columns = counts, true, np.full(len(true), stride), logits
                 samples.append(np.column_stack(columns)[rows[counts[rows] > 0]])
         return cls(fold, answers, np.vstack(samples))
 
@@ -54,43 +59,81 @@ class HeldOut(NamedTuple):
 def calibrate(folds: list[HeldOut], classes: list[Label]) -> tuple[Calibration, list[Prediction]]:
     """The calibration that fits all folds, and each held-out well's prediction.
 
-    A fold's predictions take the temperatures of the other folds, so that their calibration error
+    A fold's predictions take the calibration of the other folds, so that their calibration error
     is blind too.
     """
     by_well: dict[str, Prediction] = {}
     for held_out in folds:
-        others = _temperatures([each for each in folds if each is not held_out])
+        others = _fit([each for each in folds if each is not held_out])
         for logits in held_out.wells:
             name, prediction = logits.well.name, logits.decide(others)
             by_well[name] = _joined(by_well.get(name, prediction), prediction, held_out.fold[name])
-    calibration, predictions = _temperatures(folds), [by_well[name] for name in sorted(by_well)]
+    calibration, predictions = _fit(folds), [by_well[name] for name in sorted(by_well)]
     if predictions:
         calibration.thickness_error = fit_thickness_error(predictions, classes)
     return calibration, predictions
 
 
-def _temperatures(folds: list[HeldOut]) -> Calibration:
-    """A suite of curves that no well had takes the temperature of the next poorer one."""
+def _fit(folds: list[HeldOut]) -> Calibration:
+    """The class offsets, then the temperatures, and then the confidence, each given the last."""
+    samples = np.vstack([each.samples for each in folds]) if folds else np.empty(0)
+    if not len(samples):
+        return Calibration()
+    counts, true = samples[:, :2].astype(int).T
+    weights, logits, suite = samples[:, 2], samples[:, 3:], suite_of(counts)
+    offsets = np.zeros(1)
+    if len(folds) > 1:  # One fold does not show which classes are rare.
+        rows = suite == suite.max()
+        offsets = _class_offsets(logits[rows], true[rows], weights[rows])
+    leaning = logits + offsets
+    is_right = leaning.argmax(axis=1) == true
+    # A suite of curves that no well had takes the temperature of the next poorer one.
     found = [1.0]
-    for suite in range(3):
-        samples = [each.samples[each.samples[:, 0] == suite, 1:] for each in folds]
-        found.append(_temperature(np.vstack(samples)) if any(map(len, samples)) else found[-1])
-    return Calibration(found[-1], found[1:-1])
+    for rows in suite == np.arange(3)[:, None]:
+        own = leaning[rows], is_right[rows], weights[rows]
+        found.append(_temperature(*own) if rows.any() else found[-1])
+    calibration = Calibration(found[-1], found[1:-1], class_offsets=offsets.tolist())
+    stated = calibration.confidence(calibration.probabilities(logits, counts))
+    return replace(calibration, confidence_line=_confidence_line(stated, is_right, weights))
 
 
-def _temperature(samples: np.ndarray) -> float:
-    """The divisor of the logits with which the mean confidence equals the accuracy."""
-    true, weights, logits = samples[:, 0], samples[:, 1], samples[:, 2:]
-    accuracy = np.average(logits.argmax(axis=1) == true, weights=weights)
+def _class_offsets(logits: np.ndarray, true: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Favour the rare classes, as far as finding more of them costs next to no accuracy."""
+    classes = logits.shape[1]
+    labelled = np.bincount(true, weights, classes)
+    rarity = -np.log((labelled / labelled.sum()).clip(RAREST_SHARE))
+
+    def merit(offsets: np.ndarray) -> float:
+        answers = (logits + offsets).argmax(axis=1)
+        hits = np.bincount(true, weights * (answers == true), classes)
+        f1 = 2 * hits / (labelled + np.bincount(answers, weights, classes)).clip(1)
+        return hits.sum() / labelled.sum() + F1_WORTH * f1[labelled > 0].mean()
+
+    return max((power * (rarity - rarity.min()) for power in RARITY_POWERS), key=merit)
+
+
+def _temperature(logits: np.ndarray, is_right: np.ndarray, weights: np.ndarray) -> float:
+    """The divisor of the logits with which the mean of the top probability is the accuracy."""
 
     def excess(temperature: float) -> float:
-        confidence = softmax(logits / temperature, axis=1).max(axis=1)
-        return float(np.average(confidence, weights=weights) - accuracy)
+        top = softmax(logits / temperature, axis=1).max(axis=1)
+        return float(np.average(top - is_right, weights=weights))
 
     low, high = TEMPERATURE_LIMITS
     if excess(low) <= 0 or excess(high) >= 0:
         return low if excess(low) <= 0 else high
     return float(brentq(excess, low, high, xtol=0.005))
+
+
+def _confidence_line(stated: np.ndarray, is_right: np.ndarray, weights: np.ndarray) -> list[float]:
+    """Platt scaling. Labels err too, so the surest answers are right less often than stated."""
+    odds, signs = logit(stated), np.where(is_right, 1, -1)
+
+    def loss(line: np.ndarray) -> float:
+        surprise = -log_expit(signs * (line[0] * odds + line[1]))
+        return np.average(surprise, weights=weights) + LINE_RIDGE * ((line - [1, 0]) ** 2).sum()
+
+    return minimize(loss, [1, 0], bounds=[SLOPE_LIMITS, (None, None)], tol=1e-7).x.tolist()
 
 
 def _joined(so_far: Prediction, new: Prediction, rows: np.ndarray) -> Prediction:

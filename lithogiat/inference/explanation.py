@@ -8,6 +8,16 @@ from lithogiat.networks.giat import Transformer
 from lithogiat.trained import LithologyModel
 
 
+def coverage(model: LithologyModel) -> str:
+    """What the maps leave out, as a sentence for a report."""
+    if not (share := model.ensemble.tree_share):
+        return ""
+    return (
+        f"The maps are of the network. The trees, which give {share:.0%} of each answer, read each "
+        "depth's own features, and are not in the maps."
+    )
+
+
 @torch.no_grad()
 def explanation_maps(model: LithologyModel, windows: Tensor) -> Tensor:
     """(window, sample, sample) attention, or (window, sample, curve) saliency if there is none."""

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 from scipy.ndimage import gaussian_filter1d
-from scipy.special import softmax
 from torch import Tensor
 from tqdm.auto import tqdm
 
@@ -47,11 +46,10 @@ class WellLogits:
     doubts: Doubts
 
     def decide(self, calibration: Calibration) -> Prediction:
-        temperatures = calibration.temperatures(self.curve_counts)[:, None]
-        probabilities = softmax(self.logits / temperatures, axis=1)
+        probabilities = calibration.probabilities(self.logits, self.curve_counts)
         flag, trust, ceiling, reason = self.doubts
         class_index = np.where(np.isin(flag, UNANSWERED), NO_CLASS, probabilities.argmax(axis=1))
-        confidence = np.nan_to_num(probabilities.max(axis=1) * trust).clip(max=ceiling)
+        confidence = np.nan_to_num(calibration.confidence(probabilities) * trust).clip(max=ceiling)
         return Prediction(self.well, probabilities, class_index, confidence, flag, reason)
 
 

@@ -5,6 +5,7 @@ from torch import Tensor, nn
 
 from common.training.networks import import_network
 from lithogiat.networks.baselines import DRSNGAF, BiLSTM, ReFormer, ResGAT
+from lithogiat.networks.boosting import BoostedTrees
 from lithogiat.networks.giat import GIAT, Transformer
 from lithogiat.networks.trees import Trees
 from lithogiat.settings import NETWORKS
@@ -20,25 +21,34 @@ BASELINES: dict[str, type[nn.Module]] = {
 
 
 class Ensemble(nn.Module):
-    """Networks that answer together: the logits are the logarithm of their mean probability."""
+    """Networks and trees that answer together: the logits are the log of their mean probability.
 
-    def __init__(self, members: list[nn.Module]) -> None:
+    The trees have `tree_share` of the say, and the networks share the rest equally.
+    """
+
+    def __init__(self, members: list[nn.Module], num_classes: int, tree_share: float) -> None:
         super().__init__()
         self.members = nn.ModuleList(members)
+        self.trees = BoostedTrees(num_classes) if tree_share else None
+        self.tree_share = tree_share
 
     def forward(self, features: Tensor) -> Tensor:
         each = torch.stack([member(features).float().softmax(dim=-1) for member in self.members])
-        return each.mean(dim=0).clamp_min(1e-12).log()
+        mean = each.mean(dim=0)
+        if self.trees:
+            by_trees = self.trees(features).softmax(dim=-1)
+            mean = (1 - self.tree_share) * mean + self.tree_share * by_trees
+        return mean.clamp_min(1e-12).log()
 
 
-def build_network(name: str, in_features: int, filters: Tensor) -> nn.Module:
-    """A new network. The (curve, class, sample) CSC `filters` are for GIAT alone.
+def build_network(name: str, in_features: int, filters: Tensor, setting: int = 0) -> nn.Module:
+    """A new network. The (curve, class, sample) CSC `filters` and `setting` are GIAT's alone.
 
     A network of your own is built as `Net(in_features=f, num_classes=n)`. It is given
     (batch, sample, f) windows, and returns (batch, sample, n) logits.
     """
     num_classes = filters.shape[1]
     if name == "giat":
-        return GIAT(in_features, num_classes, filters)
+        return GIAT(in_features, num_classes, filters, setting)
     network = BASELINES.get(name) or import_network(name, NETWORKS, ["in_features", "num_classes"])
     return network(in_features=in_features, num_classes=num_classes)

@@ -83,19 +83,36 @@ class Transformer(nn.Module):
 
 
 class GIAT(Transformer):
-    """The transformer with M. The first of its features are the curves that `filters` match."""
+    """The transformer with M, which favours depths of similar logs and in a similar setting.
+
+    The first of its features are the curves that `filters` match. The last `setting` of them tell
+    of the zone, the depth, the place and the rocks that the other wells have there.
+    """
 
     filters: Tensor
 
-    def __init__(self, in_features: int, num_classes: int, filters: Tensor) -> None:
+    def __init__(
+        self, in_features: int, num_classes: int, filters: Tensor, setting: int = 0
+    ) -> None:
         super().__init__(in_features, num_classes)
         self.register_buffer("filters", filters)
+        self.setting = setting
 
     def similarity(self, features: Tensor) -> Tensor:
         return csc.similarity(features[..., : len(self.filters)], self.filters)
 
     def bias(self, features: Tensor) -> Tensor:
-        return super().bias(features) + BIAS_SCALE * self.similarity(features)[:, None]
+        geological = BIAS_SCALE * self.similarity(features)
+        if self.setting:
+            geological = geological - _squared_distances(features[..., -self.setting :])
+        return super().bias(features) + geological[:, None]
+
+
+def _squared_distances(points: Tensor) -> Tensor:
+    """(batch, sample, sample), between (batch, sample, coordinate) points."""
+    products = points @ points.mT
+    squares = (points * points).sum(dim=-1)
+    return squares[:, :, None] + squares[:, None] - 2 * products
 
 
 def classifier(num_classes: int) -> nn.Module:

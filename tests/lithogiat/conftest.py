@@ -39,7 +39,7 @@ def logs():
 
 @pytest.fixture(scope="session")
 def train(tmp_path_factory):
-    """Fit briefly on a table of `logs`, or on any other wells."""
+    """Fit briefly on a table of `logs`, or on any other wells. The briefest grows no trees."""
 
     def train(wells, steps=2, out=None, command=api.fit, model=None, from_run=None, **data):
         data = {"label": "rock", "folds": 1, "window": 32, "context": True} | data
@@ -47,7 +47,7 @@ def train(tmp_path_factory):
             data=DataSettings(wells=wells, **data),
             out=out or tmp_path_factory.mktemp("run"),
             from_run=from_run,
-            model=ModelSettings(**{"members": 1} | (model or {})),
+            model=ModelSettings(**({} if steps > 2 else {"trees": 0}) | (model or {})),
             trainer=TrainerSettings(max_steps=steps, enable_progress_bar=False),
         )
 

@@ -98,7 +98,7 @@ def test_inspect_imports_no_torch(synthetic):
 def test_seeds_fine_tuned_from_their_own_runs_are_one_variant(logs, tmp_path):
     def fit(wells, out, seed, **options):
         data = DataSettings(wells=logs(wells), label="rock", folds=1, context=True)
-        brief = {"model": ModelSettings(members=1), "trainer": TrainerSettings(max_steps=1)}
+        brief = {"model": ModelSettings(trees=0), "trainer": TrainerSettings(max_steps=1)}
         return api.fit(data=data, out=tmp_path / out, seed_everything=seed, **brief, **options)
 
     runs = [

@@ -16,10 +16,13 @@ SETTING_SHIFT = 0.2
 SETTING_DROPOUT = 0.5
 
 
-def augment(features: Tensor, preprocessing: Preprocessing, rng: np.random.Generator) -> None:
+def augment(
+    features: Tensor, preprocessing: Preprocessing, rng: np.random.Generator, strength: float = 1
+) -> None:
     """Shift and drop the curves and the setting of (batch, sample, feature) windows, in place.
 
-    Only a few random numbers for each window are made on the host.
+    `strength` scales the size of the curves' shifts, and how often anything is dropped. Only a few
+    random numbers for each window are made on the host.
     """
 
     def sent(values: np.ndarray) -> Tensor:
@@ -29,12 +32,13 @@ def augment(features: Tensor, preprocessing: Preprocessing, rng: np.random.Gener
     views, channels = preprocessing.views, preprocessing.channels
     start = len(views) * len(channels)
     by_view = features[..., :start].view(batch, samples, len(views), len(channels))
-    by_view[:, :, len(PLAIN_VIEWS) :] *= sent(rng.random((batch, 1, 1, 1)) >= CONTEXT_DROPOUT)
+    has_context = rng.random((batch, 1, 1, 1)) >= strength * CONTEXT_DROPOUT
+    by_view[:, :, len(PLAIN_VIEWS) :] *= sent(has_context)
     shifts = SHIFT * rng.standard_normal((batch, 1, len(views), len(channels)), np.float32)
     shifts[:, :, views.index("present")] = 0
-    by_view += sent(shifts) * by_view[:, :, views.index("present"), None]
+    by_view += sent(strength * shifts) * by_view[:, :, views.index("present"), None]
 
-    is_kept = rng.random((len(channels), batch)) > CURVE_DROPOUT * rng.random(batch)
+    is_kept = rng.random((len(channels), batch)) > strength * CURVE_DROPOUT * rng.random(batch)
     for name in preprocessing.separations:
         tools = [*map(channels.index, SEPARATIONS[name])]
         is_kept[channels.index(name)] = is_kept[tools].all(axis=0)
@@ -43,5 +47,5 @@ def augment(features: Tensor, preprocessing: Preprocessing, rng: np.random.Gener
     for names in preprocessing.setting_groups:
         group = features[..., start : start + len(names)]
         group += sent(SETTING_SHIFT * rng.standard_normal((batch, 1, len(names)), np.float32))
-        group *= sent(rng.random((batch, 1, 1)) > SETTING_DROPOUT)
+        group *= sent(rng.random((batch, 1, 1)) > strength * SETTING_DROPOUT)
         start += len(names)

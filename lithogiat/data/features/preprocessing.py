@@ -156,6 +156,11 @@ class Preprocessing:
         return [zones + in_zone, *others]
 
     @property
+    def setting_size(self) -> int:
+        """How many of the last features enter GIAT's bias: none in the paper's recipe."""
+        return sum(map(len, self.setting_groups)) if self.offset_classes else 0
+
+    @property
     def feature_names(self) -> list[str]:
         """Each view of every channel, view by view, and then the zones and the geology."""
         names = [f"{channel} {view}" for view in self.views for channel in self.channels]

@@ -136,3 +136,8 @@ def test_core_that_is_off_depth_is_named_with_its_shift(train, logs, caplog):
     wells.loc[wells["well"] == "B", "rock"] = wells["rock"].shift(10)
     train(wells)
     assert "shifted: B at 1000.0 to 1059.8 m by -1.5 m. Check" in caplog.text
+
+
+def test_the_trees_can_answer_for_a_network_that_has_learned_nothing(train, logs):
+    run = train(logs(), model={"trees": 0.9, "members": 2, "learning_rate": 1e-9})
+    assert (api.lithology(run, logs("D"))["lithology"] == logs("D")["rock"]).mean() > 0.95

@@ -16,7 +16,7 @@ from lithogiat.data.contests import FORCE_LABEL
 from lithogiat.settings import DataSettings
 
 CONFIGS = Path(__file__).parents[3] / "configs"
-BRIEFLY = ["--trainer.max_steps", "2", "--data.folds", "1", "--model.members", "1"]
+BRIEFLY = ["--trainer.max_steps", "2", "--data.folds", "1", "--model.trees", "0"]
 
 
 def serve(server, name, content):

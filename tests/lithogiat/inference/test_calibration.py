@@ -10,8 +10,8 @@ def held_out(well, wrong_with_one_curve):
     """Logits of 3 and 0 at 100 depths with five curves, and again with one."""
     logits, ones = np.tile([3.0, 0], (100, 1)), np.ones(100)
     doubts = Doubts(np.zeros(100, int), ones, ones, np.full(100, "", object))
-    full = np.column_stack([2 * ones, well.labels == 2, ones, logits])
-    lone = np.column_stack([0 * ones, np.arange(100) < wrong_with_one_curve, ones, logits])
+    full = np.column_stack([5 * ones, well.labels == 2, ones, logits])
+    lone = np.column_stack([ones, np.arange(100) < wrong_with_one_curve, ones, logits])
     answers = [WellLogits(well, logits, 5 * ones, doubts)]
     return HeldOut({well.name: ones > 0}, answers, np.vstack([full, lone]))
 
@@ -31,3 +31,28 @@ def test_a_lone_curve_has_a_temperature_of_its_own(folds):
     calibration, _ = calibrate(folds, [1, 2])
     confidence = 1 / (1 + np.exp(-3 / calibration.temperatures(np.array([1, 5]))))
     assert confidence == pytest.approx([0.6, 0.8], abs=0.005)
+
+
+def calibrated_on(groups):
+    """The calibration for groups of (the first class's probability, its depths, the other's)."""
+    rows = [
+        [5, true, count, *np.log([p, 1 - p])]
+        for p, *counts in groups
+        for true, count in enumerate(counts)
+    ]
+    return calibrate([HeldOut({}, [], np.array(rows))] * 2, [1, 2])[0]
+
+
+@pytest.mark.parametrize(("rare_depths", "answer"), [(50, 1), (10, 0)])
+def test_a_near_tie_goes_to_the_rare_class_unless_that_costs_accuracy(rare_depths, answer):
+    calibration = calibrated_on([(0.99, 900, 0), (0.55, 50, rare_depths)])
+    assert calibration.probabilities(np.log([[0.55, 0.45]]), np.array([5])).argmax() == answer
+
+
+def test_the_surest_answers_are_no_surer_than_the_labels():
+    calibration = calibrated_on([(0.9999, 800, 200), (0.8, 700, 300)])
+    probabilities = calibration.probabilities(
+        np.log([[0.9999, 1e-4], [0.8, 0.2]]), np.array([5, 5])
+    )
+    assert probabilities[0, 0] > 0.88
+    assert calibration.confidence(probabilities) == pytest.approx([0.8, 0.7], abs=0.02)

@@ -22,3 +22,11 @@ def test_giat_is_the_transformer_plus_m():
     assert not torch.allclose(giat(features), plain(features), atol=1e-3)
     giat.filters.zero_()
     torch.testing.assert_close(giat(features), plain(features))
+
+
+def test_attention_keeps_to_its_own_zone():
+    features = torch.zeros(1, 10, 5)
+    features[0, :5, 3], features[0, 5:, 4] = 2, 2
+    attention = GIAT(5, 4, torch.zeros(3, 4, csc.LENGTH), setting=2).attention(features)[0]
+    assert attention[4, :5].sum() > 0.99
+    assert attention[5, 5:].sum() > 0.99

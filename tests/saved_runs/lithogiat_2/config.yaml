@@ -18,12 +18,13 @@ data:
   test_wells: null
   folds: 1
   window: 32
-  batch_size: 40
+  batch_size: null
   context: null
   augmentation: true
 model:
   network: giat
   members: 1
+  trees: 0.4
   optimizer: adamw
   learning_rate: 0.004
   early_stopping: false
@@ -36,3 +37,4 @@ trainer:
   enable_progress_bar: false
   max_steps: 40
   max_epochs: null
+  base_steps: null
