@@ -48,7 +48,7 @@ def test_picks_beside_the_tops_are_imported_alone(opened, oil_field, tmp_path):
     (folder := tmp_path / "labels").mkdir()
     (tmp_path / "tops.csv").rename(folder / "tops.csv")
     picks = pd.DataFrame({"Inline": 11, "Crossline": range(40), "TWT (ms)": 600})
-    picks.to_csv(folder / "Top Chalk.csv", index=False)
+    (folder / "a.txt").write_text("# Horizon: Top Chalk\n" + picks.to_csv(sep="\t", index=False))
     workspace, _ = opened(seismic, folder, **files)
     assert np.isfinite(workspace.picks[0].horizon("Top Chalk")).sum() == 40
     assert workspace.horizons == ["Top Shale", "Top Chalk"]

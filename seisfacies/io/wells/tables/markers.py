@@ -19,6 +19,7 @@ from seisfacies.io.wells.tables.units import Unsaid, drift
 
 LITHOLOGY = f"lithologyname {roles.LITHOLOGY}"
 POSITIONS = "x easting inline il trace cdp"
+PLACES = ("x easting", "y northing"), ("inline il", "crossline xline xl")
 MAX_BYTES = 2**26  # A larger file among labels is of horizons.
 NO_TABLE = re.compile(
     r"(\.|~\$|readme).*|.*\.(se?gy|seg|np[yz]|tiff?|png|jpe?g|md|pdf|xml|html|zip|docx?)",
@@ -61,6 +62,12 @@ def _is_well_table(path: Path, options: ReadOptions, is_alone: bool) -> bool:
     if not path.is_file() or NO_TABLE.fullmatch(path.name) or path.stat().st_size > MAX_BYTES:
         return False
     is_expected = options.well_heads is not None
+    with suppress(InputError):
+        # Asked first, since a comment such as `# Horizon: Top Chalk` reads as a header of tops.
+        if is_expected and read_field_tables(
+            path, _heads_picks, roles.is_identity, options.encoding
+        ):
+            return False
     try:
         for table in _tables(path, options.encoding)[:1]:
             has_wells = any(map(roles.is_identity, table.columns))
@@ -73,6 +80,11 @@ def _is_well_table(path: Path, options: ReadOptions, is_alone: bool) -> bool:
         with suppress(InputError):
             return bool(_by_well(path, options.encoding) or _bare_markers(path, options.encoding))
     return False
+
+
+def _heads_picks(columns: Sequence[Column]) -> bool:
+    has_places = any(all(roles.find_named(columns, each) for each in pair) for pair in PLACES)
+    return has_places and not any(map(roles.is_identity, columns))
 
 
 def _is_measured(column: Column) -> bool:
