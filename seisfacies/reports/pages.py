@@ -93,6 +93,7 @@ def _start(title: str, model: FaciesModel) -> Report:
         report.table(
             {"horizon": name, "picked on": style.phase or "no one phase"}
             for name, style in zip(boundary_names(model), model.ties.styles, strict=False)
+            if style.waveform
         )
     return report
 

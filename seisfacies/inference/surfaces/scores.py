@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from common.wording import counted
 from seisfacies.data.lines import LabelledLine
 from seisfacies.inference.interpretation import CONFIDENCE_REACH, boundaries_and_confidence_on
 from seisfacies.inference.predictor import Predictor
@@ -136,9 +137,9 @@ def show_horizons(scores: dict[str, Any]) -> None:
             continue
         gridding = f"; gridding {row['gridding_mean']:.1f}" if "gridding_mean" in row else ""
         log.info(
-            "  %s: mean error %.1f %s%s. 90%% within %.1f, and %.0f%% within one sample",
+            "  %s: mean error %.1f %s%s. 90%% within %.1f, and %.0f%% within one sample (%s)",
             *(row["horizon"], row["mean"], row["unit"], gridding),
-            *(row["p90"], 100 * row["within_one_sample"]),
+            *(row["p90"], 100 * row["within_one_sample"], counted(row["picks"], "pick")),
         )
 
 
