@@ -15,6 +15,7 @@ from seisfacies.graph.legend import Legend
 from seisfacies.graph.tensors import graph_tensors
 from seisfacies.io.attributes.cube import Profile
 from seisfacies.io.horizons.ties import SurveyPicks, Ties
+from seisfacies.io.labels.strokes import Strokes
 from seisfacies.io.lines.misties import with_crossing_picks
 from seisfacies.io.options import Polarity
 from seisfacies.io.survey import Survey
@@ -46,6 +47,7 @@ class FaciesModel:
         pseudo_labelled_hashes: Those of the lines that it has self-trained on.
         label_hashes: Those of its labels, by which a later run knows the new ones.
         ties: The picks that its surfaces pass through. Without them, it fits no surfaces.
+        strokes: The painted corrections that it has not trained on.
         wells: Those that it was given, with their tops and lithology.
     """
 
@@ -65,6 +67,7 @@ class FaciesModel:
     pseudo_labelled_hashes: set[int] = field(default_factory=set)
     label_hashes: set[int] = field(default_factory=set)
     ties: Ties | None = None
+    strokes: Strokes | None = None
     wells: list[PlacedWell] = field(default_factory=list)
 
     @property
@@ -88,6 +91,7 @@ class FaciesModel:
             "graph": self.graph.to_plain(),
             "ties": self.ties and self.ties.to_plain(),
         }
+        parts["strokes"] = self.strokes and self.strokes.survey
         parts["reliability"] = self.reliability
         parts["wells"] = wells_to_plain(self.wells)
         parts["attributes"] = [each._asdict() for each in self.attributes]
@@ -133,6 +137,8 @@ class FaciesModel:
             model = replace(model, **{name: set(weights.pop(name).tolist()) for name in HASHES})  # type: ignore[arg-type]
             if ties := run.preprocessing["ties"]:
                 model.ties = Ties.from_plain(ties, lambda key: weights.pop(key).numpy())
+            if painted := run.preprocessing.get("strokes"):
+                model.strokes = Strokes(painted, weights.pop("strokes").numpy())
             wells = run.preprocessing.get("wells", [])
             model.wells = wells_from_plain(wells, lambda key: weights.pop(key).numpy())
         load_weights(model.segmenter, weights, network, run.folder)
@@ -142,6 +148,8 @@ class FaciesModel:
         tensors = {key: torch.tensor(sorted(vars(self)[key]), dtype=torch.long) for key in HASHES}
         for embeddings in self.segmenter.encode_graph():
             tensors["embeddings"] = embeddings.detach()
+        if self.strokes:
+            tensors["strokes"] = torch.from_numpy(self.strokes.stretches)
         for key, array in (
             (self.ties.arrays() if self.ties else {}) | paths_of(self.wells)
         ).items():

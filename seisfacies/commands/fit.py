@@ -19,16 +19,13 @@ from common.reports.warnings import keeping_warnings
 from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run, save_own_fit
 from common.runs.folder import Run, open_run
 from common.training.hardware import choose_device
-from common.training.module import Classifier
 from common.training.processes import Processes
 from common.training.stages import Training
 from common.training.weights import inherit_weights, with_architecture_of
 from common.wording import counted
-from seisfacies.correction import CorrectionModule
 from seisfacies.data.datamodule import SeismicDataModule
-from seisfacies.data.history import Parent, label_hashes, undisturbed_lines
+from seisfacies.data.history import Parent, label_hashes
 from seisfacies.data.lines import LabelledLine, evenly_spread, fingerprint_of, lines_of
-from seisfacies.data.transforms import Augmentation
 from seisfacies.inference.calibration import calibrate, probe_logits, sharpening
 from seisfacies.inference.channels import adopt_attributes
 from seisfacies.inference.inputs import on_axis_of_run, shares_lines, signature_of
@@ -49,6 +46,7 @@ from seisfacies.inference.scoring import (
     score_tests,
 )
 from seisfacies.inference.surfaces.changes import find_changes
+from seisfacies.inference.surfaces.paint import strokes_of
 from seisfacies.inference.surfaces.picks import tie
 from seisfacies.inference.surfaces.scores import score_horizons, show_horizons
 from seisfacies.io.horizons.ties import Style
@@ -72,7 +70,6 @@ from seisfacies.well_ties.field import TiedWells, tie_wells
 BLIND_SHARE = 0.4
 # The share of the remaining steps, at the end, that also learn from the model's own answers.
 SELF_TRAINING_SHARE = 0.6
-CORRECTION_STEPS = 200
 VALIDATIONS = 4
 MAX_LOGGED_FILES = 12
 MAX_HASHED_LINES = 2000
@@ -113,7 +110,7 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
         data.size_for(training.gpu)
         module.hparams["batches_per_epoch"] = data.batches_per_epoch
         stages = _Stages(model, data, training, tied, source)
-        return stages.correct(module) if data.news.is_correction else stages.learn(module)
+        return stages.correct() if data.news.is_correction else stages.learn(module)
 
     identity = _identity(model, data, config.trainer.is_main_process)
     return fill_run(out, PACKAGE, config, identity, parent, train)
@@ -186,23 +183,21 @@ class _Stages:
             self._refit(module, steps - first_steps)
         return self.outcome(validation, data.lines, steps=steps)
 
-    def correct(self, module: FaciesModule) -> Outcome:
-        """Keep the answers of the run before, except at the corrected labels.
+    def correct(self) -> Outcome:
+        """Keep the network of the run before, and hold its answers to the corrected labels.
 
         Its calibration stays: corrections are made where a run is wrong, so they are no fair test.
         """
         assert self.source
-        data, corrected = self.data, self.data.news.lines
-        ties = self.model.ties = self.source.ties
+        model, news = self.model, self.data.news
+        ties, model.strokes = self.source.ties, self.source.strokes
+        model.ties = ties
         validation = self._score()
         log.info("These labels correct the run in a few places. The rest of its map is kept still.")
-        # Horizons keep to the picks and the paint in any case, so only other classes need training.
-        if not ties or (data.news.is_painted and len(self.model.tiers) < len(self.model.classes)):
-            both = data.on(corrected, undisturbed_lines(corrected))
-            both.augmentation = Augmentation(noise=0, rotation=0)
-            steps = self.training.settings.steps(CORRECTION_STEPS, data.batches_per_epoch)
-            self._train(CorrectionModule(module), both, "correction", min(CORRECTION_STEPS, steps))
-        return self.outcome(validation, data.lines, ties.styles if ties else ())
+        # Where each class lies between two horizons, those keep to the paint.
+        if news.is_painted and len(model.tiers) < len(model.classes):
+            model.strokes = strokes_of(self.predictor, news.lines).over(model.strokes)
+        return self.outcome(validation, self.data.lines, ties.styles if ties else ())
 
     def validate(self, when: str = "") -> ScoredLines:
         """Calibrate on the validation lines, and score there."""
@@ -250,7 +245,7 @@ class _Stages:
 
     def _train(
         self,
-        module: Classifier,
+        module: FaciesModule,
         data: SeismicDataModule,
         stage: str,
         steps: int,

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from seisfacies.data.lines import LabelledLine, directions_of, labelled_traces
+from seisfacies.data.lines import LabelledLine, labelled_traces
 from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.graph.legend import Legend
 from seisfacies.io.lines.survey import lines_with
-from seisfacies.io.survey import Line, Survey
+from seisfacies.io.survey import Survey
 
 # With more labelled traces than this, it is the labels that hold a map still.
 MAX_HASHED_TRACES = 100_000
@@ -85,22 +85,6 @@ def find_news(lines: list[LabelledLine], parent: Parent) -> News:
         and _is_local(added, News(changed, False).is_painted)
     )
     return News(changed, bool(is_correction))
-
-
-def undisturbed_lines(corrected: list[LabelledLine]) -> list[LabelledLine]:
-    """The lines that a correction should not move, with no labels."""
-    survey, labels = corrected[0].survey, corrected[0].labels
-    moved, present = _reached(corrected), survey.geometry.present
-    lines = [
-        Line(direction, position)
-        for direction in directions_of(survey)
-        for position in range(survey.geometry.shape[direction == "crossline"])
-    ]
-    return [
-        LabelledLine(survey, labels, line, np.zeros(present[line.slices].size, bool))
-        for line in lines
-        if present[line.slices].any() and not moved[line.slices].any()
-    ]
 
 
 def _is_local(added: list[LabelledLine], is_painted: bool) -> bool:

@@ -25,6 +25,7 @@ from seisfacies.inference.surfaces.names import (
     horizons_of,
     picked_bodies,
 )
+from seisfacies.inference.surfaces.paint import add_strokes, stretches_on
 from seisfacies.inference.surfaces.stacking import Amplitudes, Guesses, as_decoded, fit_surfaces
 from seisfacies.io.horizons.ties import SurveyPicks
 from seisfacies.io.survey import Line, Survey
@@ -97,14 +98,14 @@ def interpret_block(
 
     Surfaces are fitted on the whole block, so the results do not depend on how much is wanted.
     """
-    model = predictor.model
+    model, strokes = predictor.model, stretches_on(predictor.model, survey)
 
     def read_missing(part: Block) -> np.ndarray:
         return survey.missing_in(survey.read(*part.slices))
 
     if not model.ties:
         for part, logits in predictor.fuse(survey, block, wanted):
-            yield part, _interpreted(model, logits, read_missing(part))
+            yield part, _interpreted(model, *_fine(logits, read_missing(part), strokes, part))
         return
     # It is needed twice, and a bit for each sample is cheaper than a second reading.
     kept_bits = cache(lambda part: np.packbits(read_missing(part), axis=-1))
@@ -123,8 +124,8 @@ def interpret_block(
 
     fitted = _fit(model, amplitudes, guesses, survey, area.slices, picks)
     for part in predictor.parts(survey, wanted, area):
-        at, logits = part.slices_in(area), weighted_mean(passes, part)
-        yield part, _interpreted(model, logits, missing_on(part), fitted.at(*at))
+        fine = _fine(weighted_mean(passes, part), missing_on(part), strokes, part)
+        yield part, _interpreted(model, *fine, fitted.at(*part.slices_in(area)))
 
 
 def interpret_line(
@@ -134,11 +135,14 @@ def interpret_line(
     model, channels = predictor.model, survey.channels(line).mT[:, None]
     traces = channels[0]
     logits, missing = predictor.lines(channels, survey), survey.missing_in(traces)
-    if not model.ties:
-        return _interpreted(model, logits, missing)
-    amplitudes, guesses = [normalised(traces, survey.scale)], _guesses(model, logits, missing)
-    fitted = _fit(model, lambda: amplitudes, guesses, survey, line.slices, picks)
-    return _interpreted(model, logits, missing, fitted)
+    fitted, strokes = None, stretches_on(model, survey)
+    if model.ties:
+        amplitudes, guesses = [normalised(traces, survey.scale)], _guesses(model, logits, missing)
+        fitted = _fit(model, lambda: amplitudes, guesses, survey, line.slices, picks)
+    if line.direction == "crossline":
+        strokes[:, :2] = strokes[:, [1, 0]]
+    part = Block(range(line.position, line.position + 1), range(traces.shape[1]))
+    return _interpreted(model, *_fine(logits, missing, strokes, part), fitted)
 
 
 def boundaries_on(predictor: Predictor, survey: Survey, lines: Iterable[Line]) -> np.ndarray:
@@ -219,10 +223,17 @@ def _guesses(model: FaciesModel, logits: Logits, is_missing: np.ndarray) -> Gues
     return Guesses(*map(torch.cat, zip(*found, strict=True)))
 
 
-def _interpreted(
-    model: FaciesModel, coarse: Logits, is_missing: np.ndarray, fitted: _Fitted | None = None
-) -> Interpreted:
+def _fine(
+    coarse: Logits, is_missing: np.ndarray, strokes: np.ndarray, part: Block
+) -> tuple[Tensor, Tensor]:
     logits, missing = coarse.fine(is_missing)
+    add_strokes(logits, strokes, part)
+    return logits, missing
+
+
+def _interpreted(
+    model: FaciesModel, logits: Tensor, missing: Tensor, fitted: _Fitted | None = None
+) -> Interpreted:
     fitted = fitted or _unfitted(model, logits)
     positions, exists, lenses, near = (each.to(logits.device) for each in fitted)
     is_picked = near == 1

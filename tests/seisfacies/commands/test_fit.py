@@ -3,6 +3,7 @@ import shutil
 
 import numpy as np
 import pytest
+import segyio
 import tifffile
 import torch
 from PIL import Image
@@ -184,3 +185,27 @@ def test_one_changed_amplitude_on_a_labelled_line_is_other_data(cli, tmp_path, c
     with pytest.raises(SystemExit):
         fit()
     assert "holds a run with other data" in capsys.readouterr().err
+
+
+def test_painted_corrections_of_unordered_classes_hold_and_stay_local(
+    cli, synthetic, survey_arguments, tmp_path
+):
+    survey, run, unordered = (
+        synthetic / "survey.sgy",
+        tmp_path / "run",
+        ("--model.ordered_decoding", False),
+    )
+    cli("fit", *survey_arguments, *unordered, "--out", run)
+    before = segyio.tools.cube(api.predict(run, survey, out=tmp_path / "before") / "facies.sgy")
+    is_painted, expected = np.zeros(before.shape, bool), (before + 1) % 5
+    for name, at in ("inline_112", np.s_[12]), ("crossline_314", np.s_[:, 14]):
+        is_painted[at][8:11, 30:34] = True
+        (labels := tmp_path / name).mkdir()
+        mask = np.where(is_painted[at], expected[at], 255).astype(np.uint8)
+        Image.fromarray(mask.T).save(labels / f"{name}_mask.png")
+        data = "--data.seismic", survey, "--data.labels", labels, "--from_run", run
+        cli("fit", *data, *unordered, "--out", run := tmp_path / f"{name}_run")
+    after = segyio.tools.cube(api.predict(run, survey, out=tmp_path / "after") / "facies.sgy")
+    np.testing.assert_array_equal(after[is_painted], expected[is_painted])
+    assert (after != before)[13, 8:11, 30:34].any()
+    assert not (after != before)[:, 27:].any()

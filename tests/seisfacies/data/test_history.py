@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from seisfacies.data.history import Parent, find_news, label_hashes, undisturbed_lines
+from seisfacies.data.history import Parent, find_news, label_hashes
 from seisfacies.data.lines import labelled_traces, lines_of
 from seisfacies.data.splits import split_lines
 from seisfacies.io.labels.opening import NO_GRAPH
@@ -53,10 +53,3 @@ def test_only_new_labels_are_held_out(parent):
     split = split_lines(every, find_news(every, parent).lines, True, 0)
     assert [item.name for item in split.validation] == ["inline 35"]
     assert not (labelled_traces(split.training) & labelled_traces(split.validation)).any()
-
-
-def test_lines_through_a_correction_are_not_held_still(parent):
-    still = undisturbed_lines(find_news(lines((10, slice(40, 50))), parent).lines)
-    names = {item.name for item in still}
-    assert {"inline 60", "crossline 70"} <= names
-    assert not names & {"inline 12", "crossline 45"}
