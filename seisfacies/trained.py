@@ -40,7 +40,7 @@ class FaciesModel:
         attributes: Those that it takes after the amplitudes.
         first_z: The time or depth at which its traces began, if it stated that.
         temperature: The divisor of the logits that calibrates confidence.
-        reliability: By horizon, the confidence that a chance of 0, and one of 1, stand for.
+        reliability: By horizon, the factor that calibrates its confidence.
         centred: Whether the offset was removed from what it trained on. False in format 1.
         polarities: How it read each survey that it trained on, by the whole's `fingerprint`.
         trace_hashes: The `LabelledLine.trace_hashes` of all lines that it has trained on.
@@ -60,7 +60,7 @@ class FaciesModel:
     attributes: list[Profile] = field(default_factory=list)
     first_z: float | None = None
     temperature: float = 1.0
-    reliability: dict[str, list[float]] = field(default_factory=dict)
+    reliability: dict[str, float] = field(default_factory=dict)
     centred: bool = True
     polarities: dict[str, Polarity] = field(default_factory=dict)
     trace_hashes: set[int] = field(default_factory=set)

@@ -307,5 +307,5 @@ def _chance(model: FaciesModel, logits: Tensor, positions: Tensor, horizon: Name
     above, below = (each.long().expand(len(logits), *at.shape) for each in (at.floor(), at.ceil()))
     near = logits.gather(-1, above).lerp(logits.gather(-1, below), at.frac())
     gain = near.softmax(0)[horizon.members].sum(0).diff(dim=-1)[..., 0]
-    lowest, highest = model.reliability.get(horizon.name, (0, 1))
-    return lowest + (highest - lowest) * (-gain if horizon.is_base else gain).clamp_min(0)
+    chance = (-gain if horizon.is_base else gain).clamp_min(0)
+    return model.reliability.get(horizon.name, 1) * chance

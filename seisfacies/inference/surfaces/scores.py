@@ -94,14 +94,15 @@ def score_horizons(
     return errors.rows()
 
 
-def reliability(checks: Sequence[tuple[float, float]]) -> list[float]:
-    """The range to squeeze confidence into, so that on average it is the share that was right.
+def reliability(checks: Sequence[tuple[float, float]]) -> float:
+    """The factor that lowers a horizon's confidence to the share that was right, on average.
 
     Each of the `checks` is a stated confidence, and the share of points that were right there.
+    It never raises it: a few held-out patches can all be easy ones.
     """
     stated, observed = np.mean(checks, axis=0).tolist()
     excess = (stated - observed) * len(checks) / (len(checks) + PRIOR_CHECKS)
-    return [0, 1 - excess / stated] if excess > 0 else [-excess / max(1 - stated, 1e-9), 1]
+    return 1 - excess / stated if excess > 0 else 1.0
 
 
 def _checks(misses: np.ndarray, confidence: np.ndarray) -> list[tuple[float, float]]:

@@ -1,4 +1,3 @@
-import numpy as np
 import pytest
 import torch
 
@@ -11,11 +10,10 @@ def test_a_network_that_only_grew_surer_is_calibrated_back():
     assert sharpening(logits, 1.6 * logits) == pytest.approx(1.6, abs=0.01)
 
 
-@pytest.mark.parametrize(("stated", "observed"), [(0.9, 0.5), (0.4, 0.7), (1, 1), (0, 0)])
-def test_a_horizons_confidence_becomes_the_share_that_was_right(stated, observed):
-    confidence = np.interp(stated, [0, 1], reliability([(stated, observed)] * 200))
-    assert confidence == pytest.approx(observed, abs=0.01)
-
-
-def test_one_miss_does_not_take_all_confidence_away():
-    assert reliability([(0.9, 0)]) == pytest.approx([0, 2 / 3])
+@pytest.mark.parametrize(
+    ("checks", "factor"),
+    [([(0.8, 0.4)] * 200, 0.5), ([(0.9, 0)], 2 / 3), ([(0.4, 0.9)] * 200, 1), ([(0, 0)], 1)],
+    ids=["too sure", "one miss", "never raised", "no confidence"],
+)
+def test_a_horizons_confidence_is_lowered_to_the_share_that_was_right(checks, factor):
+    assert reliability(checks) == pytest.approx(factor, abs=0.01)
