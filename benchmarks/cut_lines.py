@@ -53,11 +53,17 @@ class Cut(NamedTuple):
         return INTERVAL_MS * (self.along(horizon) + self.shift)
 
     def along(self, values: np.ndarray) -> np.ndarray:
-        return ndimage.map_coordinates(values, self.path.T, order=1, mode="nearest")
+        """A map along the line. Beside a NaN, it takes the nearest trace's value."""
+        nearest, linear = (
+            ndimage.map_coordinates(values, self.path.T, order=n, mode="nearest") for n in (0, 1)
+        )
+        return np.where(np.isnan(linear), nearest, linear)
 
     def write(self, path: Path, cube: np.ndarray) -> None:
         """Write the line as SEG-Y, with CDPs, whole shotpoints and coordinates."""
-        traces = np.stack([self.along(level) for level in np.moveaxis(cube, 2, 0)], axis=1)
+        traces = np.stack(
+            [self.along(level) for level in np.moveaxis(cube, 2, 0).astype("f4")], axis=1
+        )
         traces = self.gain * traces[:, self.window]
         traces = signal.resample_poly(traces, round(2 * self.resampling), 2, axis=1)
         spec = segyio.spec()

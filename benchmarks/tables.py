@@ -19,7 +19,7 @@ from common.runs.compare import summarise
 HERE = Path(__file__).parent
 PAGES = [
     HERE.parent / "docs" / name
-    for name in ("results.md", "experiments.md", "horizons.md", "attributes.md")
+    for name in ("results.md", "experiments.md", "horizons.md", "attributes.md", "lines.md")
 ]
 
 SEISMIC_SETS = ("f3_lines", "f3_lines_2", "f3_six_class", "f3_cube", "parihaka", "parihaka_from_f3")
@@ -117,15 +117,15 @@ def breadth() -> Rows:
     return list(rows.values())
 
 
-def horizons() -> Rows:
+def by_method(name: str, *methods: str) -> Rows:
     """A column for each method. Several figures in a cell are those of several horizons."""
     return [
         {"Measure": row["measure"]}
         | {
             title: "; ".join(f"{round(value, 1):,g}" for value in row.get(title.lower(), []))
-            for title in ("Seisfacies", "Gridding", "Autotracker")
+            for title in methods
         }
-        for row in read("horizons")["rows"]
+        for row in read(name)["rows"]
     ]
 
 
@@ -135,7 +135,8 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "thickness": partial(thickness, "force"),
     "suites": lambda: read("well_checks")["suites"],
     "unknown rock": lambda: read("well_checks")["unknown rock"],
-    "horizons": horizons,
+    "horizons": partial(by_method, "horizons", "Seisfacies", "Gridding", "Autotracker"),
+    "lines": partial(by_method, "lines", "Seisfacies", "Without crossings", "Gridding"),
     "speed": speed,
     "breadth": breadth,
     "commands": partial(commands, SEISMIC_SETS + WELL_SETS),
