@@ -39,16 +39,13 @@ SYNTHETIC_SHAPE = 120, 200, 128
 
 def record(paths: list[Ends], shifted: int) -> list[Cut]:
     """Every second line runs backward, and the last `shifted` ones lie 8 ms too deep."""
-    return [
-        Cut(
-            ends[n % 2],
-            ends[1 - n % 2],
-            1 + 1000 * (n % 4),
-            *RECORDINGS[n % len(RECORDINGS)],
-            2 * (n >= len(paths) - shifted),
+    cuts = []
+    for n, ends in enumerate(paths):
+        cut = Cut(
+            ends[n % 2], ends[1 - n % 2], 1 + 1000 * (n % 4), *RECORDINGS[n % len(RECORDINGS)]
         )
-        for n, ends in enumerate(paths)
-    ]
+        cuts.append(cut._replace(shift=2 * (n >= len(paths) - shifted)))
+    return cuts
 
 
 def measure(

@@ -74,21 +74,7 @@ def open_interpretations(
     """
     surveys = _open_surveys(source, options)
     tables, of_wells = files_of_wells(labels, options)
-    is_one_of_many = isinstance(surveys[0], LineSurvey) or len(surveys) > 1
-    is_named = labels is None or (isinstance(labels, Path) and labels.is_dir())
-    if not isinstance(labels, np.ndarray) and (
-        is_one_of_many or (surveys[0].is_picture and is_named)
-    ):
-        pairs = pair_with_labels(surveys, labels, options, _sources, of_wells)
-    elif labels is None:
-        raise InputError(
-            f"{surveys[0].cube.origin}: has no labels. Give --data.labels a label cube, a folder "
-            "of masks, or horizons."
-        )
-    elif len(surveys) > 1:
-        raise InputError(f"{source}: a folder takes its labels from files, not from an array.")
-    else:
-        pairs = [(surveys[0], _sources(labels, surveys[0], options, of_wells))]
+    pairs = _paired(surveys, labels, options, of_wells)
     if with_wells:
         add_wells(pairs, tables, options)
     elif all(sources.is_empty for _, sources in pairs):
@@ -100,8 +86,8 @@ def open_interpretations(
     opened = [open_labels(sources, survey, options, masks) for survey, sources in pairs]
     of_the_bare = [line for each in opened if not each.coverage.any() for line in each.account]
     opened = [each for each in opened if each.coverage.any()]
+    origin = labels if isinstance(labels, Path) else surveys[0].cube.origin
     if not opened:
-        origin = labels if isinstance(labels, Path) else surveys[0].cube.origin
         raise InputError(
             f"{origin}: no sample is labelled within the survey ({surveys[0].geometry.extent})."
         )
@@ -126,6 +112,30 @@ def has_masks(source: Path | np.ndarray) -> bool:
     sections = [path for path in files_in(source) if path.suffix.lower() in TIFFS + IMAGES]
     beside = own_labels(files_in(sections[0].parent), is_beside=True) if sections else {}
     return any(path.stem.casefold() in beside for path in sections)
+
+
+def _paired(
+    surveys: list[CubeSurvey],
+    labels: Path | np.ndarray | None,
+    options: ReadOptions,
+    of_wells: Sequence[Path],
+) -> list[tuple[CubeSurvey, LabelSources]]:
+    first = surveys[0]
+    if isinstance(labels, np.ndarray):
+        if len(surveys) > 1:
+            raise InputError("A folder of sections takes its labels from files, not from an array.")
+    elif (
+        isinstance(first, LineSurvey)
+        or len(surveys) > 1
+        or (first.is_picture and (not labels or labels.is_dir()))
+    ):
+        return pair_with_labels(surveys, labels, options, _sources, of_wells)
+    if labels is None:
+        raise InputError(
+            f"{first.cube.origin}: has no labels. Give --data.labels a label cube, a folder of "
+            "masks, or horizons."
+        )
+    return [(first, _sources(labels, first, options, of_wells))]
 
 
 def _open_surveys(source: Path | np.ndarray, options: ReadOptions) -> list[CubeSurvey]:

@@ -23,10 +23,10 @@ def untitled_line_roles(columns: list[Column]) -> dict[str, Column] | None:
     xy = [] if at is None else numbers[at : at + 2]
     rest = [column for column in numbers if column not in xy]
     roles = dict(zip("xy", xy, strict=False))
-    if len(rest) > 2 - bool(xy) and _is_line_number(rest[0]) and (len(rest) > 2 or at):
-        if len(words) < 2:
-            roles["inline"] = rest.pop(0)
-    elif len(words) < 2 and not (words and len(rest) > 1):
+    has_room_for_a_line = len(rest) > (1 if at else 2)
+    if len(words) < 2 and has_room_for_a_line and _is_line_number(rest[0]):
+        roles["inline"] = rest.pop(0)
+    elif not words or len(words) == 1 >= len(rest):  # One word and Z may be a horizon's points.
         return None
     leading = [column for column in words if columns.index(column) == words.index(column)]
     if "inline" not in roles:
@@ -84,7 +84,7 @@ def _counter_roles(counters: list[Column]) -> dict[str, Column]:
 
 
 def _is_line_number(column: Column) -> bool:
-    """Whether it is the same for long runs of rows, and never comes in small steps by turns."""
+    """Whether it stays the same for long runs of rows."""
     values = parse_numbers(column.cells)
     return bool(len(values) > 1 and np.mean(np.diff(values) == 0) > MOSTLY) or np.ptp(values) == 0
 

@@ -11,12 +11,14 @@ import pandas as pd
 
 from common.errors import InputError
 from common.io.cells import parse_numbers, texts
+from common.io.tables import Column
 from common.wording import counted, listed
 from seisfacies.io.horizons.files import Picks
+from seisfacies.io.horizons.numbering import by_numbers, numberings
 from seisfacies.io.horizons.placing import Placer
 from seisfacies.io.labels.lines import places
 from seisfacies.io.lines.crossings import REACH, trace_spacing
-from seisfacies.io.lines.names import match_lines
+from seisfacies.io.lines.names import line_in, match_lines
 from seisfacies.io.lines.numbers import LineNumbers, traces_at
 from seisfacies.io.survey import Geometry, span
 
@@ -27,9 +29,6 @@ if TYPE_CHECKING:
 NAMED_REACH, OTHER_REACH = 4, 2
 # Picks on this many traces, for each spacing of that reach, do not only cross a line.
 MIN_TRACES_ALONG = 20
-SAME_TRACE = 2  # Two numberings that differ by no more than this need not be told apart.
-KINDS = {"cdps": "CDP", "grid_numbers": "trace number", "counts": "trace count"}
-KINDS |= {"shotpoints": "shotpoint"}
 
 log = logging.getLogger(__name__)
 
@@ -47,24 +46,41 @@ class LinePlacer(Placer):
     """Its cells are those of all the lines end to end, as in its `geometry`."""
 
     def __init__(self, lines: Sequence[LineNumbers], null: float | None) -> None:
-        self.lines = lines
+        self.lines, self._names = lines, [line.names for line in lines]
         self.starts = np.cumsum([0, *(len(line.cdps) for line in lines)])
         self._spacings = np.array([trace_spacing(line.xy) for line in lines])
         super().__init__(_end_to_end(lines), null)
 
     def settled(self, picks: Picks) -> Picks:
-        """`picks`, with a lone column of names that has no title taken as lines, if they are."""
-        names = picks.roles.get("name")
-        if not names or names.name or {"line", "inline"} & {*picks.roles} - _copies(picks):
+        """`picks`, with their lines taken from a column of names or the file's name, if there."""
+        if picks.grid or _line_column(picks):
             return picks
+        return self._with_names_as_lines(picks) or self._on_line_of_file(picks) or picks
+
+    def _with_names_as_lines(self, picks: Picks) -> Picks | None:
+        """Names with no title are lines if they fit files, or if each keeps to its own line."""
+        if not (names := picks.roles.get("name")) or names.name:
+            return None
         roles = {key: column for key, column in picks.roles.items() if key != "name"}
         as_lines = replace(picks, roles=roles | {"line": names})
-        groups, xy = self._groups(as_lines), picks.pair("x", "y")
-        matches = match_lines([group.name for group in groups], [n.names for n in self.lines])
+        groups = self._groups(as_lines)
         lines = [line for group in groups for line in group.lines]
-        is_one_each = all(len(group.lines) < 2 for group in groups) and len({*lines}) == len(lines)
-        are_apart = xy is not None and is_one_each and len(groups) > 1 and len(lines) > 0
-        return as_lines if any(matches) or (are_apart and len(self.lines) > 1) else picks
+        are_apart = 0 < len(lines) == len({*lines}) == sum(bool(group.lines) for group in groups)
+        are_apart &= min(len(groups), len(self.lines)) > 1
+        is_named = any(match_lines([group.name for group in groups], self._names))
+        return as_lines if is_named or are_apart else None
+
+    def _on_line_of_file(self, picks: Picks) -> Picks | None:
+        """A file for one line may be called `ST85-7`, or `Chalk_ST85-7`."""
+        if len(self.lines) == 1 or not (found := line_in(picks.name, self._names)):
+            return None
+        line, rest = found
+        xy = picks.pair("x", "y")
+        if xy is not None and np.isfinite(self._query(line, xy, NAMED_REACH)[0]).mean() < 0.9:
+            return None
+        names = np.full(len(picks.roles["z"].cells), self.lines[line].names[0], object)
+        roles = picks.roles | {"line": Column("Line", cells=names)}
+        return replace(picks, name=rest or "Horizon", roles=roles)
 
     def cells(self, picks: Picks) -> tuple[np.ndarray, np.ndarray, str]:
         if len(self.lines) == 1 and "inline" in picks.roles and "line" not in picks.roles:
@@ -81,7 +97,9 @@ class LinePlacer(Placer):
                 self._part_twins(picks, group, cells, distances)
                 ways = ["X and Y"]
         if numbered := [group for group in groups if group.lines and not group.by_xy]:
-            kind, positions = self._by_numbers(picks, numbered)
+            kind, positions = by_numbers(
+                picks, [(self.lines[g.lines[0]], g.rows) for g in numbered]
+            )
             for group, at in zip(numbered, positions, strict=True):
                 rows, at = group.rows[np.isfinite(at)], at[np.isfinite(at)]
                 cells[rows] = self.starts[group.lines[0]] + np.rint(at)
@@ -115,8 +133,7 @@ class LinePlacer(Placer):
         """X and Y say which line a name stands for. Without them, the name must fit a file's."""
         roles, xy, everywhere = picks.roles, picks.pair("x", "y"), [*range(len(self.lines))]
         has_xy = xy is not None and self.geometry.xy is not None
-        key = next((k for k in ("line", "inline") if k in {*roles} - _copies(picks)), None)
-        if key is None:
+        if not (column := _line_column(picks)):
             rows = np.arange(len(roles["z"].cells))
             if not has_xy and len(self.lines) > 1:
                 raise InputError(
@@ -124,9 +141,9 @@ class LinePlacer(Placer):
                     + (", as the lines have no coordinates." if xy is not None else ", or X and Y.")
                 )
             return [Group("", rows, everywhere, has_xy)]
-        names = pd.Series(texts(roles[key].cells, fill_down=True))
+        names = pd.Series(texts(column.cells, fill_down=True))
         by_name = names.groupby(names, sort=False).indices
-        matches = match_lines([*map(str, by_name)], [line.names for line in self.lines])
+        matches = match_lines([*map(str, by_name)], self._names)
         groups = []
         for (name, rows), named in zip(by_name.items(), matches, strict=True):
             along = self._along(xy[rows], named) if has_xy and xy is not None else []
@@ -197,29 +214,6 @@ class LinePlacer(Placer):
         located = [np.flatnonzero(np.isfinite(line.xy[:, 0])) for line in self.lines]
         return [(KDTree(n.xy[at]), at) for n, at in zip(self.lines, located, strict=True)]
 
-    def _by_numbers(self, picks: Picks, groups: list[Group]) -> tuple[str, list[np.ndarray]]:
-        """Each group's fractional traces, by the numbering that holds the most picks."""
-        for numbers, kinds in _numberings(picks):
-            found = {
-                kind: [
-                    traces_at(getattr(self.lines[g.lines[0]], kind), numbers[g.rows])
-                    for g in groups
-                ]
-                for kind in kinds
-            }
-            joined = {kind: np.concatenate(positions) for kind, positions in found.items()}
-            held = {kind: np.isfinite(positions).sum() for kind, positions in joined.items()}
-            best, *rivals = (kind for kind in kinds if held[kind] == max(held.values()))
-            for rival in rivals:
-                if (np.abs(joined[rival] - joined[best]) > SAME_TRACE).any():
-                    raise InputError(
-                        f"its numbers fit the lines both as {KINDS[best]}s and as {KINDS[rival]}s. "
-                        "Title their column CDP, Shotpoint, or Sequence for a count from 1."
-                    )
-            if held[best]:
-                return f"line and {KINDS[best]}", found[best]
-        return "line name", [np.full(len(group.rows), np.nan) for group in groups]
-
     def _notes(self, groups: list[Group], cells: np.ndarray) -> list[str]:
         """Which names were taken for other files, and which have no pick on any."""
         used = [group for group in groups if group.name and (cells[group.rows] >= 0).any()]
@@ -237,7 +231,7 @@ class LinePlacer(Placer):
     def _both_sides(self, groups: list[Group], picks: Picks) -> str:
         if matched := next((group for group in groups if group.lines and not group.by_xy), None):
             line = self.lines[matched.lines[0]]
-            given = [span(numbers[matched.rows]) for numbers, _ in _numberings(picks)]
+            given = [span(numbers[matched.rows]) for numbers, _ in numberings(picks)]
             shots = (
                 "no shotpoints"
                 if line.shotpoints is None
@@ -256,26 +250,11 @@ class LinePlacer(Placer):
         )
 
 
-def _numberings(picks: Picks) -> list[tuple[np.ndarray, list[str]]]:
-    """Each column of numbers along a line, the surest first, with what it may count."""
-    found = []
-    if column := picks.roles.get("crossline"):
-        kinds = ["cdps", "grid_numbers"]
-        if column.heading.stem.startswith(("cdp", "cmp")):
-            kinds = kinds[:1]
-        elif not column.heading.stem.startswith(("x", "cr")):
-            kinds += ["counts"] if column.name else ["counts", "shotpoints"]
-        found.append((parse_numbers(column.cells), kinds))
-    for role, kind in ("sequence", "counts"), ("shotpoint", "shotpoints"):
-        if role in picks.roles:
-            found.append((parse_numbers(picks.roles[role].cells), [kind]))
-    return sorted(found, key=lambda each: len(each[1]))
-
-
-def _copies(picks: Picks) -> set[str]:
-    """Two columns with no titles stand both for line numbers and for X and Y."""
-    is_copy = picks.roles.get("inline") is picks.roles.get("x")
-    return {"inline"} if is_copy else set()
+def _line_column(picks: Picks) -> Column | None:
+    """A line may have a number for a name, unless that column has no title and stands for X too."""
+    numbers = picks.roles.get("inline")
+    column = picks.roles.get("line") or (None if numbers is picks.roles.get("x") else numbers)
+    return column if column and pd.notna(column.cells).any() else None
 
 
 def _end_to_end(lines: Sequence[LineNumbers]) -> Geometry:

@@ -7,6 +7,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from seisfacies.io.lines.survey import lines_with
 from seisfacies.io.survey import ALL, Geometry, Survey
 
 Phase = Literal["peak", "trough", "falling zero crossing", "rising zero crossing"]
@@ -100,7 +101,7 @@ class SurveyPicks:
         return ((self.z[:, kept].astype(float) - geometry.samples[0]) / geometry.interval).round(3)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Ties:
     """A run's horizons, from the top.
 
@@ -149,8 +150,10 @@ class Ties:
 def _made_on(survey: Survey, by_name: dict[str, SurveyPicks]) -> SurveyPicks | None:
     if (own := by_name.get(survey.name)) and own.belong_to(survey):
         return own
-    others = [*by_name.values()] if len(by_name) <= MAX_UNNAMED_SURVEYS else []
-    fewest = MIN_WITNESSES if len(others) > 1 else 1
+    names = {line.name for line in lines_with(survey)}
+    others = [picks for name, picks in by_name.items() if name not in names]
+    others = others if len(others) <= MAX_UNNAMED_SURVEYS else []
+    fewest = MIN_WITNESSES if len(by_name) + len(names) > 2 else 1
     return next((picks for picks in others if picks.belong_to(survey, fewest)), None)
 
 

@@ -26,6 +26,7 @@ from seisfacies.io.labels.painted.cube import LabelCube
 from seisfacies.io.labels.painted.masks import open_masks
 from seisfacies.io.labels.painted.pictures import MaskFiles, as_known_colours
 from seisfacies.io.labels.painted.points import ClassifiedPoints
+from seisfacies.io.lines.crossings import on_a_map
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.sources import LabelSources
 from seisfacies.io.survey import Line, Survey
@@ -47,11 +48,6 @@ def open_labels(
     painted = _open_painted(sources, survey, options.unlabelled, masks)
     horizons = {horizon.name: horizon for horizon in sources.horizons}
     order = options.horizon_order or []
-    if horizons and (len(set(order)) < len(order) or set(order) - horizons.keys()):
-        raise InputError(
-            f"--data.horizon_order gives {listed(order)}, but {sources.origin} holds "
-            f"{listed([*horizons])}. Give each name once, as it is spelt there."
-        )
     is_prediction = any(cube.is_prediction for cube in sources.cubes)
     return Interpretation(
         *(sources.origin, survey, painted, horizons, order, sources.account, is_prediction),
@@ -69,6 +65,7 @@ def derive(
 
     A class that is given by name keeps its value in an `earlier` legend, and takes no other's.
     """
+    _check_order(interpretations)
     evidence = _evidence(interpretations, graph, earlier)
     missing = [value for value in evidence.painted if value not in graph.facies]
     if graph.entities and missing:
@@ -115,6 +112,16 @@ def fits_into(interpretations: Sequence[Interpretation], legend: Legend) -> bool
     )
 
 
+def _check_order(opened: Sequence[Interpretation]) -> None:
+    """Refuse a given order that does not name the horizons of these labels."""
+    order, names = opened[0].order, dict.fromkeys(name for each in opened for name in each.horizons)
+    if names and (len(set(order)) < len(order) or set(order) - names.keys()):
+        raise InputError(
+            f"--data.horizon_order gives {listed(order)}, but {opened[0].origin} holds "
+            f"{listed([*names])}. Give each name once, as it is spelt there."
+        )
+
+
 def _take_colours(interpretations: Sequence[Interpretation], legend: Legend) -> None:
     """Give masks the legend's colours, in place, where they differ only by JPEG's noise."""
     for layer in (layer for each in interpretations for layer in each.painted):
@@ -152,7 +159,7 @@ def _evidence(
     successions = Successions((section for _, section in sections), len(painted.classes))
 
     first, is_lone = interpretations[0], len(interpretations) == 1
-    positions = _end_to_end(interpretations)
+    positions = _joined(interpretations)
     if unpicked := [name for name, each in positions.items() if np.isnan(each).all()]:
         raise InputError(f"{first.origin}: '{unpicked[0]}' has no pick. Pick it, or remove it.")
     lenses = graph.lenses(positions)
@@ -186,19 +193,27 @@ def _lenses(interpretations: Sequence[Interpretation], names: list[str]) -> list
     return lenses
 
 
-def _end_to_end(interpretations: Sequence[Interpretation]) -> dict[str, np.ndarray]:
-    """Each horizon's positions. Those on several sections are joined, as on one long line."""
+def _joined(interpretations: Sequence[Interpretation]) -> dict[str, np.ndarray]:
+    """Each horizon's positions on one grid: a map of 2D lines, or else sections end to end."""
     names = dict.fromkeys(name for each in interpretations for name in each.horizons)
-    return {
+    grids = [each.survey.cube.geometry for each in interpretations]
+    joined = {
         name: np.hstack(
             [
                 each.horizons[name].positions
                 if name in each.horizons
-                else np.full(each.survey.cube.geometry.present.shape, np.nan)
-                for each in interpretations
+                else np.full(grid.present.shape, np.nan)
+                for each, grid in zip(interpretations, grids, strict=True)
             ]
         )
         for name in names
+    }
+    located = [grid.xy for grid in grids if grid.xy is not None]
+    if len(located) < max(2, len(grids)):
+        return joined
+    return {
+        name: on_a_map(positions.ravel(), np.hstack(located)[0])
+        for name, positions in joined.items()
     }
 
 

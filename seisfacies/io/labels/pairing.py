@@ -47,12 +47,7 @@ def pair_with_labels(
     files, used = [f for f in files if f not in of_wells], used | {f.resolve() for f in of_wells}
     named = own_labels(files, is_beside=origin.resolve() == home.resolve())
     owned = [named.get(survey.name.casefold()) or _folder_of(survey, origin) for survey in surveys]
-    texts = [
-        path for path in files if path not in owned and (path == labels or not why_left_out(path))
-    ]
-    texts = [
-        path for path in texts if are_lines and labels and path.suffix.lower() not in IMAGES + SEGYS
-    ]
+    texts = [path for path in files if are_lines and labels and _may_hold_picks(path, labels)]
     sources = _picks_by_line(surveys, texts, options, origin)
     account = sources[0].account
     for survey, path, each in zip(surveys, owned, sources, strict=True):
@@ -68,14 +63,9 @@ def pair_with_labels(
         account += left_out(others - {*owned, *texts}, lambda _: "it is named after no section.")
     bare = [survey.name for survey, each in zip(surveys, sources, strict=True) if each.is_empty]
     if len(bare) == len(surveys) and not of_wells:
-        raise InputError(
-            f"{origin}: holds no {'picks' if are_lines else 'masks'}. "
-            + (
-                f"Give --data.labels the horizons. {' '.join(account[:1])}"
-                if are_lines
-                else f"Add one such as {bare[0]}_mask.png."
-            )
-        )
+        lack = f"picks. Give --data.labels the horizons. {' '.join(account[:1])}".strip()
+        lack = lack if are_lines else f"masks. Add one such as {bare[0]}_mask.png."
+        raise InputError(f"{origin}: holds no {lack}")
     if bare and not are_lines:
         log.warning("%s: left out, as they have no mask: %s.", origin, listed(bare))
     return list(zip(surveys, sources, strict=True))
@@ -84,17 +74,21 @@ def pair_with_labels(
 def own_labels(files: Sequence[Path], is_beside: bool) -> dict[str, Path]:
     """Masks and label cubes, by the folded name of their section.
 
-    They are called NAME_mask, NAME_labels or NAME_facies. In a folder apart from the sections, a
-    mask may be called just NAME.
+    They are called NAME_mask, NAME_labels or NAME_facies. In a folder apart from the sections,
+    they may be called just NAME.
     """
     ranks = ["mask", "labels", "label", *([] if is_beside else [""]), "facies"]
     found = []
     for path in files:
         match = OF_A_SECTION.search(path.stem)
         name, kind = (path.stem[: match.start()], match[1].lower()) if match else (path.stem, "")
-        if kind in ranks and path.suffix.lower() in IMAGES + (SEGYS if kind else ()):
+        if kind in ranks and path.suffix.lower() in IMAGES + SEGYS:
             found.append((ranks.index(kind), path.suffix.lower() != ".png", name.casefold(), path))
     return {name: path for *_, name, path in sorted(found, reverse=True)}
+
+
+def _may_hold_picks(path: Path, labels: Path) -> bool:
+    return path.suffix.lower() not in IMAGES + SEGYS if path == labels else not why_left_out(path)
 
 
 def _folder_of(survey: CubeSurvey, origin: Path) -> Path | None:

@@ -9,6 +9,7 @@ from seisfacies.io.survey import ALL, Survey
 
 # In trace spacings. Where two lines cross, a trace of each lies within 0.71 of the other.
 REACH = 0.75
+MAX_MAP_CELLS = 1000  # Along a side.
 MAX_SHIFT = 12  # In samples.
 MIN_SHARED_SAMPLES = 32
 BALANCE_SAMPLES = 41
@@ -63,6 +64,16 @@ def trace_spacing(xy: np.ndarray) -> float:
     """The usual distance between the traces that have different (trace, 2) coordinates."""
     steps = np.hypot(*np.diff(xy[np.isfinite(xy[:, 0])], axis=0).T)
     return float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
+
+
+def on_a_map(values: np.ndarray, xy: np.ndarray) -> np.ndarray:
+    """The values of some traces on a grid of their (trace, 2) coordinates; NaN between them."""
+    corner, sides = np.nanmin(xy, axis=0), np.nanmax(xy, axis=0) - np.nanmin(xy, axis=0)
+    step = max(trace_spacing(xy), sides.max() / MAX_MAP_CELLS)
+    known = np.isfinite(values) & np.isfinite(xy[:, 0])
+    grid = np.full((sides // step + 1).astype(int), np.nan, np.float32)
+    grid[*((xy[known] - corner) // step).astype(int).T] = values[known]
+    return grid
 
 
 def find_crossings(lines: Sequence[Survey]) -> list[Crossing]:

@@ -1,7 +1,7 @@
 """Horizons where 2D lines cross: how far they miss each other, and what one line tells another."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,10 +14,12 @@ from seisfacies.io.labels.picks import MAX_MISTIE
 from seisfacies.io.lines.crossings import MIN_CORRELATION, Crossing
 from seisfacies.io.lines.numbers import cdps_of
 from seisfacies.io.lines.survey import LineSurvey
+from seisfacies.io.sources import Horizon
 from seisfacies.io.survey import Survey
 
 # In traces. Picks this near to a crossing, on both sides of it, say where the horizon is there.
 MAX_GAP = 16
+HORIZON_COLUMNS = "horizon", "z", "other_z", "mistie", "picked_on"
 
 
 def with_crossing_picks(ties: Ties, line: Survey) -> SurveyPicks | None:
@@ -26,30 +28,15 @@ def with_crossing_picks(ties: Ties, line: Survey) -> SurveyPicks | None:
     Each is moved by the shift between the two lines' seismic, so that it stays on its reflector.
     """
     own, geometry = ties.picks_on(line), line.geometry
-    if not isinstance(line, LineSurvey):
+    crossings = line.crossings if isinstance(line, LineSurvey) else []
+    carried = [(c.trace, found) for c in crossings if (found := _carried(ties, c)) is not None]
+    if not carried:
         return own
-
-    @cache
-    def picks_on(other: Survey) -> np.ndarray | None:
-        picks = own if other is line else ties.picks_on(other)
-        return picks.positions(other.geometry)[:, 0] if picks else None
-
-    known, positions = picks_on(line), None
-    for crossing in line.crossings:
-        theirs = picks_on(crossing.other)
-        tie = None if theirs is None else crossing.seismic_tie()
-        if theirs is None or not tie or tie.correlation < MIN_CORRELATION:
-            continue
-        if positions is None:
-            blank = np.full((len(theirs), geometry.shape[1]), np.nan)
-            known = blank if known is None else known
-            positions = known.copy()
-        assert known is not None
-        is_open = np.isnan(known[:, _around(crossing.trace)]).all(axis=1)
-        carried = [_at(row, crossing.other_trace) - tie.shift for row in theirs]
-        np.copyto(positions[:, crossing.trace], carried, where=is_open & np.isfinite(carried))
-    if positions is None:
-        return own
+    blank = np.full((len(carried[0][1]), geometry.shape[1]), np.nan)
+    positions = (known := own.positions(geometry)[:, 0] if own else blank).copy()
+    for trace, found in carried:
+        is_open = np.isnan(known[:, _around(trace)]).all(axis=1)
+        np.copyto(positions[:, trace], found, where=is_open & np.isfinite(found))
     traces = np.flatnonzero(~np.isnan(positions).all(axis=0))
     numbers = np.column_stack(np.broadcast_arrays(geometry.inlines, geometry.crosslines[traces]))
     z = geometry.samples[0] + geometry.interval * positions[:, traces]
@@ -61,43 +48,26 @@ def mistie_rows(horizons: Mapping[Survey, Mapping[str, HorizonMap]]) -> list[dic
     rows, cdps = [], cache(cdps_of)
     for crossing in _each_once([*horizons]):
         line, trace, other, other_trace = crossing
-        geometry, tie, (x, y) = line.geometry, crossing.seismic_tie(), crossing.xy
-        place = {"line": line.name, "cdp": int(cdps(line)[trace])}
-        place |= {"other_line": other.name, "other_cdp": int(cdps(other)[other_trace])}
+        tie, (x, y) = crossing.seismic_tie(), crossing.xy.round(4).tolist()
+        place = {"line": line.name, "cdp": int(cdps(line)[trace]), "other_line": other.name}
+        place |= {"other_cdp": int(cdps(other)[other_trace]), "x": x, "y": y}
         seismic = {
-            "seismic_shift": round(tie.shift * geometry.interval, 1) if tie else None,
+            "seismic_shift": round(tie.shift * line.geometry.interval, 1) if tie else None,
             "correlation": round(tie.correlation, 2) if tie else None,
         }
-        found = []
-        for name in (name for name in horizons[line] if name in horizons[other]):
-            ends = (horizons[line][name], trace), (horizons[other][name], other_trace)
-            z = geometry.samples[0] + geometry.interval * np.array(
-                [h.positions[0, at] for h, at in ends], float
-            )
-            if np.isfinite(z).all():
-                is_picked = [h.is_picked[0, _around(at)].any() for h, at in ends]
-                picked = ("neither", "line", "other line", "both")[is_picked[0] + 2 * is_picked[1]]
-                sizes = dict(
-                    zip(
-                        ("z", "other_z", "mistie"),
-                        np.round([*z, z[1] - z[0]], 1).tolist(),
-                        strict=True,
-                    )
-                )
-                found.append({"horizon": name, **sizes, "picked_on": picked})
-        blank = dict.fromkeys(["horizon", "z", "other_z", "mistie", "picked_on"])
-        where = {"x": round(float(x), 4), "y": round(float(y), 4)}
-        rows += [place | where | each | seismic for each in found or [blank]]
+        found = [*_horizons_at(crossing, horizons[line], horizons[other])]
+        rows += [place | each | seismic for each in found or [dict.fromkeys(HORIZON_COLUMNS)]]
     return rows
 
 
 def misties_of_picks(opened: Sequence[Interpretation]) -> list[str]:
     """A sentence for each horizon whose picks miss each other where lines cross."""
+    picks: dict[Survey, dict[str, Horizon]]
     picks = {each.survey: each.windowed for each in opened if isinstance(each.survey, LineSurvey)}
     found: dict[str, list[tuple[float, str]]] = {}
     for line, trace, other, other_trace in _each_once([*picks]):
-        for name in picks[line].keys() & picks[other].keys():  # type: ignore[index]
-            ends = (picks[line][name], trace), (picks[other][name], other_trace)  # type: ignore[index]
+        for name in picks[line].keys() & picks[other].keys():
+            ends = (picks[line][name], trace), (picks[other][name], other_trace)
             here, there = (_at(np.where(h.predicted, np.nan, h.positions)[0], at) for h, at in ends)
             if (size := abs(there - here)) > MAX_MISTIE + 0.01:
                 size *= line.geometry.interval
@@ -108,6 +78,35 @@ def misties_of_picks(opened: Sequence[Interpretation]) -> list[str]:
         f"{listed([where for _, where in sorted(places, reverse=True)], 3)}."
         for name, places in sorted(found.items())
     ]
+
+
+def _carried(ties: Ties, crossing: Crossing) -> np.ndarray | None:
+    """Each horizon's position on the line, by the other line's picks."""
+    theirs = _picks_along(ties, crossing.other, crossing.other.polarity)
+    if theirs is None or not (tie := crossing.seismic_tie()) or tie.correlation < MIN_CORRELATION:
+        return None
+    return np.array([_at(row, crossing.other_trace) - tie.shift for row in theirs])
+
+
+@lru_cache(maxsize=1024)
+def _picks_along(ties: Ties, line: Survey, polarity: object) -> np.ndarray | None:
+    """(horizon, trace) positions. Whether they belong to the line depends on its `polarity`."""
+    picks = ties.picks_on(line)
+    return picks.positions(line.geometry)[:, 0] if picks else None
+
+
+def _horizons_at(
+    crossing: Crossing, ours: Mapping[str, HorizonMap], theirs: Mapping[str, HorizonMap]
+) -> Iterator[dict[str, Any]]:
+    geometry = crossing.line.geometry
+    for name in (name for name in ours if name in theirs):
+        ends = (ours[name], crossing.trace), (theirs[name], crossing.other_trace)
+        positions = np.array([horizon.positions[0, at] for horizon, at in ends], float)
+        if np.isfinite(z := geometry.samples[0] + geometry.interval * positions).all():
+            here, there = (horizon.is_picked[0, _around(at)].any() for horizon, at in ends)
+            picked = ("neither", "line", "other line", "both")[here + 2 * there]
+            cells = name, *np.round([*z, z[1] - z[0]], 1).tolist(), picked
+            yield dict(zip(HORIZON_COLUMNS, cells, strict=True))
 
 
 def _each_once(lines: Sequence[Survey]) -> Iterator[Crossing]:

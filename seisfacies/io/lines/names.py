@@ -1,6 +1,7 @@
 """Which file holds the line that an export of picks calls by some name."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -33,6 +34,19 @@ def match_lines(names: Sequence[str], files: Sequence[Sequence[str]]) -> list[li
     ]
 
 
+def line_in(name: str, files: Sequence[Sequence[str]]) -> tuple[int, str] | None:
+    """The one file whose line a name begins or ends with, and the rest of the name."""
+    splits = [(name, "")]
+    for gap in re.finditer(r"[\W_]+", name):
+        start, end = name[: gap.start()], name[gap.end() :]
+        splits += [(start, end), (end, start)]
+    for line, rest in sorted(splits, key=lambda split: -len(split[0])):
+        fitting = [n for n, file in enumerate(files) if any(_fit(line, each) >= 3 for each in file)]
+        if len(fitting) == 1:
+            return fitting[0], rest
+    return None
+
+
 def stated_names(text: Sequence[str]) -> list[str]:
     """The line's name, where a SEG-Y text header gives one."""
     pattern = r"(?<![\w-])(?<!cross )(?<!in )line(?: ?(?:name|id|no|number))?[ .]*[:=] *(\S*\d\S*)"
@@ -59,15 +73,19 @@ def _fit(name: str, file: str) -> float:
 @lru_cache(maxsize=10_000)
 def _parts(name: str) -> Parts:
     """Its words and numbers, without case, punctuation, leading zeros or filler."""
-    parts = re.findall(r"\d+|[^\W\d_]+", FILLER.sub(" ", name.casefold()))
+    parts = re.findall(r"\d+|[^\W\d_]+", _without_filler(name))
     return tuple(part.lstrip("0") or "0" for part in parts)
 
 
 @lru_cache(maxsize=10_000)
 def _joined(name: str) -> str:
     """Where separators were dropped, as in ST8501 for ST85-01. 1-11 and 11-1 stay apart."""
-    joined = re.sub(r"[\W_]+", "", FILLER.sub(" ", name.casefold()))
+    joined = re.sub(r"[\W_]+", "", _without_filler(name))
     return name if re.search(r"\d[\W_]+\d(?!\d)", name) else joined
+
+
+def _without_filler(name: str) -> str:
+    return FILLER.sub(" ", unicodedata.normalize("NFKC", name).casefold())
 
 
 def _core(parts: Parts) -> Parts:

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from PIL import Image
 
 from common.errors import InputError
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_interpretations
+from seisfacies.io.reading import open_interpretations, open_labelled
+from seisfacies.io.survey import Line
 
 NAMES = {"st85_001_mig": "ST85-1", "st85_002_mig": "ST85-2", "st85_011A_mig": "ST85-11A"}
 IESX = "PROFILE top             TYPE 1  4     2d_ci7m.ifdf     m ms\nSNAPPING PARAMETERS 5  0 1\n"
@@ -104,3 +106,31 @@ def test_trace_numbers_that_fit_two_ways_are_refused(write_segy, labels_of, tmp_
         labels_of(line, tmp_path)
     (tmp_path / "top.csv").write_text("Sequence,Z\n15,12\n16,12\n")
     assert np.flatnonzero(labels_of(line, tmp_path).coverage).tolist() == [14, 15]
+
+
+@pytest.mark.parametrize("row", ["{cdp},{z}", "{x},{y},{z}"])
+def test_a_file_for_each_line_is_no_horizon_for_each_line(lines, cuts, tmp_path, row):
+    for file, name in NAMES.items():
+        points = zip(cuts[file].cdps, cuts[file].xy, lines[1][file][1], strict=True)
+        rows = [row.format(cdp=cdp, x=x, y=y, z=z) for cdp, (x, y), z in points]
+        header = row.format(cdp="CDP", x="X", y="Y", z="Z")
+        (tmp_path / f"Top Chalk_{name}.csv").write_text("\n".join([header, *rows]))
+    opened = open_interpretations(lines[0], tmp_path, ReadOptions())
+    assert {e.survey.name: [*e.horizons] for e in opened} == {file: ["Top Chalk"] for file in NAMES}
+
+
+@pytest.mark.parametrize("order", [None, ["upper", "lower"]])
+def test_horizons_on_different_lines_are_ordered_where_those_cross(lines, cuts, tmp_path, order):
+    """End to end, the deep end of the first line would lie beside the second's shallow start."""
+    rows = [f"upper,ST85-1,{cdp},{20 + 5 * n}" for n, cdp in enumerate(cuts["st85_001_mig"].cdps)]
+    rows += [f"lower,ST85-11,{cdp},{90 + n}" for n, cdp in enumerate(cuts["st85_011_mig"].cdps)]
+    (tmp_path / "picks.csv").write_text("\n".join(["Horizon,Line,CDP,Z", *rows]))
+    (_, labels), _ = open_labelled(lines[0], tmp_path, ReadOptions(horizon_order=order))
+    assert [*labels.legend.horizons.values()] == ["upper", "lower"]
+
+
+def test_a_mask_is_drawn_on_its_line_s_own_samples(lines, cuts, tmp_path):
+    times = 2 * np.arange(192)[:, None]
+    Image.fromarray(np.uint8(times >= 200).repeat(60, 1)).save(tmp_path / "st85_002_mig_mask.png")
+    [(_, labels)] = open_labelled(lines[0], tmp_path, ReadOptions())
+    assert labels.section(Line("inline", 0))[[49, 50, 95, 96], 0].tolist() == [0, 1, 1, -1]
