@@ -7,9 +7,12 @@ import shutil
 from pathlib import Path
 
 import pytest
+import segyio
 import yaml
+from PIL import Image
 
 from benchmarks import tables
+from benchmarks.cut_lines import Cut
 from lithogiat.data.synthetic import write_synthetic_wells
 from seisfacies.data.synthetic import write_synthetic_survey
 from seisfacies.graph.knowledge import KnowledgeGraph
@@ -34,6 +37,16 @@ def users_folder(tmp_path, monkeypatch):
     write_synthetic_survey(tmp_path, shape=(32, 40, 48))
     Path("train").rename("picks")
     Path("test").rename("other_picks")
+    for folder in "lines", "line_picks", "images", "masks":
+        Path(folder).mkdir()
+    cube = segyio.tools.cube("survey.sgy")
+    for name, cut in {"a": Cut((16, 0), (16, 39)), "b": Cut((0, 9), (31, 9))}.items():
+        cut.write(Path(f"lines/{name}.sgy"), cube)
+    Path("line_picks/top.csv").write_text(
+        "Line,CDP,Z\n" + "".join(f"a,{n},80\n" for n in range(1, 41))
+    )
+    Image.fromarray((128 + cube[16].T / 30).astype("u1")).save("images/a.png")
+    shutil.copy("picks/inline_116_mask.png", "masks/a.png")
     write_synthetic_wells(tmp_path, wells=5, samples=200)
     Path("train").rename("wells")
     shutil.copy(next(Path("test").rename("new_wells").iterdir()), "new.las")
@@ -46,6 +59,8 @@ def users_folder(tmp_path, monkeypatch):
     [
         ("../README.md", "lithology/predictions.csv"),
         ("survey.md", "result/facies.sgy"),
+        ("lines.md", "lines_result/misties.csv"),
+        ("images.md", "images_result/a_facies.png"),
         ("wells.md", "perturbed/perturbation.json"),
         ("python.md", "mine_perturbed/perturbation.json"),
     ],

@@ -14,6 +14,7 @@ from seisfacies.io.arrays import ArrayCube
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels.painted.base import BLANK
 from seisfacies.io.labels.painted.pictures import save_mask
+from seisfacies.io.labels.painted.rgb import named_colour
 from seisfacies.io.lines.cube import LineCube, segy_of
 from seisfacies.io.lines.survey import LineSurvey
 from seisfacies.io.records import create_file, write_rows
@@ -171,7 +172,17 @@ class PngWriter(Writer):
                     section, is_done = draft["section"], draft["is_done"]
             section[:, crosslines], is_done[crosslines] = facies[0].T, True
             if is_done.all():
-                save_mask(self._path, section, *self._legend)
+                classes, colours = self._legend
+                in_colour = all(named_colour(name) is not None for name in classes.values())
+                save_mask(self._path, _bridged(section) if in_colour else section, classes, colours)
                 self._draft.unlink(missing_ok=True)
             else:
                 np.savez(self._draft, section=section, is_done=is_done)
+
+
+def _bridged(section: np.ndarray) -> np.ndarray:
+    """With each lone dead trace given its neighbour's classes, so that it needs no colour."""
+    is_dead = np.pad((section == BLANK).all(axis=0), 1)
+    lone = np.flatnonzero(is_dead[1:-1] & ~is_dead[:-2] & ~is_dead[2:])
+    section[:, lone] = section[:, np.abs(lone - 1)]
+    return section

@@ -126,6 +126,16 @@ def test_facies_come_back_in_the_same_colours_and_read_back(save, tmp_path, kind
     assert np.array_equal(again.section(FIRST), labels.section(FIRST))
 
 
+@pytest.mark.parametrize(("dead", "mode"), [([0, 50], "RGB"), ([50, 51], "RGBA")])
+def test_only_a_run_of_dead_traces_is_transparent(save, tmp_path, dead, mode):
+    [(survey, labels)] = open_labelled(*save({"a.png": coloured(LAYERS)}))
+    facies = LAYERS.T[None].copy()
+    facies[0, dead] = 255
+    writer = open_writer(survey, tmp_path, labels.classes)
+    writer.write(slice(0, 1), slice(0, 120), facies, np.ones(facies.shape))
+    assert Image.open(tmp_path / "a_facies.png").mode == mode
+
+
 def test_published_masks_have_eight_units_in_order(samples, labels_of):
     labels = labels_of(samples / "penobscot/images", samples / "penobscot/masks")
     assert labels.legend.tiers == [[n] for n in range(8)]
