@@ -121,12 +121,13 @@ def _horizon_map(
 def _start_map(axes: Axes) -> None:
     axes.set(xlabel="X", ylabel="Y")
     axes.set_aspect("equal", adjustable="datalim")
-    axes.margins(0.1)
+    axes.margins(0.2)
+    axes.locator_params(nbins=5)
     axes.ticklabel_format(style="plain", useOffset=False)
 
 
 def _name_lines(axes: Axes, lines: Sequence[Survey]) -> None:
-    """Each name runs along its line, from the first trace."""
+    """Each name lies in line with its traces, before the first."""
     for line in lines if len(lines) <= MAX_NAMED_LINES else []:
         xy = line_xy(line)
         if len(xy := xy[np.isfinite(xy[:, 0])]) > 1:
@@ -136,12 +137,12 @@ def _name_lines(axes: Axes, lines: Sequence[Survey]) -> None:
             axes.text(
                 xy[0, 0],
                 xy[0, 1],
-                line.name,
+                f" {line.name} ",
                 size=8,
                 rotation=angle + 180 * is_leftward,
                 rotation_mode="anchor",
-                ha="right" if is_leftward else "left",
-                va="bottom",
+                ha="left" if is_leftward else "right",
+                va="center",
                 parse_math=False,
             )
 

@@ -63,7 +63,7 @@ def pair_with_labels(
         account += left_out(others - {*owned, *texts}, lambda _: "it is named after no section.")
     bare = [survey.name for survey, each in zip(surveys, sources, strict=True) if each.is_empty]
     if len(bare) == len(surveys) and not of_wells:
-        lack = f"picks. Give --data.labels the horizons. {' '.join(account[:1])}".strip()
+        lack = " ".join(["picks. Give --data.labels the horizons.", *account[: bool(labels)]])
         lack = lack if are_lines else f"masks. Add one such as {bare[0]}_mask.png."
         raise InputError(f"{origin}: holds no {lack}")
     if bare and not are_lines:

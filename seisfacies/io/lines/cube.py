@@ -59,7 +59,13 @@ class LineCube(Cube):
         """The file's own samples within a window, and the window's nearest sample to each."""
         window, own = self.geometry.samples[samples], self.source.geometry.samples
         positions = (own - window[0]) / self.geometry.interval
-        inside = np.flatnonzero((positions > -1 + ROUNDING) & (positions < len(window) - ROUNDING))
+        # A finer record may begin and end between two samples of the axis.
+        above, below = (
+            self._is_recorded[: samples.start].any(),
+            self._is_recorded[samples.stop :].any(),
+        )
+        first, last = -ROUNDING if above else -1, len(window) - 1 + (ROUNDING if below else 1)
+        inside = np.flatnonzero((positions > first) & (positions < last))
         recorded = np.flatnonzero(self._is_recorded[samples])
         if len(recorded) < 2:
             raise InputError(
