@@ -107,9 +107,7 @@ def predict(
     _warn_of_another_length(model, surveys[0])
     model.wells += _further_wells(run, model, options, surveys[0])
     with output_folder(out) if hardware.is_main_process else nullcontext(out / SCRATCH) as scratch:
-        writers = [
-            open_writer(survey, scratch, model.classes, model.legend.colours) for survey in written
-        ]
+        writers = [open_writer(s, scratch, model.classes, model.legend.colours) for s in written]
         processes = Processes(hardware)
         predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
         blocks = [
@@ -133,18 +131,7 @@ def predict(
         processes.add_up(state for maps in reported for state in maps.states)
         if not hardware.is_main_process:
             return
-        mapped = ((maps.survey.geometry, maps.horizons()) for maps in reported if model.wells)
-        write_tops(scratch / "tops.csv", model.wells, mapped)
-        kind = "lines" if isinstance(surveys[0], LineSurvey) else "sections"
-        title = surveys[0].name if len(surveys) == 1 else f"{len(surveys)} {kind}"
-        if _has_horizons(surveys[0]) and not reported[0].names:
-            log.warning("No horizons: these classes have no age order, so no single top each.")
-        report = prediction_report(f"Seismic facies: {title}", run, reported)
-        if kind == "lines":
-            _write_lines(LineMaps.of(reported), model.wells, report, scratch)
-        else:
-            _write_maps(reported[0], scratch)
-        report.write(scratch)
+        _write_results(run, reported, len(surveys), scratch)
     log.info("Report: %s", out / "report.html")
 
 
@@ -200,6 +187,23 @@ def _warn_of_another_length(model: FaciesModel, survey: Survey) -> None:
             "their place in the trace, so check the result, or fine-tune with --from_run.",
             *(survey.name, samples, model.samples),
         )
+
+
+def _write_results(run: Run, reported: list[Maps], count: int, folder: Path) -> None:
+    """All but the facies, for `count` surveys."""
+    first, model = reported[0].survey, reported[0].model
+    mapped = ((maps.survey.geometry, maps.horizons()) for maps in reported if model.wells)
+    write_tops(folder / "tops.csv", model.wells, mapped)
+    kind = "lines" if isinstance(first, LineSurvey) else "sections"
+    title = first.name if count == 1 else f"{count} {kind}"
+    if _has_horizons(first) and not reported[0].names:
+        log.warning("No horizons: these classes have no age order, so no single top each.")
+    report = prediction_report(f"Seismic facies: {title}", run, reported)
+    if kind == "lines":
+        _write_lines(LineMaps.of(reported), model.wells, report, folder)
+    else:
+        _write_maps(reported[0], folder)
+    report.write(folder)
 
 
 def _write_maps(maps: Maps, folder: Path) -> None:
