@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
 
 from common.errors import InputError
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_interpretations, open_labelled
+from seisfacies.io.survey import Line
 from seisfacies.viewer.messages import MapRequest, NewName, Nothing, Place, Stroke, Update
 
 
@@ -192,6 +194,19 @@ def test_each_of_several_sections_keeps_its_own_picks(opened, dipping, tmp_path)
     found = open_interpretations(folder, workspace.folder / "picks", ReadOptions())
     tops = {each.survey.name: each.horizons["Top"].positions[0, 0] for each in found}
     assert tops == {"a": 20, "c": 22}
+
+
+def test_masks_in_colour_keep_their_classes(opened, tmp_path):
+    for folder in "images", "masks":
+        (tmp_path / folder).mkdir()
+    Image.effect_noise((30, 20), 40).save(tmp_path / "images" / "a.png")
+    mask = Image.new("RGB", (30, 20), "red")
+    mask.paste("blue", (0, 10, 30, 20))
+    mask.save(tmp_path / "masks" / "a.png")
+    workspace, _ = opened(tmp_path / "images", tmp_path / "masks")
+    [(_, labels)] = open_labelled(tmp_path / "images", workspace.folder / "picks", ReadOptions())
+    assert [*labels.classes.values()] == ["#0000ff", "#ff0000"]
+    assert labels.section(Line("inline", 0))[[9, 10], 0].tolist() == [1, 0]
 
 
 def test_a_folder_of_other_things_is_refused(opened, dipping, synthetic, tmp_path):
