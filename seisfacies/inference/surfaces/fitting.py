@@ -23,7 +23,7 @@ from seisfacies.inference.surfaces.grids import (
 from seisfacies.inference.surfaces.waveforms import SLAB_REACH, TEMPLATE_REACH, Slab
 from seisfacies.io.horizons.ties import Style
 
-ROUNDS, SOLVER_STEPS = 3, 24
+ROUNDS, SOLVER_STEPS = 2, 24
 TRACES_AT_ONCE = 2**15
 MATCH_RADIUS = 3  # In traces, over which neighbours' waveforms are compared.
 # Weights beside that of the dip between two traces that match perfectly.
@@ -38,7 +38,7 @@ MAX_STEP = 4.5
 STEP_ROUNDS = 4
 # `carried` works on cells of a few traces. Its pull is that for a spread of one sample, and falls
 # so steeply that only where the network is lost does the dip decide.
-CELL_TRACES, CARRY_STEPS = 4, 100
+CELL_TRACES, CARRY_ROUNDS, CARRY_STEPS = 4, 3, 100
 CARRY_PULL, SPREAD_POWER, MIN_SPREAD = 0.1, 6, 0.3
 # Along a lone line, errors in the dip add up with no other path to correct them.
 LINE_CARRY_PULL = 10
@@ -89,7 +89,7 @@ def carried(
     pull = sureness * (CARRY_PULL if min(sureness.shape) > 1 else LINE_CARRY_PULL)
     pull = pull.where(_in_cells(is_picked.float()) == 0, PICK_PULL)
     shift = none = torch.zeros_like(pull)
-    for _ in range(ROUNDS):
+    for _ in range(CARRY_ROUNDS):
         shift = integrate(shift, none, pull / (1 + shift**2).sqrt(), dips, weights, CARRY_STEPS)
     return guess + _on_traces(shift, guess) * is_seen
 
