@@ -19,7 +19,14 @@ from common.runs.compare import summarise
 HERE = Path(__file__).parent
 PAGES = [
     HERE.parent / "docs" / name
-    for name in ("results.md", "experiments.md", "horizons.md", "attributes.md", "lines.md")
+    for name in (
+        "results.md",
+        "experiments.md",
+        "horizons.md",
+        "attributes.md",
+        "lines.md",
+        "well-labels.md",
+    )
 ]
 
 SEISMIC_SETS = ("f3_lines", "f3_lines_2", "f3_six_class", "f3_cube", "parihaka", "parihaka_from_f3")
@@ -137,6 +144,7 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "unknown rock": lambda: read("well_checks")["unknown rock"],
     "horizons": partial(by_method, "horizons", "Seisfacies", "Gridding", "Autotracker"),
     "lines": partial(by_method, "lines", "Seisfacies", "Without crossings", "Gridding"),
+    "well labels": partial(by_method, "well_labels", "Seisfacies", "Gridding", "Autotracker"),
     "speed": speed,
     "breadth": breadth,
     "commands": partial(commands, SEISMIC_SETS + WELL_SETS),

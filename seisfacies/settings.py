@@ -30,8 +30,8 @@ class LabelOptions(ReadOptions):
     """A survey's labels, and how to read both.
 
     Args:
-        labels: A label cube, a folder of masks named by line or section, or horizons. By
-            default, NAME_mask.png beside each section.
+        labels: A label cube, a folder of masks named by line or section, horizons, or wells'
+            tops or intervals. By default, NAME_mask.png beside each section.
     """
 
     labels: Path | np.ndarray | None = None
@@ -97,6 +97,8 @@ class DataSettings(Inputs):
         super().__post_init__()
         self.test_attributes = as_paths(self.test_attributes)
         require_positive("data", self, "line_step", "resize", "batch_size")
+        if self.well_folds < 0 or self.well_folds == 1:
+            raise InputError(f"--data.well_folds is 0, or 2 or more, not {self.well_folds}.")
         if self.resize and self.resize % 128:
             raise InputError(f"--data.resize must be a multiple of 128, not {self.resize}.")
 

@@ -93,7 +93,7 @@ def draw_wells(predictor: Predictor, surveys: list[Survey]) -> list[Picture]:
 def _ties(model: FaciesModel, data: SeismicDataModule) -> list[_Tie]:
     names, found = boundary_names(model), []
     for survey, labels in data.labelled:
-        if not labels.interpretation.paths.traces:
+        if not labels.interpretation.well_order or survey.geometry.xy is None:
             continue
         locator, last = Locator(survey.geometry), len(survey.geometry.samples) - 1
         for well in labels.interpretation.wells:

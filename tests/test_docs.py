@@ -13,6 +13,7 @@ from PIL import Image
 
 from benchmarks import tables
 from benchmarks.cut_lines import Cut
+from benchmarks.synthetic_field import write_synthetic_field
 from lithogiat.data.synthetic import write_synthetic_wells
 from seisfacies.data.synthetic import write_synthetic_survey
 from seisfacies.graph.knowledge import KnowledgeGraph
@@ -50,6 +51,7 @@ def users_folder(tmp_path, monkeypatch):
     write_synthetic_wells(tmp_path, wells=5, samples=200)
     Path("train").rename("wells")
     shutil.copy(next(Path("test").rename("new_wells").iterdir()), "new.las")
+    write_synthetic_field(Path("field"), shape=(32, 40, 48))
     Path("my_networks.py").write_text(blocks("python.md", "python")[-1], encoding="utf-8")
 
 
@@ -61,6 +63,7 @@ def users_folder(tmp_path, monkeypatch):
         ("survey.md", "result/facies.sgy"),
         ("lines.md", "lines_result/misties.csv"),
         ("images.md", "images_result/a_facies.png"),
+        ("well-labels.md", "zoned_run/run.json"),
         ("wells.md", "perturbed/perturbation.json"),
         ("python.md", "mine_perturbed/perturbation.json"),
     ],

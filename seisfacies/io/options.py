@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from common.settings import as_path, as_paths
+from common.settings import as_path, as_paths, require_positive
 
 Polarity = Literal["normal", "reversed"]
 WellUnit = Literal["m", "ft", "MD", "TVD", "TVDSS", "ms", "s", "TWT", "OWT"]
@@ -98,3 +98,4 @@ class ReadOptions:
         self.attributes = as_paths(self.attributes)
         for name in "well_heads", "time_depth", "deviation", "well_logs":
             setattr(self, name, as_path(getattr(self, name)))
+        require_positive("data", self, "well_distance")

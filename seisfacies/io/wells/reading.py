@@ -1,7 +1,7 @@
 """From the wells' tables to wells in a survey's time or depth."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -70,24 +70,21 @@ class _Reader:
     def __init__(self, options: ReadOptions, unit: str, tables: Sequence[Path]) -> None:
         assert options.well_heads
         self.options, self.unit, self.account = options, unit, list[str]()
-        unsaid = Unsaid(options.well_units)
-        self.heads = Heads(Path(options.well_heads), unsaid, options.encoding)
-        self.surveys, self.times, self.markers = (
-            self.heads.share_out(
-                paths, partial(read, unsaid=unsaid, encoding=options.encoding), self.account
-            )
-            for paths, read in (
-                (_files(options.deviation), read_deviation),
-                (_files(options.time_depth if unit == "ms" else None), read_time_depth),
-                (list(tables), read_markers),
-            )
+        self.unsaid = Unsaid(options.well_units)
+        self.heads = Heads(options.well_heads, self.unsaid, options.encoding)
+        self.surveys = self._by_well(_files(options.deviation), read_deviation)
+        self.times = self._by_well(
+            _files(options.time_depth if unit == "ms" else None), read_time_depth
         )
+        self.markers = self._by_well(tables, partial(read_markers, account=self.account))
         spellings: dict[str, str] = {}
         for name, rows in self.markers.items():
             spelt = [spellings.setdefault(class_key(each), each) for each in rows["name"]]
             self.markers[name] = rows.assign(name=spelt)
         shifts = options.well_shifts or {}
         shifted = self.heads.named([*shifts], "well_shifts")
+        if not np.isfinite([*shifts.values()]).all():
+            raise InputError("--data.well_shifts needs a number for each well.")
         self.shifts = dict(zip(shifted, shifts.values(), strict=True))
 
     def field(self) -> Field:
@@ -111,6 +108,12 @@ class _Reader:
                 f"Depth 0 is {datum:g} {self.unit} above sea level (--data.seismic_datum)."
             )
         return Field(wells, self.account)
+
+    def _by_well(
+        self, paths: Sequence[Path], read: Callable[..., pd.DataFrame]
+    ) -> dict[str, pd.DataFrame]:
+        read = partial(read, unsaid=self.unsaid, encoding=self.options.encoding)
+        return self.heads.share_out(paths, read, self.account)
 
     def _placed(self, head: Head) -> PlacedWell:
         tables = [each[head.name] for each in (self.times, self.markers) if head.name in each]
@@ -191,7 +194,7 @@ def _in_time(path: WellPath, rows: pd.DataFrame, kb: float) -> tuple[WellPath, n
 
 def _files(source: Path | None) -> list[Path]:
     """A file itself, or the tables in a folder."""
-    if source is None or not (source := Path(source)).is_dir():
+    if source is None or not source.is_dir():
         return [source] if source else []
     paths = [path for path in sorted(source.iterdir()) if path.is_file()]
     if not (paths := [path for path in paths if not NO_TABLE.fullmatch(path.name)]):

@@ -103,3 +103,16 @@ def test_f3s_wells_label_their_line_as_they_are(cli, samples, tmp_path):
     cli("predict", tmp_path / "run", seismic, "--out", tmp_path / "result")
     tops = pd.read_csv(tmp_path / "result" / "tops.csv").set_index(["Well", "Formation"])
     assert tops["TWT (ms)"]["F02-1", "Middle North Sea Group"] == pytest.approx(1242.8, abs=8)
+
+
+def test_a_top_beside_a_pick_gets_its_mistie(cli, field, tmp_path):
+    folder, horizons = field
+    (tmp_path / "picks").mkdir()
+    rows = [f"108 {300 + trace} {4 * horizons[0, 8, trace] + 6}\n" for trace in range(64)]
+    (tmp_path / "picks" / "Top Shale.txt").write_text("Inline Crossline Z\n" + "".join(rows))
+    pd.read_csv(folder / "tops.csv")[:1].to_csv(tmp_path / "picks" / "tops.csv", index=False)
+    given = tables(folder) | {"seismic": folder / "survey.sgy", "labels": tmp_path / "picks"}
+    cli("fit", *flags(given), "--out", tmp_path / "run")
+    scores = json.loads((tmp_path / "run" / "metrics.json").read_bytes())["validation"]
+    [row] = scores["wells"]["tops"]
+    assert (row["mistie"], row["mistie_m"]) == pytest.approx((6, 5.6), abs=0.3)

@@ -155,10 +155,12 @@ def _off_survey(wells: list[PlacedWell], locators: list[Locator], inside: set[st
 
 
 def _tops_left_out(wells: list[PlacedWell]) -> list[str]:
-    """A line for each well and reason."""
-    names = defaultdict(list)
+    """A line for each well and reason. Wells that would have the same line share it."""
+    names, sharing = defaultdict(list), defaultdict(list)
     for well in wells:
         for top in well.tops:
             if top.remark:
                 names[well.name, top.remark].append(f"'{top.name}'")
-    return [f"{well}: {', '.join(own)} left out: {why}." for (well, why), own in names.items()]
+    for (name, why), own in names.items():
+        sharing[f"{', '.join(own)} left out: {why}."].append(name)
+    return [f"{', '.join(own)}: {line}" for line, own in sharing.items()]

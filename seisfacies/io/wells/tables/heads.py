@@ -47,11 +47,11 @@ class Heads:
         self.path, self._unsaid = path, unsaid
         table = read_heads(path, encoding)
         table["well"] = table["well"].where(table["well"] != "", table["uwi"])
-        table = table.drop_duplicates(["well", "X", "Y", "KB"])
+        table = table[table["well"] != ""].drop_duplicates(["well", "X", "Y", "KB"])
         for name in table["well"][table["well"].duplicated()]:
             raise InputError(f"{path}: {name} has rows that differ. Keep one row for each well.")
         if table.empty:
-            raise InputError(f"{path}: no well has a position. Give each its X and Y.")
+            raise InputError(f"{path}: no well has a name and a position. Give each its X and Y.")
         self.wells = [
             Head(
                 *(row.well, row.uwi, np.array([row.X, row.Y]), row.map_unit),
@@ -80,16 +80,17 @@ class Heads:
             )
         return [self.wells[index].name for index in matches]
 
-    def owners(self, rows: pd.DataFrame, path: Path) -> pd.Series:
+    def _owners(self, rows: pd.DataFrame) -> pd.Series:
         """The name of each row's well; missing where the heads have no such well."""
         matches = np.array(match_wells(rows["well"], rows["uwi"], self.wells), int)
-        by_file = (matches < 0) & (rows["well"] == path.stem).to_numpy()
-        matches[by_file] = match_wells([AROUND_NAME.sub("", path.stem)], [""], self.wells)[0]
+        by_file = (matches < 0) & rows["is_of_file"].to_numpy(bool)
+        bare = rows["well"][by_file].str.replace(AROUND_NAME, "", regex=True)
+        matches[by_file] = match_wells(bare, [""] * len(bare), self.wells)
         names = np.array([*(head.name for head in self.wells), None], object)
         return pd.Series(names[matches], rows.index)
 
     def share_out(
-        self, paths: list[Path], read: Callable[[Path], pd.DataFrame], account: list[str]
+        self, paths: Sequence[Path], read: Callable[[Path], pd.DataFrame], account: list[str]
     ) -> dict[str, pd.DataFrame]:
         """Each well's rows of some files.
 
@@ -100,15 +101,19 @@ class Heads:
         for path in paths:
             with naming(path):
                 rows = read(path)
-            owners = self.owners(rows, path)
-            is_nameless = len(paths) == 1 and ((rows["well"] == path.stem) & owners.isna()).all()
-            is_regional = "twt" in rows and (rows["reference"] == "TVDSS").all()
-            if len(rows) and is_nameless and (is_regional or len(self.wells) == 1):
-                names = [head.name for head in self.wells]
-                account.append(f"{path.name}: names no well, and serves {listed(names, 6)}.")
-                return dict.fromkeys(names, rows)
-            if len(strangers := rows["well"].where(rows["well"] != "", rows["uwi"])[owners.isna()]):
-                unknown = listed([*strangers.unique()], 6)
-                account.append(f"{path.name}: {unknown} left out: not in {self.path.name}.")
-            tables.append(rows.assign(owner=owners))
-        return dict(list(pd.concat(tables).groupby("owner"))) if tables else {}
+            tables.append(rows.assign(file=path.name, is_of_file=rows["well"] == path.stem))
+        if not sum(map(len, tables)):
+            return {}
+        rows = pd.concat(tables, ignore_index=True)
+        owners, names = self._owners(rows), [head.name for head in self.wells]
+        is_nameless = len(paths) == 1 and (rows["is_of_file"] & owners.isna()).all()
+        is_regional = "twt" in rows and (rows["reference"] == "TVDSS").all()
+        if is_nameless and (is_regional or len(names) == 1):
+            account.append(f"{paths[0].name}: names no well, and serves {listed(names, 6)}.")
+            return dict.fromkeys(names, rows)
+        strangers = rows["well"].where(rows["well"] != "", rows["uwi"])[owners.isna()]
+        for file, unknown in strangers.groupby(rows["file"]).unique().items():
+            account.append(
+                f"{file}: {', '.join(unknown)} left out: no position in {self.path.name}."
+            )
+        return dict(list(rows.groupby(owners)))

@@ -14,6 +14,7 @@ from common.io.tables import Column, Table, read_sheets
 from common.wells.field import tops
 from common.wells.field.petrel import read_field_tables
 from common.wells.formats import roles
+from common.wording import counted
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.wells.tables.units import Unsaid, drift
 
@@ -43,17 +44,22 @@ def files_of_wells(labels: object, options: ReadOptions) -> tuple[list[Path], li
     return tables, [path for path in paths if path in tables or path.resolve() in named]
 
 
-def read_markers(path: Path, unsaid: Unsaid, encoding: str | None) -> pd.DataFrame:
+def read_markers(
+    path: Path, unsaid: Unsaid, encoding: str | None, account: list[str]
+) -> pd.DataFrame:
     """The `named_depths` in metres, with the columns is_bed, is_doubted, code and drift."""
-    found = []
+    found, blank = [], 0
     for table in _tables(path, encoding) or _other_layouts(path, encoding):
         has_beds = roles.has_intervals(table.columns) and tops.name_column(table.columns, LITHOLOGY)
         if tops.name_column(table.columns, tops.NAMES) or not has_beds:
             found.append(_rows(path, table, tops.NAMES, unsaid).assign(is_bed=False))
         if has_beds:
             found.append(_beds(path, table, unsaid).assign(is_bed=True))
+        blank += len(table.columns[0].cells) - len(found[-1])
     if not found:
         raise InputError("holds no tops in depth. Head its columns as in `Well,Formation,MD (m)`.")
+    if blank:
+        account.append(f"{path.name}: {counted(blank, 'row')} left out: no depth or no name.")
     return pd.concat(found, ignore_index=True)
 
 

@@ -23,6 +23,10 @@ class Unsaid:
 
     def __init__(self, words: Sequence[str] | None) -> None:
         self._words = set(words or [])
+        if unknown := self._words - {*DEPTH_UNITS, *REFERENCES, *TIME_UNITS, *WAYS}:
+            raise InputError(
+                f"--data.well_units has no word '{min(unknown)}'. Write [m,MD,ms,TWT]."
+            )
         for choices in DEPTH_UNITS, REFERENCES, TIME_UNITS, WAYS:
             if len(both := [word for word in choices if word in self._words]) > 1:
                 raise InputError(

@@ -17,6 +17,8 @@ def zones(las, read, write):
         "Well,Top,Depth (ft)\nA,Upper,330\nA,Lower,337\nA,Absent,-999.25\nA,Eroded,\n",
         "Well,Zone,TVDSS (m)\nA,Upper,-71\n,Lower,-73\n",
         "Well,Formation,Top (m)\nA,Group,101\nA,Upper,101\nA,Lower,103\n",
+        "# Unit in depth: m\nVERSION 2\nBEGIN HEADER\nMD\nType\nSurface\nWell\nEND HEADER\n"
+        '101 Horizon "Upper" "A"\n102 Other "OWC" "A"\n103 Horizon "Lower" "A"\n',
     ],
 )
 def test_a_zone_runs_from_its_top_to_the_next(zones, text):

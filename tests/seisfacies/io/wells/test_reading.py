@@ -135,11 +135,12 @@ def test_every_well_and_top_that_is_left_out_is_accounted_for(label):
     times = "Well,MD (m),TWT (ms)\nA-1,0,-20\nA-1,220,200\nB-2,0,0\nB-2,200,200\n"
     times += "D,0,0\nD,100,110\nD,110,90\nD,200,200\n"
     tops = TOPS + "A-1,Soil,5\nA-1,OWC,150\nA-1,Salt,230\nB-2,Chalk,9\nC-3,Chalk,9\nZ-9,Chalk,9\n"
-    labels = label(tops, heads, times)
+    labels = label(tops + "A-1,Sand,eroded\n", heads, times)
     assert [*labels.picks] == ["Chalk"]
     for fact in (
         "1 of 5 tops pick 1 horizon",
-        "Z-9 left out: not in well_heads.csv",
+        "Z-9 left out: no position in well_heads.csv",
+        "tops.csv: 1 row left out: no depth or no name",
         "B-2: left out: off the survey, 100,000 from a trace",
         "C-3: left out: no time-depth table",
         "D: left out: its time-depth table steps back by 20 ms at 110 m",
