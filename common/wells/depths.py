@@ -104,10 +104,11 @@ def nearest(depth: np.ndarray, targets: np.ndarray) -> np.ndarray:
 def find_gaps(depth: np.ndarray, step: float) -> np.ndarray:
     """Whether each span between depths is a gap, by the step around it, which may vary."""
     spans = np.diff(depth)
-    if not len(spans):
-        return np.zeros(0, bool)
-    usual = np.median(sliding_window_view(np.pad(spans, 2, "reflect"), 5), axis=1)
-    return spans > GAP * usual.clip(step, COARSEST * step)
+    is_gap = spans > GAP * step
+    if is_gap.any():
+        around = sliding_window_view(np.pad(spans, 2, "reflect"), 5)[is_gap]
+        is_gap[is_gap] = spans[is_gap] > GAP * np.median(around, axis=1).clip(step, COARSEST * step)
+    return is_gap
 
 
 def runs_of(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

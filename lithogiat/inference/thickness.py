@@ -30,26 +30,32 @@ def thicknesses(prediction: Prediction, zone: np.ndarray) -> pd.DataFrame:
     `doubt` is the standard deviation that the thickness would have if all its depths erred
     together, which they mostly do. `unlike` is the part of it that is unlike the labelled rock.
     """
-    tops, bases = sample_edges(prediction.well)
-    is_answered, is_unlike = prediction.class_index != NO_CLASS, prediction.flag == Flag.UNLIKE
-    length = bases - tops
-    shares = np.where(is_answered[:, None], prediction.probabilities, 0)
-    by_class = {
-        "thickness": shares,
-        "doubt": np.sqrt(shares * (1 - shares).clip(0)),
-        "unlike": shares * is_unlike[:, None],
+    codes, zones = pd.factorize(zone)
+    order = np.argsort(codes, kind="stable")
+    firsts = np.searchsorted(codes[order], np.arange(len(zones)))
+
+    def by_zone(values: np.ndarray, how: np.ufunc = np.add) -> np.ndarray:
+        return how.reduceat(values[order], firsts)
+
+    tops, bases = (each[:, None] for each in sample_edges(prediction.well))
+    is_answered = (prediction.class_index != NO_CLASS)[:, None]
+    length, is_unlike = bases - tops, (prediction.flag == Flag.UNLIKE)[:, None]
+    shares = np.where(is_answered, prediction.probabilities, 0)
+    answered = by_zone(length * is_answered)
+    doubt = by_zone(length * np.sqrt(shares * (1 - shares).clip(0)))
+    columns = {
+        "zone": zones[:, None],
+        "class": np.arange(shares.shape[1]),
+        "thickness": by_zone(length * shares),
+        "doubt": doubt * (answered.clip(1) / BLOCK) ** CANCELLING,
+        "unlike": by_zone(length * is_unlike * shares),
+        "top": by_zone(tops, np.minimum),
+        "base": by_zone(bases, np.maximum),
+        "answered": answered,
+        "unanswered": by_zone(length * ~is_answered),
+        "all_unlike": by_zone(length * is_unlike),
     }
-    sums = {
-        name: pd.DataFrame(each * length[:, None]).groupby(zone, sort=False).sum().stack()
-        for name, each in by_class.items()
-    }
-    depths = {"top": tops, "base": bases, "answered": length * is_answered}
-    depths |= {"unanswered": length * ~is_answered, "all_unlike": length * is_unlike}
-    how = dict.fromkeys(depths, "sum") | {"top": "min", "base": "max"}
-    zones = pd.DataFrame(depths).groupby(zone, sort=False).agg(how)
-    table = pd.DataFrame(sums).rename_axis(["zone", "class"]).reset_index().join(zones, on="zone")
-    table["doubt"] *= (table["answered"].clip(1) / BLOCK) ** CANCELLING
-    return table
+    return pd.DataFrame({k: np.broadcast_to(v, doubt.shape).ravel() for k, v in columns.items()})
 
 
 def with_range(table: pd.DataFrame, error: float) -> pd.DataFrame:

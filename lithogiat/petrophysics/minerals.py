@@ -60,21 +60,22 @@ GAS_NEUTRON = 0.025  # With no sonic, only a lower reading tells salt from a gas
 
 def find_minerals(well: Well) -> dict[str, np.ndarray]:
     """For each mineral, whether each depth reads like it."""
-    curves = well.curves.reindex(columns=MINERAL_CURVES)
+    table = well.curves.reindex(columns=MINERAL_CURVES).to_numpy(float)
+    curves = dict(zip(MINERAL_CURVES, table.T, strict=True))
     curves[SEPARATION] = separation(SEPARATION, curves)
-    is_logged = curves["RHOB"].notna() & curves[["NPHI", "DT"]].notna().any(axis=1)
-    may_be_gas = curves["DT"].isna() & (curves["NPHI"] > GAS_NEUTRON)
+    has = {name: ~np.isnan(values) for name, values in curves.items()}
+    is_logged = has["RHOB"] & (has["NPHI"] | has["DT"])
+    may_be_gas = ~has["DT"] & (curves["NPHI"] > GAS_NEUTRON)
     step, found = step_of(well.depth) or np.inf, {}
     for name, (limits, thinnest, streak, needs, _) in MINERALS.items():
-        low, high = np.array([*limits.values()]).T
-        values = curves[[*limits]].to_numpy()
-        fits = is_logged.to_numpy() & ~((values < low) | (values > high)).any(axis=1)
-        fits &= curves[[*needs]].notna().all(axis=1).to_numpy()
+        is_off = {n: (curves[n] < low) | (curves[n] > high) for n, (low, high) in limits.items()}
+        fits = np.all([is_logged, *(has[n] for n in needs)], axis=0)
+        fits &= ~np.any([*is_off.values()], axis=0)
         if name == "halite":
-            fits &= ~may_be_gas.to_numpy()
+            fits &= ~may_be_gas
         thin, wide = int(thinnest / step) | 1, int(streak / step) | 1
         beds = maximum_filter1d(minimum_filter1d(fits, thin), thin)
-        is_as_dense = curves["RHOB"].between(*limits["RHOB"]).to_numpy()
+        is_as_dense = has["RHOB"] & ~is_off["RHOB"]
         joined = maximum_filter1d(np.pad(beds, wide), wide)
         found[name] = minimum_filter1d(joined, wide)[wide:-wide] & is_as_dense
     return found
