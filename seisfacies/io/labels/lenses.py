@@ -47,11 +47,15 @@ def find_lenses(horizons: dict[str, Horizon], geometry: Geometry) -> list[tuple[
     return lenses
 
 
-def beyond_the_ends(picked: np.ndarray, geometry: Geometry) -> np.ndarray:
-    """The traces that lie outside a body, on the paths along which it is `picked`."""
-    beyond = np.zeros_like(picked)
-    for path in _paths(picked, geometry):
-        if runs := _runs(picked[path]):
+def beyond_the_ends(top: Horizon, base: Horizon, geometry: Geometry) -> np.ndarray:
+    """The traces that lie outside a body, on the paths along which it is drawn.
+
+    Picks on one side alone, or among a run's own points, only correct it.
+    """
+    sides, predicted = np.isfinite([top.positions, base.positions]), top.predicted | base.predicted
+    picked, beyond = sides.any(axis=0) & ~predicted, np.zeros_like(predicted)
+    for path in _paths(picked, geometry) if sides.any(axis=(1, 2)).all() else []:
+        if not predicted[path].any() and (runs := _runs(picked[path])):
             outside = np.ones(len(path[0]), bool)
             for run, step in runs:
                 outside[max(0, run[0] - step + 1) : run[-1] + step] = False

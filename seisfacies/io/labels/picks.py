@@ -96,8 +96,7 @@ class Picks:
     def _add_lens(self, index: int, top: Horizon, base: Horizon) -> None:
         self._uncross([top, base])
         self._lenses[index] = top.positions, base.positions
-        picked = np.isfinite(top.positions) | np.isfinite(base.positions)
-        beyond = beyond_the_ends(picked, self._geometry) & self._geometry.present
+        beyond = beyond_the_ends(top, base, self._geometry) & self._geometry.present
         self._absent.append(([index], beyond | top.absent | base.absent))
         self._beyond |= dict.fromkeys(self._legend.lenses[index], beyond)
         self.implied |= beyond

@@ -159,6 +159,14 @@ def test_on_lone_traces_a_top_and_base_are_a_body_if_both_are_absent_somewhere(l
     assert labels.legend.bodies == bodies
 
 
+@pytest.mark.parametrize("returned", [{}, lens(20, TRACES[40:61])], ids=["alone", "edited"])
+def test_a_correction_to_a_body_does_not_end_it(label, returned):
+    legend = label(lens(10, TRACES[40:61])).legend
+    horizons = {name: [(*picks, True)] for name, (picks,) in returned.items()}
+    horizons.setdefault("lower", []).append((20, TRACES[48:53], 38))
+    assert not np.isinf(label(horizons, legend=legend).picks["lower"]).any()
+
+
 def test_a_lone_channel_has_a_background(label):
     labels = label(lens(10, TRACES[40:61]))
     assert (sets(labels, 10, 5), labels.coverage.sum()) == ("0:0", 100)
