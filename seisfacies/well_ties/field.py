@@ -3,9 +3,11 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import numpy as np
 
 from common.wording import listed
 from seisfacies.io.options import ReadOptions
@@ -75,8 +77,8 @@ def tie_wells(
                 untied[str(cause)].append(well.name)
         tied.ties += in_one_polarity(ties)
     tied.notes += _polarities(tied.ties)
-    for cause_text, names in untied.items():
-        tied.notes.append(f"No synthetic, with {cause_text}: {listed(sorted({*names}), 10)}.")
+    for why, names in untied.items():
+        tied.notes.append(f"No synthetic, with {why}: {listed(sorted({*names}), 10)}.")
     tied.advice = _advice(best_ties(tied.ties), tied.wells, options)
     return tied
 
@@ -110,16 +112,19 @@ def describe(tie: Tie) -> str:
     return f"{name} {verdict}: its best correlation is {best}, and chance gives {tie.chance:.2f}."
 
 
-def _polarities(ties: list[Tie]) -> list[str]:
-    surveys = defaultdict[int, dict[str, None]](dict)
-    for tie in ties:
-        if tie.verdict != "poor":
-            surveys[tie.polarity][tie.survey.name] = None
-    return [
-        f"By the wells that tie, an increase of impedance is a {'peak' if sign > 0 else 'trough'} "
-        f"in {listed([*names], 10)}."
-        for sign, names in surveys.items()
-    ]
+def _polarities(ties: list[Tie]) -> Iterator[str]:
+    """With the rival's figure, since a close call leaves every shift in doubt by half a cycle."""
+    for sign, event, rival in (1, "peak", "trough"), (-1, "trough", "peak"):
+        if own := [tie for tie in ties if tie.polarity == sign and tie.verdict != "poor"]:
+            mean, other = (
+                np.mean([replace(tie, polarity=each).best_correlation for tie in own])
+                for each in (sign, -sign)
+            )
+            surveys = listed([*dict.fromkeys(tie.survey.name for tie in own)], 10)
+            yield (
+                f"In {surveys}, an increase of impedance is a {event}: the wells that tie have a "
+                f"mean correlation of {mean:.2f}, against {other:.2f} if it were a {rival}."
+            )
 
 
 def _advice(ties: list[Tie], wells: list[PlacedWell], options: ReadOptions) -> list[str]:

@@ -42,7 +42,7 @@ def tie_figure(tie: Tie, rocks: Mapping[str, str]) -> Figure:
     figure, margins = Figure((11, 6.4)), {"top": 0.92, "bottom": 0.12, "wspace": 0.06}
     figure.suptitle(tie.well.name, x=0.005, ha="left", weight="bold")
     widths = [1.5, 5, *(len(each.traces) + 1.4 for each in wiggles.values())]
-    grid = margins | {"left": 0.125, "right": 0.615, "width_ratios": widths}
+    grid = margins | {"left": 0.115, "right": 0.625, "width_ratios": widths}
     tracks = figure.subplots(1, len(widths), sharey=True, gridspec_kw=grid)
     _show_lithology(tracks[0], tie, rocks)
     _show_depths(tracks[0], tie)
@@ -54,7 +54,7 @@ def tie_figure(tie: Tie, rocks: Mapping[str, str]) -> Figure:
     for axes in tracks[1:]:
         axes.tick_params(left=False)
     _show_tops(tracks, tie)
-    side = figure.subplots(2, gridspec_kw=margins | {"left": 0.825, "right": 0.99, "hspace": 0.4})
+    side = figure.subplots(2, gridspec_kw=margins | {"left": 0.83, "right": 0.99, "hspace": 0.4})
     _show_correlations(side[0], tie)
     _show_wavelet(side[1], tie)
     return figure
@@ -65,8 +65,13 @@ def _show_depths(axes: Axes, tie: Tie) -> None:
     axes.set(ylim=(tie.z[-1], tie.z[0]), ylabel=tie.survey.geometry.vertical_label)
     ticks = MaxNLocator(8, steps=[1, 2, 5]).tick_values(*tie.well.md_at(tie.z[[0, -1]]))
     depths = np.compress(np.isfinite(tie.well.z_at(ticks)), ticks)
-    beside = axes.secondary_yaxis(-2.3, ylabel=f"{'MD' if tie.well.has_md else 'TVDSS'} (m)")
+    # Its place is in widths of the narrow track.
+    place = -0.06 / axes.get_position().width
+    beside = axes.secondary_yaxis(place, ylabel=f"{'MD' if tie.well.has_md else 'TVDSS'} (m)")
     beside.set_yticks(tie.well.z_at(depths), [f"{depth:g}" for depth in depths])
+    for each in axes, beside:
+        each.tick_params(labelsize=8)
+        each.yaxis.label.set(size=9)
 
 
 def _span(tie: Tie) -> np.ndarray:
