@@ -25,7 +25,8 @@ def add_misties(report: Report, splits: Row) -> None:
         "A mistie is this run's horizon minus the top, so it is positive where the horizon is "
         "deeper. The horizons are tied to the tops, so judge the run by the error with the well "
         f"held out. {scores['method']} Gridding interpolates the other wells' tops without the "
-        "seismic. A cell is blank where the horizon has no point, or no other well has that top."
+        "seismic. A cell is blank where the horizon has no point, where no other well has that "
+        "top, or where metres would lie beyond the time-depth table."
     )
     if summary := [*_mean_errors(scores["tops"], unit)]:
         report.table(summary)
@@ -54,14 +55,17 @@ def _top_row(top: Row, unit: str) -> dict[str, Any]:
 
 def _mean_errors(tops: Sequence[Row], unit: str) -> Iterator[dict[str, Any]]:
     """Over the tops that both methods place, so that their errors can be compared."""
-    scored = [top for top in tops if None not in (top["held_out"], top["gridding"])]
-    for horizon in dict.fromkeys(top["horizon"] for top in scored):
-        own = [top for top in scored if top["horizon"] == horizon]
-        row = {"horizon": horizon, "wells": len(own)}
+    held = sorted((top for top in tops if top["gridding"] is not None), key=lambda top: top["z"])
+    for horizon in dict.fromkeys(top["horizon"] for top in held):
+        own = [top for top in held if top["horizon"] == horizon]
+        placed = [top for top in own if top["held_out"] is not None]
+        row = {"horizon": horizon, "held-out tops with a point": f"{len(placed)} of {len(own)}"}
         for key, heading in _columns(unit).items():
-            errors = [abs(top[key]) for top in own if top[key] is not None]
             if not key.startswith("mistie"):
-                row[f"mean error, {heading}"] = f"{np.mean(errors):.1f}" if errors else None
+                # It is the largest errors that leave the time-depth table and so have no metres.
+                errors = [top[key] for top in placed]
+                is_known = errors and None not in errors
+                row[f"mean error, {heading}"] = f"{np.abs(errors).mean():.1f}" if is_known else ""
         yield row
 
 
