@@ -25,6 +25,8 @@ DEVICE = choose_device(MIXED)
 BATCH = (4, 256, 704)
 PUBLISHED: dict[str, Any] = {
     "network": "ukan",
+    "layout": "paper",
+    "sample_stride": 1,
     "widths": (16, 32, 128, 160, 256),
     "kan_rounds": 3,
     "trace_stride": 1,

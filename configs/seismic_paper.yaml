@@ -5,9 +5,11 @@ data:
   batch_size: 4
   resize: 512
 model:
+  layout: paper
   fusion: concat
   widths: [16, 32, 128, 160, 256]
   kan_rounds: 3
+  sample_stride: 1
   trace_stride: 1
   trace_context: false
   optimizer: adam

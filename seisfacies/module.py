@@ -30,7 +30,7 @@ from seisfacies.settings import NETWORKS, ModelSettings
 from seisfacies.trained import FaciesModel, describe
 
 DICE_WEIGHT = 0.5
-WEIGHT_DECAY = 0.05
+WEIGHT_DECAY = 0.15
 PAPER_DECAY_PER_EPOCH = 0.96
 STEPS_WORTH_COMPILING = 10_000
 

@@ -16,10 +16,12 @@ NETWORKS = ("gat_ukan", "ukan", "unet")
 PATHS = ("seismic", "labels", "graph", "test_seismic", "test_labels")
 ARCHITECTURE = (
     "network",
+    "layout",
     "fusion",
     "embeddings",
     "widths",
     "kan_rounds",
+    "sample_stride",
     "trace_stride",
     "trace_context",
 )
@@ -109,12 +111,15 @@ class ModelSettings:
 
     Args:
         network: gat_ukan, ukan, unet, or your own class as my_module.Net.
+        layout: residual adds KAN branches to U-Net's deepest blocks. paper has KAN blocks in
+            their place.
         fusion: attention lets pixels attend to the facies embeddings, which also make the
             classifier. concat is the paper's.
         embeddings: The graph's, or for ablation free vectors or those of a shuffled graph.
         widths: Channels of the five levels. U-KAN was published with [16,32,128,160,256].
         kan_rounds: KAN layers in each KAN block. U-KAN was published with 3.
-        trace_stride: How many neighbouring traces the first convolution merges.
+        sample_stride: How many neighbouring samples the first convolution merges.
+        trace_stride: How many neighbouring traces it merges.
         trace_context: Tell each sample what lies above and below it on its trace.
         optimizer: muon runs one cycle of Muon and AdamW. adam is the paper's, with a rate that
             falls by 4% an epoch.
@@ -125,14 +130,16 @@ class ModelSettings:
     """
 
     network: str = "gat_ukan"
+    layout: Literal["residual", "paper"] = "residual"
     fusion: Literal["attention", "concat"] = "attention"
     embeddings: Literal["graph", "free", "shuffled"] = "graph"
     widths: tuple[int, int, int, int, int] = (16, 32, 64, 96, 128)
     kan_rounds: int = 1
+    sample_stride: Literal[1, 2] = 2
     trace_stride: Literal[1, 2, 4] = 4
     trace_context: bool = True
     optimizer: Literal["muon", "adam"] = "muon"
-    learning_rate: float = 4e-3
+    learning_rate: float = 6e-3
     loss: Literal["ce_dice", "bce"] = "ce_dice"
     ordered_decoding: bool = True
     compile: bool | None = None

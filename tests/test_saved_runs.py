@@ -35,7 +35,7 @@ def logs():
     )
 
 
-@pytest.mark.parametrize(("saved_format", "confidence"), [(1, 0.9818), (2, 0.9734)])
+@pytest.mark.parametrize(("saved_format", "confidence"), [(1, 0.9818), (2, 0.9749)])
 def test_a_seismic_run(tmp_path, saved_format, confidence):
     amplitudes, labels = section()
     run, fp32 = SAVED / f"seisfacies_{saved_format}", Hardware(precision="32-true")

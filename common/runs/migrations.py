@@ -12,6 +12,7 @@ def migrate_manifest(manifest: dict[str, Any]) -> None:
         saved = manifest.get("preprocessing", {})
         if manifest["package"] == "seisfacies":
             saved |= {"survey_signature": None, "ties": None, "changes": [], "centred": False}
+            manifest["config"]["model"] |= {"layout": "paper", "sample_stride": 1}
             tops = dict(enumerate(saved.pop("horizons", []), 1))
             for entry in saved.get("classes", []):
                 entry |= {"top": tops[entry["value"]]} if entry["value"] in tops else {}

@@ -78,4 +78,5 @@ def orthogonalise(matrix: Tensor) -> Tensor:
 
 
 def _is_hidden(weight: Tensor) -> bool:
-    return weight.ndim > 1 and min(len(weight), weight[0].numel()) >= MIN_SIDE
+    """Matrices and 2D kernels. A KAN's spline weights gain nothing, and take much of the time."""
+    return weight.ndim in (2, 4) and min(len(weight), weight[0].numel()) >= MIN_SIDE

@@ -8,16 +8,18 @@ from torch.nn import functional as F
 
 from common.kan import KANLinear
 
+BRANCH_GAIN = 0.2
+
 
 class ConvNormReLU(nn.Sequential):
-    """Eq. 1. With a `trace_stride`, the kernel widens so that no trace is skipped."""
+    """Eq. 1. With a (sample, trace) `stride`, the kernel grows so that nothing is skipped."""
 
     def __init__(
-        self, inputs: int, outputs: int, size: int = 3, groups: int = 1, trace_stride: int = 1
+        self, inputs: int, outputs: int, groups: int = 1, stride: tuple[int, int] = (1, 1)
     ) -> None:
-        kernel, stride = (size, size + trace_stride - 1), (1, trace_stride)
+        kernel, padding = (3 * stride[0], 2 + stride[1]), (stride[0], 1)
         super().__init__(
-            nn.Conv2d(inputs, outputs, kernel, stride, size // 2, groups=groups, bias=False),
+            nn.Conv2d(inputs, outputs, kernel, stride, padding, groups=groups, bias=False),
             nn.BatchNorm2d(outputs),
             nn.ReLU(inplace=True),
         )
@@ -28,10 +30,15 @@ class ConvNormReLU(nn.Sequential):
         self[0], self[1] = nn.utils.fuse_conv_bn_eval(convolution, norm), nn.Identity()
 
 
-def conv_block(inputs: int, outputs: int, trace_stride: int = 1) -> nn.Module:
+def conv_block(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1)) -> nn.Sequential:
     """The paper's convolutional block: two rounds of Eq. 1."""
-    first = ConvNormReLU(inputs, outputs, trace_stride=trace_stride)
+    first = ConvNormReLU(inputs, outputs, stride=stride)
     return nn.Sequential(first, ConvNormReLU(outputs, outputs))
+
+
+def down_block(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1)) -> nn.Sequential:
+    """A `conv_block` that halves both sides. A stride down the trace does that side's halving."""
+    return conv_block(inputs, outputs, stride).append(nn.MaxPool2d((2 // stride[0], 2)))
 
 
 class KANBlock(nn.Module):
@@ -51,6 +58,21 @@ class KANBlock(nn.Module):
         for kan, depthwise in zip(self.kans, self.depthwise, strict=True):
             mixed = to_tokens(depthwise(to_map(kan(mixed))))
         return to_map(self.norm(tokens + mixed))
+
+
+class KANBranch(nn.Module):
+    """Eq. 5 as a side branch that starts small, so that it refines the convolutions' work."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.norm = nn.LayerNorm(width)
+        self.kan = KANLinear(width, width)
+        self.depthwise = ConvNormReLU(width, width, groups=width)
+        self.gain = nn.Parameter(torch.full((width, 1, 1), BRANCH_GAIN))
+
+    def forward(self, x: Tensor) -> Tensor:
+        branch = self.depthwise(to_map(self.kan(self.norm(to_tokens(x)))))
+        return x + self.gain.to(x.dtype) * branch
 
 
 class TraceContext(nn.Module):
@@ -83,5 +105,5 @@ def to_map(tokens: Tensor) -> Tensor:
     return tokens.permute(0, 3, 1, 2)
 
 
-def upsample(x: Tensor) -> Tensor:
-    return F.interpolate(x, scale_factor=2.0, mode="bilinear")
+def upsample(x: Tensor, factor: int = 2) -> Tensor:
+    return F.interpolate(x, scale_factor=float(factor), mode="bilinear")

@@ -1,13 +1,17 @@
-"""GAT-UKAN's graph branch: facies embeddings, and the two ways to fuse them with the image."""
+"""GAT-UKAN's graph branch: facies embeddings, and the ways to fuse them with the image."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
 from seisfacies.graph.tensors import WORD_FEATURES, GraphTensors
+from seisfacies.networks.blocks import to_map, to_tokens
 
 EMBEDDING = 64
 HEADS = 4
+# A facies counts as seen on a trace once about this many cells have attended to it.
+SEEN_CELLS = 4
+VALUE_GAIN = 0.3
 
 
 class FaciesGAT(nn.Module):
@@ -77,21 +81,22 @@ class ConcatFusion(nn.Module):
         self.pixels = nn.Linear(channels, channels)
         self.embeddings = nn.Linear(num_classes * EMBEDDING, channels, bias=False)
 
-    def forward(self, pixels: Tensor, embeddings: Tensor) -> Tensor:
-        return self.pixels(pixels) + self.embeddings(embeddings.flatten())
+    def forward(self, x: Tensor, embeddings: Tensor) -> Tensor:
+        return to_map(self.pixels(to_tokens(x)) + self.embeddings(embeddings.flatten()))
 
 
 class AttentionFusion(nn.Module):
-    """Each pixel attends to the facies embeddings, and adds what it finds."""
+    """In the paper's layout, each pixel attends to the embeddings and adds what it finds."""
 
     def __init__(self, channels: int) -> None:
         super().__init__()
         self.keys = nn.Linear(EMBEDDING, channels)
         self.values = nn.Linear(EMBEDDING, channels)
 
-    def forward(self, pixels: Tensor, embeddings: Tensor) -> Tensor:
+    def forward(self, x: Tensor, embeddings: Tensor) -> Tensor:
+        pixels = to_tokens(x)
         affinity = F.linear(pixels, self.keys(embeddings)) * pixels.shape[-1] ** -0.5
-        return pixels + affinity.softmax(dim=-1) @ self.values(embeddings)
+        return to_map(pixels + affinity.softmax(dim=-1) @ self.values(embeddings))
 
 
 class EmbeddingHead(nn.Module):
@@ -105,3 +110,25 @@ class EmbeddingHead(nn.Module):
     def forward(self, features: Tensor, embeddings: Tensor) -> Tensor:
         weights = self.weights(embeddings) * features.shape[1] ** -0.5
         return F.conv2d(features, weights[..., None, None], self.biases(embeddings)[:, 0])
+
+
+class SuccessionFusion(nn.Module):
+    """Each cell attends to the facies, and learns which of them lie above and below on its trace.
+
+    The attention's logits are returned as a first vote on the classes. The network adds them to
+    its own, so the labels teach each facies' embedding where to draw attention.
+    """
+
+    def __init__(self, channels: int) -> None:
+        super().__init__()
+        self.keys = EmbeddingHead(channels)
+        self.values = nn.Linear(EMBEDDING, 3 * channels)
+
+    def forward(self, x: Tensor, embeddings: Tensor) -> tuple[Tensor, Tensor]:
+        vote = self.keys(x, embeddings)
+        here = to_tokens(vote).float().softmax(dim=-1)
+        above = here.cumsum(dim=1)
+        below = above[:, -1:] - above
+        weights = [here, (above / -SEEN_CELLS).exp(), (below / -SEEN_CELLS).exp()]
+        values = self.values(embeddings).view(-1, x.shape[1]) * VALUE_GAIN
+        return x + to_map(torch.stack(weights, dim=-1).flatten(3) @ values), vote

@@ -74,12 +74,14 @@ class Segmenter(nn.Module):
 
 
 def _build_network(settings: ModelSettings, num_classes: int, channels: int) -> nn.Module:
-    shape = settings.trace_stride, settings.trace_context
-    if settings.network == "unet":
-        return UNet(num_classes, settings.widths, *shape, channels)
     if settings.network in NETWORKS:
+        rounds = 0 if settings.network == "unet" else settings.kan_rounds
         fusion = settings.fusion if settings.network == "gat_ukan" else None
-        return UKAN(num_classes, settings.widths, settings.kan_rounds, *shape, fusion, channels)
+        stride = settings.sample_stride, settings.trace_stride
+        layout = UKAN if rounds and settings.layout == "paper" else UNet
+        return layout(
+            num_classes, settings.widths, rounds, stride, settings.trace_context, fusion, channels
+        )
     own = import_network(settings.network, NETWORKS, ["in_channels", "num_classes"])
     return own(in_channels=channels, num_classes=num_classes)
 

@@ -1,18 +1,16 @@
-"""GAT-UKAN, and U-KAN, which is the same network with no graph."""
+"""GAT-UKAN as the paper lays it out, and U-KAN, which is the same network with no graph."""
 
 from collections.abc import Sequence
 from typing import Literal
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from seisfacies.networks.blocks import (
     KANBlock,
     TraceContext,
     conv_block,
-    to_map,
-    to_tokens,
+    down_block,
     upsample,
 )
 from seisfacies.networks.knowledge import AttentionFusion, ConcatFusion, EmbeddingHead
@@ -21,13 +19,13 @@ from seisfacies.networks.knowledge import AttentionFusion, ConcatFusion, Embeddi
 class UKAN(nn.Module):
     """Three convolutional blocks and two KAN blocks down, and their mirror image up.
 
-    Logits come at half the input's samples and `1 / (2 * trace_stride)` of its traces.
+    Logits come at half the input's samples and `1 / (2 * stride[1])` of its traces.
 
     Args:
         num_classes: The number of classes.
         widths: Channels of the three convolutional levels and the two KAN levels.
         kan_rounds: KAN layers in each KAN block.
-        trace_stride: How many traces the first convolution merges.
+        stride: How many samples and traces the first convolution merges.
         trace_context: Whether the three deepest levels have a `TraceContext`.
         fusion: How `forward`'s facies embeddings join the image; None for U-KAN.
         in_channels: The amplitudes, and one for each attribute.
@@ -38,7 +36,7 @@ class UKAN(nn.Module):
         num_classes: int,
         widths: Sequence[int],
         kan_rounds: int,
-        trace_stride: int,
+        stride: tuple[int, int],
         trace_context: bool,
         fusion: Literal["attention", "concat"] | None,
         in_channels: int = 1,
@@ -53,9 +51,9 @@ class UKAN(nn.Module):
         def merge(width: int) -> nn.Module:
             return KANBlock(nn.Conv2d(2 * width, width, 1), kan_rounds)
 
-        self.down1 = conv_block(in_channels, w1, trace_stride)
-        self.down2 = conv_block(w1, w2)
-        self.down3 = conv_block(w2, w3)
+        self.down1 = down_block(in_channels, w1, stride)
+        self.down2 = down_block(w1, w2)
+        self.down3 = down_block(w2, w3)
         self.down4 = halve(w3, w4)
         self.down5 = halve(w4, w5)
         self.up5 = nn.Sequential(context(w5), conv_block(w5, w4))
@@ -71,11 +69,11 @@ class UKAN(nn.Module):
             self.fusion, self.head = AttentionFusion(w3), EmbeddingHead(w1)
 
     def forward(self, x: Tensor, embeddings: Tensor | None = None) -> Tensor:
-        x1 = F.max_pool2d(self.down1(x), 2)
-        x2 = F.max_pool2d(self.down2(x1), 2)
-        x3 = F.max_pool2d(self.down3(x2), 2)
+        x1 = self.down1(x)
+        x2 = self.down2(x1)
+        x3 = self.down3(x2)
         if self.fusion is not None:
-            x3 = to_map(self.fusion(to_tokens(x3), embeddings))
+            x3 = self.fusion(x3, embeddings)
         x4 = self.down4(x3)
         x = self.up5(self.down5(x4))
         for block, skip in (self.up4, x4), (self.up3, x3), (self.up2, x2), (self.up1, x1):

@@ -20,7 +20,9 @@ from seisfacies.trained import describe
 
 VARIANTS = [
     {},
-    {"fusion": "concat", "loss": "bce", "trace_stride": 1, "kan_rounds": 2},
+    {"fusion": "concat", "kan_rounds": 2},
+    {"layout": "paper"},
+    {"layout": "paper", "fusion": "concat", "loss": "bce", "sample_stride": 1, "trace_stride": 1},
     {"embeddings": "free"},
     {"embeddings": "shuffled"},
     {"network": "ukan", "trace_stride": 2, "trace_context": False},

@@ -1,6 +1,7 @@
 seed_everything: 0
 from_run: null
 data:
+  attributes: null
   inline_byte: null
   crossline_byte: null
   header_floats: null
@@ -9,6 +10,8 @@ data:
   vertical_unit: null
   sample_interval: null
   first_sample: null
+  resample: null
+  record: null
   polarity: null
   encoding: null
   axes: null
@@ -17,20 +20,34 @@ data:
   samples: null
   unlabelled: null
   horizon_order: null
+  well_heads: null
+  time_depth: null
+  deviation: null
+  well_logs: null
+  well_units: null
+  seismic_datum: null
+  well_shifts: null
+  skip_wells: null
+  skip_tops: null
+  well_distance: null
+  top_aliases: null
   labels: null
   seismic: null
   dataset: null
   graph: null
   test_seismic: null
+  test_attributes: null
   test_labels: null
   line_step: 1
   validation: blind
+  well_folds: 5
   self_training: true
   augmentation: geological
   resize: null
-  batch_size: 2
+  batch_size: null
 model:
   network: gat_ukan
+  layout: residual
   fusion: attention
   embeddings: graph
   widths:
@@ -40,10 +57,11 @@ model:
   - 8
   - 8
   kan_rounds: 1
+  sample_stride: 2
   trace_stride: 4
   trace_context: true
   optimizer: muon
-  learning_rate: 0.004
+  learning_rate: 0.006
   loss: ce_dice
   ordered_decoding: true
   compile: null
@@ -56,3 +74,4 @@ trainer:
   enable_progress_bar: false
   max_steps: 200
   max_epochs: null
+  base_steps: null
