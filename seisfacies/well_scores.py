@@ -65,7 +65,7 @@ def score_wells(
         return {}
     misties, blind = _errors(predictor, ties), np.full((2, len(ties)), np.nan)
     folds = _folds(data, ties) if steps else []
-    steps = min(FOLD_STEPS, -(-steps // 4))
+    steps = min(FOLD_STEPS, -(-steps // 2))
     for number, held in enumerate(folds, 1):
         places = [place for place, each in enumerate(ties) if each.well.name in held]
         own = [ties[place] for place in places]
@@ -196,13 +196,7 @@ def _show(scores: dict[str, Any]) -> None:
             "Wells: %s, with misties of up to %g %s.", counted(len(rows), "top"), max(misties), unit
         )
     for name in dict.fromkeys(row["well"] for row in rows):
-        blind = [row for row in rows if row["well"] == name and row["held_out"] is not None]
-        if blind:
-            error = np.mean([abs(row["held_out"]) for row in blind])
-            log.info(
-                "  %s held out: mean error %.1f %s at %s",
-                name,
-                error,
-                unit,
-                counted(len(blind), "top"),
-            )
+        own = [row for row in rows if row["well"] == name]
+        if blind := [abs(row["held_out"]) for row in own if row["held_out"] is not None]:
+            tops = f"{len(blind)} of its {counted(len(own), 'top')}"
+            log.info("  %s held out: mean error %.1f %s at %s", name, np.mean(blind), unit, tops)

@@ -33,7 +33,7 @@ def flags(files):
 def run(cli, field):
     folder, _ = field
     given = flags(tables(folder) | {"seismic": folder / "survey.sgy", "well_folds": 2})
-    cli("fit", *given, "--data.skip_wells", "[SYN-7]", "--out", folder / "run", steps=40)
+    cli("fit", *given, "--data.skip_wells", "[SYN-7]", "--out", folder / "run", steps=120)
     return folder / "run"
 
 
@@ -62,7 +62,8 @@ def test_each_top_has_its_mistie_and_its_error_when_held_out(run):
     assert rows["mistie"].abs().max() < 0.1
     assert rows["gridding"].abs().mean() > 1
     blind = rows.dropna(subset=["held_out", "held_out_m"])
-    assert blind["held_out"].abs().mean() > 1
+    assert len(blind) > len(rows) / 2
+    assert 0.3 < blind["held_out"].abs().median() < 20
     assert (blind["held_out_m"] / blind["held_out"]).median() == pytest.approx(1, abs=0.15)
 
 
