@@ -44,7 +44,7 @@ MINERALS = {
         {"RHOB": (1.1, 1.8), "NPHI": (0.35, 1), "DT": (95, 170), "RDEP": (0.4, 6)}, 0.3, 0
     ),
     # Clean sand has no such neutron-density separation, and clay that gives one raises GR.
-    "carbonate": Mineral(
+    "limestone": Mineral(
         {"RHOB": (2.3, 2.86), "GR": (0, 45), SEPARATION: (0.1, 1.5), "DT": (40, 90), "PE": (3, 99)},
         thinnest=0.3,
         streak=1,
@@ -52,8 +52,12 @@ MINERALS = {
         is_certain=False,
     ),
 }
-CLASS_NAMES = {"halite": r"halit|\bsalt\b", "anhydrite": r"anh[yi]drit[ea]?\b", "coal": r"\bcoal\b"}
-CLASS_NAMES["carbonate"] = r"limestone|chalk|dolo[ms]|carbonate"
+CLASS_NAMES = {
+    "halite": r"halit|\bsalt\b",
+    "anhydrite": r"anh[yi]drit[ea]?\b",
+    "coal": r"\bcoal\b",
+    "limestone": r"(lime|wacke|pack|grain)stone|chalk|carbonate|calcarenit|calcilutit",
+}
 MINERAL_CURVES = ("RHOB", "NPHI", "DT", "RDEP", "GR", "PE")
 GAS_NEUTRON = 0.025  # With no sonic, only a lower reading tells salt from a gas sand.
 

@@ -86,4 +86,4 @@ def test_rock_like_limestone_is_flagged_where_none_was_labelled(train, logs, nam
     run = train(wells.replace({"lime": name}), steps=30)
     answers = api.lithology(run, well)
     assert answers["flag"].mode()[0] == flag
-    assert (answers["reason"].mode()[0] == "unlabelled, like carbonate") == (name is None)
+    assert (answers["reason"].mode()[0] == "unlabelled, like limestone") == (name is None)

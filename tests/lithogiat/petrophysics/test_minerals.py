@@ -44,6 +44,6 @@ def test_potash_belongs_to_its_salt_but_shale_and_a_spike_do_not(well_of):
 def test_a_mineral_is_known_by_a_classs_logs_or_its_name(well_of):
     rows = [SALT] * 50 + [SHALE] * 50
     both = well_of(rows, [7] * 50 + [8] * 50)
-    assert unlabelled_minerals([both], []) == ["anhydrite", "coal", "carbonate"]
+    assert unlabelled_minerals([both], []) == ["anhydrite", "coal", "limestone"]
     shale_only = well_of(rows, [None] * 50 + [8] * 50)
     assert unlabelled_minerals([shale_only], ["Coal", "Basalt", "Chalk"]) == ["halite", "anhydrite"]
