@@ -36,7 +36,6 @@ class Calibration:
         temperature: The divisor of the logits at a depth with four curves or more.
         sparse_temperatures: The divisors at a depth with one curve, and with two or three.
         thickness_error: The half-width of a thickness's range, in its own scale of doubt.
-        class_offsets: What is added to each class's logit first, in favour of the rare ones.
         confidence_line: The slope and the intercept that take the log-odds of the likeliest class
             to those of being right (Platt scaling).
     """
@@ -44,11 +43,10 @@ class Calibration:
     temperature: float = 1.0
     sparse_temperatures: list[float] = field(default_factory=lambda: [1.0, 1.0])
     thickness_error: float = 1.0
-    class_offsets: list[float] = field(default_factory=lambda: [0.0])
     confidence_line: list[float] = field(default_factory=lambda: [1.0, 0.0])
 
     def probabilities(self, logits: np.ndarray, curve_counts: np.ndarray) -> np.ndarray:
-        return softmax((logits + self.class_offsets) / self.temperatures(curve_counts)[:, None], 1)
+        return softmax(logits / self.temperatures(curve_counts)[:, None], 1)
 
     def confidence(self, probabilities: np.ndarray) -> np.ndarray:
         """The chance that each row's likeliest class is right."""

@@ -29,7 +29,7 @@ def _migrate_wells(saved: dict[str, Any]) -> None:
     are_names = any(isinstance(label, str) for label in labels)
     saved["codes"] = list(range(1, len(labels) + 1)) if are_names else labels
     saved |= {"sparse_temperatures": [saved["temperature"]] * 2, "thickness_error": 1.0}
-    saved |= {"class_offsets": [0.0], "confidence_line": [1.0, 0.0], "tree_share": 0}
+    saved |= {"confidence_line": [1.0, 0.0], "tree_share": 0}
     saved |= {"checks_curves": False, "unlabelled_minerals": []}
 
 

@@ -16,7 +16,7 @@ INPUT = (
 )
 OUTPUT = (
     "(batch, sample, class) logits of the networks and the trees together, in the order of "
-    "`classes`. Add `class_offsets`, and divide by `temperature` before the softmax, or by one of "
+    "`classes`. Divide by `temperature` before the softmax, or by one of "
     "`sparse_temperatures` at a depth with one curve, or two or three. `confidence_line` holds the "
     "slope and the intercept from the top probability's log-odds to those of being right. "
     "Bad curves are not left out, and depths unlike the labelled rock are not flagged."

@@ -18,9 +18,6 @@ from lithogiat.io.writing import Flag, Prediction
 from lithogiat.trained import Calibration, suite_of
 
 TEMPERATURE_LIMITS = (0.25, 8.0)
-RARITY_POWERS = (0, 0.15, 0.3)
-RAREST_SHARE = 0.01
-F1_WORTH = 0.05  # In accuracy.
 SLOPE_LIMITS = (0.3, 2.0)
 LINE_RIDGE = 0.002  # Keeps the line finite where every answer was right.
 SAMPLES_PER_WELL = 2000
@@ -75,41 +72,21 @@ def calibrate(folds: list[HeldOut], classes: list[Label]) -> tuple[Calibration, 
 
 
 def _fit(folds: list[HeldOut]) -> Calibration:
-    """The class offsets, then the temperatures, and then the confidence, each given the last."""
+    """The temperatures, and then the confidence with those temperatures."""
     samples = np.vstack([each.samples for each in folds]) if folds else np.empty(0)
     if not len(samples):
         return Calibration()
     counts, true = samples[:, :2].astype(int).T
     weights, logits, suite = samples[:, 2], samples[:, 3:], suite_of(counts)
-    offsets = np.zeros(1)
-    if len(folds) > 1:  # One fold does not show which classes are rare.
-        rows = suite == suite.max()
-        offsets = _class_offsets(logits[rows], true[rows], weights[rows])
-    leaning = logits + offsets
-    is_right = leaning.argmax(axis=1) == true
+    is_right = logits.argmax(axis=1) == true
     # A suite of curves that no well had takes the temperature of the next poorer one.
     found = [1.0]
     for rows in suite == np.arange(3)[:, None]:
-        own = leaning[rows], is_right[rows], weights[rows]
+        own = logits[rows], is_right[rows], weights[rows]
         found.append(_temperature(*own) if rows.any() else found[-1])
-    calibration = Calibration(found[-1], found[1:-1], class_offsets=offsets.tolist())
+    calibration = Calibration(found[-1], found[1:-1])
     stated = calibration.confidence(calibration.probabilities(logits, counts))
     return replace(calibration, confidence_line=_confidence_line(stated, is_right, weights))
-
-
-def _class_offsets(logits: np.ndarray, true: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Favour the rare classes, as far as finding more of them costs next to no accuracy."""
-    classes = logits.shape[1]
-    labelled = np.bincount(true, weights, classes)
-    rarity = -np.log((labelled / labelled.sum()).clip(RAREST_SHARE))
-
-    def merit(offsets: np.ndarray) -> float:
-        answers = (logits + offsets).argmax(axis=1)
-        hits = np.bincount(true, weights * (answers == true), classes)
-        f1 = 2 * hits / (labelled + np.bincount(answers, weights, classes)).clip(1)
-        return hits.sum() / labelled.sum() + F1_WORTH * f1[labelled > 0].mean()
-
-    return max((power * (rarity - rarity.min()) for power in RARITY_POWERS), key=merit)
 
 
 def _temperature(logits: np.ndarray, is_right: np.ndarray, weights: np.ndarray) -> float:

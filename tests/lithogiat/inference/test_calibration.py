@@ -33,24 +33,10 @@ def test_a_lone_curve_has_a_temperature_of_its_own(folds):
     assert confidence == pytest.approx([0.6, 0.8], abs=0.005)
 
 
-def calibrated_on(groups):
-    """The calibration for groups of (the first class's probability, its depths, the other's)."""
-    rows = [
-        [5, true, count, *np.log([p, 1 - p])]
-        for p, *counts in groups
-        for true, count in enumerate(counts)
-    ]
-    return calibrate([HeldOut({}, [], np.array(rows))] * 2, [1, 2])[0]
-
-
-@pytest.mark.parametrize(("rare_depths", "answer"), [(50, 1), (10, 0)])
-def test_a_near_tie_goes_to_the_rare_class_unless_that_costs_accuracy(rare_depths, answer):
-    calibration = calibrated_on([(0.99, 900, 0), (0.55, 50, rare_depths)])
-    assert calibration.probabilities(np.log([[0.55, 0.45]]), np.array([5])).argmax() == answer
-
-
 def test_the_surest_answers_are_no_surer_than_the_labels():
-    calibration = calibrated_on([(0.9999, 800, 200), (0.8, 700, 300)])
+    depths = {(0.9999, 0): 800, (0.9999, 1): 200, (0.8, 0): 700, (0.8, 1): 300}
+    samples = [[5, true, count, *np.log([p, 1 - p])] for (p, true), count in depths.items()]
+    calibration, _ = calibrate([HeldOut({}, [], np.array(samples))], [1, 2])
     probabilities = calibration.probabilities(
         np.log([[0.9999, 1e-4], [0.8, 0.2]]), np.array([5, 5])
     )
