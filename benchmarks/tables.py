@@ -30,7 +30,7 @@ PAGES = [
 ]
 
 SEISMIC_SETS = ("f3_lines", "f3_lines_2", "f3_six_class", "f3_cube", "parihaka", "parihaka_from_f3")
-WELL_SETS = ("kansas", "kansas_wells_in_turn", "force", "sergipe")
+WELL_SETS = ("kansas", "kansas_wells_in_turn", "force", "sergipe", "sergipe_tops")
 FINETUNING = ("parihaka_scratch", "parihaka_finetuned")
 NETWORKS = tuple(f"networks_{name}" for name in ("f3_six_class", "f3_lines_2", "kansas", "force"))
 
@@ -140,6 +140,7 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "seismic": partial(by_set, SEISMIC_SETS, SEISMIC | CONFIDENCE, is_timed=True),
     "wells": wells,
     "thickness": partial(thickness, "force"),
+    "parts": lambda: read("well_checks")["parts"],
     "suites": lambda: read("well_checks")["suites"],
     "unknown rock": lambda: read("well_checks")["unknown rock"],
     "horizons": partial(by_method, "horizons", "Seisfacies", "Gridding", "Autotracker"),

@@ -1,8 +1,8 @@
 """Cases in which a model of wells could be confident and wrong, on real logs.
 
-    python -m benchmarks.well_checks FORCE_RUN SAMPLES
+    python -m benchmarks.well_checks SAMPLES force=RUN [NAME=RUN ...]
 
-FORCE_RUN is the `force` run of docs/results.md, and SAMPLES the folder of the sample data.
+SAMPLES is the folder of the sample data. The runs are those of docs/results.md, by their names.
 """
 
 import argparse
@@ -15,17 +15,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from common.runs.folder import open_run
+from common.runs.folder import Run, open_run
 from common.settings import TrainerSettings
 from common.wells.options import ReadOptions
 from common.wells.well import Well
 from lithogiat import api
 from lithogiat.data.contests import FORCE_LABEL
-from lithogiat.inference.inputs import read_for
+from lithogiat.inference.inputs import find_test_wells, read_for
 from lithogiat.inference.predictor import Predictor
-from lithogiat.inference.scoring import score
+from lithogiat.inference.scoring import score, score_wells
 from lithogiat.io.reading import read_wells
-from lithogiat.settings import PACKAGE, DataSettings, ModelSettings
+from lithogiat.settings import PACKAGE, DataSettings, Inputs
 from lithogiat.trained import LithologyModel
 
 RESULTS = Path(__file__).parent / "results" / "well_checks.json"
@@ -64,9 +64,19 @@ def answers(model: LithologyModel, source: Path, label: str | None = None) -> pd
 def brief_fit(data: DataSettings) -> LithologyModel:
     trainer = TrainerSettings(max_steps=200, enable_progress_bar=False)
     with tempfile.TemporaryDirectory() as out:
-        options = {"model": ModelSettings(members=1), "trainer": trainer}
-        api.fit(data=replace(data, folds=1), out=Path(out), **options)  # type: ignore[arg-type]
+        api.fit(data=replace(data, folds=1), out=Path(out), trainer=trainer)
         return LithologyModel.load(open_run(Path(out), PACKAGE))
+
+
+def parts(name: str, run: Run) -> dict[str, str]:
+    """The test accuracy and macro F1 of a run's network alone, of its trees alone, and of both."""
+    model, row = LithologyModel.load(run), {"Set": f"`{name}`"}
+    wells = find_test_wells(run, model, Inputs())
+    for title, share in {"GIAT": 0, "Trees": 1, "Both": model.ensemble.tree_share}.items():
+        model.ensemble.tree_share = share
+        scores = score_wells(Predictor(model), wells, None).scores
+        row |= {title: f"{scores['accuracy']:.3f}", f"{title}, F1": f"{scores['f1']:.3f}"}
+    return row
 
 
 def suites(model: LithologyModel, samples: Path) -> Rows:
@@ -137,11 +147,13 @@ def _shares(case: str, table: pd.DataFrame) -> dict[str, str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("run", type=Path)
     parser.add_argument("samples", type=Path)
+    parser.add_argument("runs", nargs="+", type=lambda text: text.split("=", 1))
     options = parser.parse_args()
-    model, samples = LithologyModel.load(open_run(options.run, PACKAGE)), options.samples
-    results = {"suites": suites(model, samples)}
+    runs = {name: open_run(Path(folder), PACKAGE) for name, folder in options.runs}
+    model, samples = LithologyModel.load(runs["force"]), options.samples
+    results: dict[str, Rows] = {"parts": [parts(*each) for each in runs.items()]}
+    results["suites"] = suites(model, samples)
     results["unknown rock"] = salt(model, samples) + overburden(samples) + left_out(samples)
     RESULTS.write_text(json.dumps(results, indent=1) + "\n", "utf-8")
 
