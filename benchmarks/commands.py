@@ -4,20 +4,21 @@ import contextlib
 import importlib
 import io
 import itertools
+import math
+import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import Any
-from unittest import mock
 
-from benchmarks.timing import race, seconds
-from common.runs.folder import open_run
+from benchmarks.networks import BATCH, published_inference
+from benchmarks.timing import Job, race, seconds
 from lithogiat.data.contests import FORCE_LABEL
 from lithogiat.data.synthetic import write_synthetic_wells
 from seisfacies.data.synthetic import write_synthetic_survey
-from seisfacies.inference.predictor import Predictor
 
-SHORT_FIT_STEPS = 900
+F3_CUBE_SAMPLES = 401 * 701 * 255
+# Enough for the boundaries to be surfaces, which is all that the time depends on.
+CUBE_STEPS = 100
 
 
 def in_shell(module: str, *arguments: object) -> float:
@@ -28,69 +29,63 @@ def in_shell(module: str, *arguments: object) -> float:
 def in_python(package: str, *arguments: object) -> float:
     """The time of a command's function, in a process that has imported what it needs."""
     main = importlib.import_module(f"{package}.__main__").main
+    importlib.import_module(f"{package}.commands.fit")
     with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
         return seconds(lambda: main([*map(str, arguments)]))
 
 
-def time_help() -> dict[str, float]:
-    return {f"{name}_help": in_shell(name, "fit", "--help") for name in ("seisfacies", "lithogiat")}
-
-
 def time_seismic(samples: Path, scratch: Path) -> dict[str, float]:
-    lines, run = samples / "f3_lines", scratch / "short"
-    data = "--data.seismic", lines / "train", "--data.test_seismic", lines / "test"
-    fit = in_shell("seisfacies", "fit", *data, "--trainer.max_steps", SHORT_FIT_STEPS, "--out", run)
-    times = {
-        "short_fit": fit,
-        "short_fit_miou": open_run(run, "seisfacies").metrics["test"]["miou"],
-    }
-
-    survey, run = samples / "f3_cube" / "f3.sgy", scratch / "cube"
+    survey, run, out = samples / "f3_cube" / "f3.sgy", scratch / "cube", scratch / "facies"
     data = "--data.seismic", survey, "--data.labels", survey.with_name("train")
-    in_python("seisfacies", "fit", *data, "--trainer.max_steps", 100, "--out", run)
-    predict = "predict", run, survey, "--model.flip_averaging", "false", "--out"
-    times["predict_cube"] = in_shell("seisfacies", *predict, scratch / "by_shell")
-
-    network, run_network = [], Predictor._run_network
-
-    def timed(*arguments: Any) -> Any:
-        results = []
-        network.append(seconds(lambda: results.append(run_network(*arguments))))
-        return results[0]
-
-    with mock.patch.object(Predictor, "_run_network", timed):
-        whole = in_python("seisfacies", *predict, scratch / "by_python")
-    return times | {"predict_cube_besides_network": whole - sum(network)}
+    brief = "--data.self_training", "false", "--trainer.max_steps", CUBE_STEPS
+    in_python("seisfacies", "fit", *data, *brief, "--out", run)
+    times = {}
+    for key, flags in ("predict_cube", ()), ("predict_cube_fp32", ("--trainer.precision", 32)):
+        times[key] = in_shell("seisfacies", "predict", run, survey, *flags, "--out", out)
+        shutil.rmtree(out)
+    batch = race({"batch": published_inference()}, rounds=3, warm_ups=1)["batch"]
+    return times | {"cube_published_network": batch * 2 * F3_CUBE_SAMPLES / math.prod(BATCH)}
 
 
 def time_wells(samples: Path, scratch: Path) -> dict[str, float]:
     """Each model learns from FORCE's 6 test wells, briefly, and predicts the 18 others."""
     few, many = samples / "force" / "test", samples / "force" / "train"
     run, trees = scratch / "force", scratch / "trees.json"
-    brief = "--data.label", FORCE_LABEL, "--data.folds", 1, "--trainer.max_steps", 150
+    brief = "--data.label", FORCE_LABEL, "--data.folds", 1, "--trainer.max_steps", 100
     in_python("lithogiat", "fit", "--data.wells", few, *brief, "--out", run)
     in_shell("benchmarks.plain_wells", "train", few, FORCE_LABEL, trees)
     outs = (scratch / f"wells{number}" for number in itertools.count())
-    jobs: dict[str, Any] = {
-        "predict_wells_plain": lambda: in_shell(
-            "benchmarks.plain_wells", "predict", trees, many, next(outs)
-        ),
-        "predict_wells": lambda: in_shell("lithogiat", "predict", run, many, "--out", next(outs)),
-    }
-    return race(jobs, rounds=2, warm_ups=0)
+
+    def predict(wells: Path) -> Job:
+        return lambda: in_shell("lithogiat", "predict", run, wells, "--out", next(outs))
+
+    def plain() -> float:
+        return in_shell("benchmarks.plain_wells", "predict", trees, many, next(outs))
+
+    def import_torch() -> object:
+        return subprocess.run([sys.executable, "-c", "import torch"], check=True)
+
+    by_size = sorted(many.glob("*.las"), key=lambda path: path.stat().st_size)
+    one = {"import_torch": import_torch, "predict_one_well": predict(by_size[len(by_size) // 2])}
+    all_wells = {"predict_wells_plain": plain, "predict_wells": predict(many)}
+    return race(one, rounds=3, warm_ups=0) | race(all_wells, rounds=2, warm_ups=0)
 
 
 def time_breadth(scratch: Path) -> dict[str, float]:
-    """Every command on a demo's worth of synthetic data, and on ten times as much."""
+    """Every command on a demo's worth of synthetic data, and on ten times as much.
+
+    The shell adds the same start-up to any size, and an export does not depend on the data.
+    """
     times = {}
     for size, shape, samples in ("small", (48, 96, 96), 1200), ("large", (120, 192, 192), 12_000):
         folder = scratch / size
         write_synthetic_survey(folder / "seisfacies", seed=1, shape=shape)
         write_synthetic_wells(folder / "lithogiat", seed=1, samples=samples)
-        for package in "seisfacies", "lithogiat":
-            for way in in_shell, in_python:
-                out = folder / f"{package}-{way.__name__}"
-                for command, arguments in _commands(package, folder / package, out / "fit").items():
+        ways = (in_shell, in_python) if size == "small" else (in_python,)
+        for package, way in itertools.product(("seisfacies", "lithogiat"), ways):
+            out = folder / f"{package}-{way.__name__}"
+            for command, arguments in _commands(package, folder / package, out / "fit").items():
+                if command != "export" or way is in_shell:
                     where = [] if command == "inspect" else ["--out", out / command]
                     key = f"{package} {command} {size} {way.__name__}"
                     times[key] = way(package, command, *arguments, *where)

@@ -22,6 +22,13 @@ from seisfacies.trained import describe
 
 MIXED, FP32 = Hardware(), Hardware(precision="32-true")
 DEVICE = choose_device(MIXED)
+# Our ways to run a network: its precision, and whether it is compiled.
+MODES = {
+    "fp32": (FP32, False),
+    "fp32_compiled": (FP32, True),
+    "bf16": (MIXED, False),
+    "bf16_compiled": (MIXED, True),
+}
 BATCH = (4, 256, 704)
 PUBLISHED: dict[str, Any] = {
     "network": "ukan",
@@ -62,46 +69,49 @@ def time_kan_layer() -> dict[str, float]:
 
         return run
 
-    jobs = {
-        "kan_published": job(ReferenceKANLinear(160, 160), FP32),
-        "kan_ours": job(KANLinear(160, 160), MIXED, compile=True),
-    }
-    return race(jobs, rounds=30)
+    jobs = {f"kan_{mode}": job(KANLinear(160, 160), *how) for mode, how in MODES.items()}
+    return race({"kan_published": job(ReferenceKANLinear(160, 160), FP32), **jobs}, rounds=15)
 
 
 def time_training() -> dict[str, float]:
-    ours, tuned = build(**PUBLISHED), as_published(torch.channels_last)
-    ours.compile_for(torch.inf)
-    tuned.compile_for(torch.inf)
+    def job(module: FaciesModule, hardware: Hardware, compile: bool = False) -> Job:
+        if compile:
+            module.compile_for(torch.inf)
+        return _training_step(module, hardware)
+
     jobs = {
-        "train_published": _training_step(as_published(), FP32),
-        "train_published_compiled": _training_step(tuned, MIXED),
-        "train_ours": _training_step(ours, MIXED),
+        "train_published": job(as_published(), FP32),
+        "train_published_compiled": job(as_published(torch.channels_last), MIXED, compile=True),
+        **{f"train_{mode}": job(build(**PUBLISHED), *how) for mode, how in MODES.items()},
     }
     defaults = {
-        "train_default_ukan": _training_step(build(network="ukan"), MIXED),
-        "train_default": _training_step(build(), MIXED),
+        "train_default_ukan": job(build(network="ukan"), MIXED),
+        "train_default": job(build(), MIXED),
     }
-    return race(jobs, rounds=5, warm_ups=1) | race(defaults, rounds=30)
+    return race(jobs, rounds=3, warm_ups=1) | race(defaults, rounds=15)
 
 
 def time_inference() -> dict[str, float]:
-    inputs = torch.randn(BATCH, device=DEVICE)[:, None]
-
-    def job(network: Any, hardware: Hardware) -> Job:
-        def run() -> Tensor:
-            with torch.no_grad(), autocast(hardware):
-                return network(inputs)
-
-        return run
-
     ours = build(**PUBLISHED).segmenter
     jobs = {
-        "inference_published": job(as_published().eval().segmenter.network, FP32),
-        "inference_ours": job(ours.network_for_inference(compile=True), MIXED),
-        "inference_ours_eager": job(ours.network_for_inference(compile=False), MIXED),
+        f"inference_{mode}": _inference(ours.network_for_inference(compile), hardware)
+        for mode, (hardware, compile) in MODES.items()
     }
-    return race(jobs, rounds=9)
+    return race({"inference_published": published_inference(), **jobs}, rounds=5, warm_ups=1)
+
+
+def published_inference() -> Job:
+    return _inference(as_published().eval().segmenter.network, FP32)
+
+
+def _inference(network: nn.Module, hardware: Hardware) -> Job:
+    inputs = torch.randn(BATCH, device=DEVICE)[:, None]
+
+    def run() -> Tensor:
+        with torch.no_grad(), autocast(hardware):
+            return network(inputs)
+
+    return run
 
 
 def _training_step(module: FaciesModule, hardware: Hardware) -> Job:

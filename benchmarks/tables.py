@@ -12,7 +12,8 @@ from typing import Any
 
 import pandas as pd
 
-from benchmarks.speed import RATIOS
+from benchmarks.networks import MODES
+from benchmarks.speed import COMPARISONS, NETWORK_JOBS, RATIOS
 from common.io.text import read_yaml
 from common.runs.compare import summarise
 
@@ -101,27 +102,46 @@ def commands(names: tuple[str, ...]) -> Rows:
     return [{"Set": f"`{name}`", "Command": f"`{read(name)['command']}`"} for name in names]
 
 
-def speed() -> Rows:
+def network_speed() -> Rows:
     seconds = read("seconds")
     return [
-        {
-            "Key": f"`{key}`",
-            "Comparison": text,
-            "Seconds": f"{seconds[slow]:.3g} / {seconds[fast]:.3g}",
-            "Ratio": f"{seconds[slow] / seconds[fast]:.2f}×",
+        {"Job": text, "Baseline, seconds": f"{(published := seconds[f'{job}_published']):.3g}"}
+        | {
+            mode.replace("_", ", "): f"{published / seconds[f'{job}_{mode}']:.1f}×"
+            for mode in MODES
         }
-        for key, (slow, fast, text) in RATIOS.items()
+        for job, text in NETWORK_JOBS.items()
     ]
 
 
+def speed() -> Rows:
+    rows, seconds = [], read("seconds")
+    for key, text in COMPARISONS.items():
+        first, second = (seconds[name] for name in RATIOS[key])
+        figures = {"Seconds": f"{first:.3g}; {second:.3g}", "Ratio": f"{first / second:.2f}×"}
+        rows.append({"Key": f"`{key}`", "Comparison": text, **figures})
+    return rows
+
+
 def breadth() -> Rows:
-    rows: dict[str, dict[str, str]] = {}
-    for key, seconds in read("seconds").items():
-        if " " in key:
-            command, size, way = key.rsplit(" ", 2)
-            row = rows.setdefault(command, {"Command": f"`{command}`"})
-            row[f"{size}, {way.removeprefix('in_')}"] = f"{seconds:.1f}"
-    return list(rows.values())
+    columns = {
+        "Small, shell": "small in_shell",
+        "Small, Python": "small in_python",
+        "Large, Python": "large in_python",
+    }
+    seconds = {key: f"{value:.1f}" for key, value in read("seconds").items() if " " in key}
+    return [
+        {"Command": f"`{command}`"}
+        | {title: seconds.get(f"{command} {key}", "") for title, key in columns.items()}
+        for command in dict.fromkeys(key.rsplit(" ", 2)[0] for key in seconds)
+    ]
+
+
+def machines() -> Rows:
+    return [
+        {"Command": f"`make bench ARGS='--only {part}'`", "Measured on": machine}
+        for part, machine in read("seconds")["machines"].items()
+    ]
 
 
 def by_method(name: str, *methods: str) -> Rows:
@@ -146,7 +166,9 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "horizons": partial(by_method, "horizons", "Seisfacies", "Gridding", "Autotracker"),
     "lines": partial(by_method, "lines", "Seisfacies", "Without crossings", "Gridding"),
     "well labels": partial(by_method, "well_labels", "Seisfacies", "Gridding", "Autotracker"),
+    "network speed": network_speed,
     "speed": speed,
+    "machines": machines,
     "breadth": breadth,
     "commands": partial(commands, SEISMIC_SETS + WELL_SETS),
     "six classes": partial(

@@ -1,5 +1,6 @@
 """Side-by-side timing, and the machine that it ran on."""
 
+import os
 import platform
 import re
 import time
@@ -12,12 +13,20 @@ import torch
 Job = Callable[[], object]
 
 
+def cpu_time() -> float:
+    """Of this process and its finished children. Other programs disturb it less than the wall's."""
+    return time.process_time() + sum(os.times()[2:4])
+
+
+clock = time.perf_counter
+
+
 def seconds(job: Job) -> float:
-    start = time.perf_counter()
+    start = clock()
     job()
     if torch.cuda.is_available():
         torch.cuda.synchronize()
-    return time.perf_counter() - start
+    return clock() - start
 
 
 def race(jobs: dict[str, Job], rounds: int, warm_ups: int = 2) -> dict[str, float]:
