@@ -136,7 +136,7 @@ def _amplitudes(surveys: list[Survey]) -> str:
     offset = f" about an offset of {zero:.4g}" if zero else ""
     return (
         f"{np.min(limits):.6g} to {np.max(limits):.6g}, clipped RMS {scale:.4g}{offset}, "
-        f"in {traces:,} live traces"
+        f"measured on {traces:,} traces"
     )
 
 
@@ -161,6 +161,10 @@ def _class_shares(pairs: list[tuple[Survey, Labels]]) -> str:
     lines = [(labels, line) for _, labels in pairs for line in labels.lines]
     counts: Counter[int] = Counter()
     for labels, line in _spread(lines):
+        choices = labels.allowed(line).sum(axis=0)
+        if ((choices > 1) & (choices < len(labels.classes))).any():
+            # Partial picks settle few samples of the middle units, so shares would mislead.
+            return "\n".join(f"{value:<3} {names[value]}" for value in sorted(names))
         section = labels.section(line)
         found = np.bincount(section[section != NO_CLASS], minlength=len(labels.classes))
         counts.update(dict(zip(labels.classes, found.tolist(), strict=True)))

@@ -168,7 +168,8 @@ def _write_blocks(
     lines = sum(predictor.lines_to_read(jobs[index].survey, *pair)[0] for index, *pair in blocks)
     shown = predictor.hardware.enable_progress_bar and predictor.hardware.is_main_process
     with tqdm(total=lines, unit="line", smoothing=0, disable=not shown) as bar:
-        predictor.on_lines = bar.update
+        # Lines are read at a step, which can pass the last one.
+        predictor.on_lines = lambda count: bar.update(min(count, lines - bar.n))
         for index, block, wanted in blocks:
             job = jobs[index]
             for part, whole in interpret_block(predictor, job.survey, block, wanted, job.picks):

@@ -22,6 +22,7 @@ CLIP_RMS = 2.5
 MAX_PIXELS = 1200
 FEW_TRACES = 100
 SHIFT_SAMPLES = 4
+TAG = {"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1}
 
 Extent = tuple[float, float, float, float]
 
@@ -71,6 +72,8 @@ def survey_figure(survey: Survey, labels: Labels | None, line: Line) -> Figure:
         classes = labels.section(line)
         _add_legend(figure, names)
     _show_section(section, grey_section(survey, line), _extent(geometry, line), classes, names)
+    if labels:
+        _show_picks(section, geometry, line, labels.picks)
     return figure
 
 
@@ -142,6 +145,19 @@ def _show_section(
     if classes is not None:
         masked, colours = np.ma.masked_less(classes, 0), ListedColormap(colours_of(names))
         _show(axes, masked, extent, cmap=colours, vmin=-0.5, vmax=len(names) - 0.5, alpha=0.5)
+
+
+def _show_picks(axes: Axes, geometry: Geometry, line: Line, picks: dict[str, np.ndarray]) -> None:
+    """A lone horizon settles few samples' class, so the colours alone would not show it."""
+    across = geometry.crosslines if line.direction == "inline" else geometry.inlines
+    for name, positions in picks.items():
+        z = geometry.samples[0] + geometry.interval * positions[line.slices].ravel()
+        if (is_picked := np.isfinite(z)).any():
+            x, z = across[is_picked], z[is_picked]
+            axes.plot(
+                x, z, "o", ms=3, color="yellow", mec="black", mew=0.3, scalex=False, scaley=False
+            )
+            axes.annotate(name, (x[0], z[0]), (6, 8), textcoords="offset points", size=8, bbox=TAG)
 
 
 def _show_base_map(axes: Axes, geometry: Geometry, labels: Labels | None) -> None:

@@ -9,6 +9,9 @@ from PIL import Image
 from common.errors import InputError
 from seisfacies.commands.inspect import inspect_survey
 from seisfacies.io.options import ReadOptions
+from seisfacies.io.reading import open_labelled
+from seisfacies.io.survey import Line
+from seisfacies.reports.figures import survey_figure
 
 
 def test_a_survey_and_its_labels_are_described(synthetic):
@@ -27,6 +30,18 @@ def test_masks_beside_sections_are_found(tmp_path):
     text = inspect_survey(tmp_path, None, ReadOptions(), None)
     assert "-4 to 3" in text
     assert "75.0%  Class 7" in text
+
+
+def test_partial_picks_are_drawn_and_give_no_shares(synthetic, tmp_path):
+    (tmp_path / "A.txt").write_text("110 310 60\n110 311 64", encoding="utf-8")
+    (tmp_path / "B.txt").write_text("110 312 200", encoding="utf-8")
+    text = inspect_survey(synthetic / "survey.sgy", tmp_path, ReadOptions(), None)
+    assert "1   A to B" in text
+
+    [(survey, labels)] = open_labelled(synthetic / "survey.sgy", tmp_path, ReadOptions())
+    section = survey_figure(survey, labels, Line("inline", 10)).axes[1]
+    drawn = [dots.get_xydata().tolist() for dots in section.lines]
+    assert drawn == [[[310, 60], [311, 64]], [[312, 200]]]
 
 
 def test_a_figure_is_drawn_without_torch_and_names_stay_text(synthetic, tmp_path):
