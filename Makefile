@@ -26,7 +26,7 @@ run = $(RUNS)/$(1)-$(or $(MODEL),$(2))$(if $(paper),-paper)-seed$(SEED)
 f3_run := $(call run,f3,gat_ukan)
 FROM ?= $(firstword $(wildcard $(f3_run)$(args_name)) $(f3_run))
 
-field := $(RUNS)/demo/joined/$(shell date +%Y%m%d-%H%M%S)
+field := $(RUNS)/demo/joined/$(shell date +%Y%m%d-%H%M%S)/seismic
 
 # $(call inputs,data set,kind of data)
 inputs = --config $(1) $(if $(DATA),--data.$(2) "$(DATA)") \
@@ -61,7 +61,7 @@ $(INSTALLED): pyproject.toml constraints.txt
 demo: $(INSTALLED) ## Run both tools on synthetic data, alone and then joined by wells, offline
 	$(BIN)/seisfacies demo --out "$(RUNS)/demo/seismic"
 	$(BIN)/lithogiat demo --out "$(RUNS)/demo/wells"
-	$(BIN)/python -m benchmarks.synthetic_field "$(field)"
+	$(BIN)/python -m benchmarks.examples "$(dir $(field))"
 	$(BIN)/lithogiat fit --data.wells "$(field)/cored" --data.label LITH --data.folds 1 \
 		--model.members 1 --trainer.max_steps 100 --out "$(field)/log_run"
 	$(BIN)/lithogiat predict "$(field)/log_run" "$(field)/logs" --out "$(field)/lithology"

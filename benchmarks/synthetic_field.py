@@ -1,12 +1,9 @@
-"""A synthetic survey with wells drilled through it, for `make demo` and the tests.
-
-    python -m benchmarks.synthetic_field DIR
+"""A synthetic survey with wells drilled through it, for the examples and the tests.
 
 Each of the survey's five units is of one rock. The wells' logs, tops, deviation surveys and
 time-depth tables all come from that one earth.
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
@@ -104,11 +101,3 @@ def _write_logs(folder: Path, name: str, path: pd.DataFrame, rng: np.random.Gene
     write_well(folder / "logs" / f"{name}.las", logs.drop(columns="LITH"))
     if name in CORED:
         write_well(folder / "cored" / f"{name}.las", logs)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    if (folder := parser.parse_args().folder).exists():
-        parser.error(f"{folder} exists. Name a new folder.")
-    write_synthetic_field(folder)
