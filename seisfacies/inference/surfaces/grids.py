@@ -10,6 +10,8 @@ from torch.nn import functional as F
 AXES = (0, 1)
 # Radii, in traces, over which a pick's misfit fades: first regionally, and then what is left.
 TIE_RADII = (32, 8)
+# On a map as small as a line, the number of torch's calls costs more than their arithmetic.
+FEW_TRACES = 2**12
 
 
 def pairs(values: Tensor, axis: int) -> tuple[Tensor, Tensor]:
@@ -20,12 +22,7 @@ def pairs(values: Tensor, axis: int) -> tuple[Tensor, Tensor]:
 
 def smoothed(values: Tensor, radius: int) -> Tensor:
     """Sums under a Hann window whose peak is 1. Beyond the (..., map), values count as 0."""
-    for axis in AXES:
-        total = torch.zeros_like(values)
-        for weight, shifted in _window(values, axis, radius):
-            total.add_(shifted, alpha=weight)
-        values = total
-    return values
+    return _filtered(values, radius, is_sum=True)
 
 
 def local_mean(values: Tensor, weights: Tensor, radius: int) -> Tensor:
@@ -65,33 +62,54 @@ def integrate(
         ):
             own.add_(weights[axis])
             total.addcmul_(weights[axis], dips[axis], value=sign)
-    previous = current = start
+    previous, current, total = start.clone(), start.clone(), constant.clone()
     momentum = 2 / (1 + 5 / steps)  # What a harder problem needs, and more steps can damp.
+
+    def links(source: Tensor) -> list[tuple[Tensor, Tensor, Tensor]]:
+        return [
+            (own, weights[axis], neighbour)
+            for axis in _long_axes(source)
+            for own, neighbour in zip(pairs(total, axis), pairs(source, axis)[::-1], strict=True)
+        ]
+
+    turns = links(current), links(previous)  # The two maps change places at each step.
     for step in range(steps):
-        total = constant.clone()
-        for axis in AXES:
-            for own, neighbour in zip(pairs(total, axis), pairs(current, axis)[::-1], strict=True):
-                own.addcmul_(weights[axis], neighbour)
-        previous, current = current, previous.lerp(total.div_(diagonal), momentum if step else 1)
+        total.copy_(constant)
+        for own, weight, neighbour in turns[step % 2]:
+            own.addcmul_(weight, neighbour)
+        previous, current = current, previous.lerp_(total.div_(diagonal), momentum if step else 1)
     return current
 
 
 def nearness(is_known: Tensor, radius: int) -> Tensor:
     """1 on a known trace, falling smoothly to 0 at `radius` from the nearest."""
-    for axis in AXES:
-        nearest = torch.zeros_like(is_known)
-        for weight, shifted in _window(is_known, axis, radius):
-            torch.maximum(nearest, shifted * weight, out=nearest)
-        is_known = nearest
-    return is_known
+    return _filtered(is_known, radius, is_sum=False)
 
 
-def _window(values: Tensor, axis: int, radius: int) -> list[tuple[float, Tensor]]:
-    """Each weight of a Hann window along `axis`, with the values that it multiplies."""
-    count = values.shape[axis - 2]
-    reach = max(0, min(radius, count) - 1)
+def _filtered(values: Tensor, radius: int, is_sum: bool) -> Tensor:
+    """The sum, or else the greatest, of the weighted values under a Hann window."""
+    for axis in _long_axes(values):
+        weights, windows = _windows(values, axis, radius)
+        if values.numel() <= FEW_TRACES:
+            values = (torch.sum if is_sum else torch.amax)(windows * weights, -1)
+            continue
+        values = torch.zeros_like(values)
+        for weight, shifted in zip(weights.tolist(), windows.unbind(-1), strict=True):
+            if is_sum:
+                values.add_(shifted, alpha=weight)
+            else:
+                torch.maximum(values, shifted * weight, out=values)
+    return values
+
+
+def _long_axes(values: Tensor) -> list[int]:
+    """Those along which a trace has neighbours."""
+    return [axis for axis in AXES if values.shape[axis - 2] > 1]
+
+
+def _windows(values: Tensor, axis: int, radius: int) -> tuple[Tensor, Tensor]:
+    """The weights of a Hann window along `axis`, and a (..., lag) view of what they multiply."""
+    reach = min(radius, values.shape[axis - 2]) - 1
     padded = F.pad(values, (reach, reach) if axis else (0, 0, reach, reach))
-    return [
-        (math.cos(math.pi * lag / (2 * radius)) ** 2, padded.narrow(axis - 2, reach + lag, count))
-        for lag in range(-reach, reach + 1)
-    ]
+    weights = [math.cos(math.pi * lag / (2 * radius)) ** 2 for lag in range(-reach, reach + 1)]
+    return values.new_tensor(weights), padded.unfold(axis - 2, len(weights), 1)
