@@ -40,7 +40,8 @@ class ImageCube(Cube):
         if is_coloured.mean() > MAX_COLOURED_SHARE:
             raise InputError(
                 f"{self.origin}: {is_coloured.mean():.1%} of it is in colour, and colours do not "
-                "say which amplitudes they stand for. Save it in grey, with nothing drawn on it."
+                "say which amplitudes they stand for. Save it in grey, with nothing drawn on it, "
+                "or move it out if it is no section."
             )
         return np.where(opacity > 0, np.mean(channels, axis=0, dtype=np.float32), np.nan)
 

@@ -13,7 +13,7 @@ from common.errors import InputError
 from seisfacies.io.arrays import ArrayCube
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels.painted.base import BLANK
-from seisfacies.io.labels.painted.pictures import save_mask
+from seisfacies.io.labels.painted.pixels import save_mask
 from seisfacies.io.labels.painted.rgb import named_colour
 from seisfacies.io.lines.cube import LineCube, segy_of
 from seisfacies.io.lines.survey import LineSurvey
@@ -163,10 +163,8 @@ class PngWriter(Writer):
         self, inlines: slice, crosslines: slice, facies: np.ndarray, confidence: np.ndarray
     ) -> None:
         with SoftFileLock(f"{self._path}.lock"):
-            section, is_done = (
-                np.full(self._shape, BLANK, self._dtype),
-                np.zeros(self._shape[1], bool),
-            )
+            section = np.full(self._shape, BLANK, self._dtype)
+            is_done = np.zeros(self._shape[1], bool)
             if self._draft.exists():
                 with np.load(self._draft) as draft:
                     section, is_done = draft["section"], draft["is_done"]

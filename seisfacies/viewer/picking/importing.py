@@ -10,7 +10,7 @@ from seisfacies.graph.legend import name_classes
 from seisfacies.io.labels.base import Interpretation
 from seisfacies.io.labels.painted.base import BLANK, Painted
 from seisfacies.io.labels.painted.cube import LabelCube
-from seisfacies.io.labels.painted.pictures import save_mask
+from seisfacies.io.labels.painted.pixels import save_mask
 from seisfacies.io.labels.painted.points import ClassifiedPoints
 from seisfacies.viewer.picking.files import save
 from seisfacies.viewer.picking.picks import HorizonEdit, Paint, PaintEdit, Picks, own_positions

@@ -95,9 +95,8 @@ def find_palette(
     solid = [c for c, count in filled.most_common() if count >= MIN_FILLED_SHARE * pixels[c]]
     others = np.array([*pixels.keys() - {*solid}], int)
     # Blending leaves several shades at each edge. A few in-between colours are classes.
-    if not solid or np.sum(_off_the_edges(others, solid[:MAX_CLASSES]) <= ROUNDING) < max(
-        3, len(solid) / 2
-    ):
+    mixtures = np.sum(_off_the_edges(others, solid[:MAX_CLASSES]) <= ROUNDING) if solid else 0
+    if mixtures < max(3, len(solid) / 2):
         return Palette(sorted(as_classes([*pixels], origin)), [], 0, False)
     solid = solid[:1] + [colour for colour in solid[1:] if pixels[colour] >= MIN_THIN_PIXELS]
     solid = _without_fringes(solid, {c for c in solid if 2 * wide[c] > pixels[c]}, origin)
@@ -144,10 +143,8 @@ def _off_the_edges(
     reach: tuple[float, float] = (-OVERSHOOT, 1 + OVERSHOOT),
 ) -> np.ndarray:
     """How far each colour lies from the nearest mixture of two classes."""
-    points, misfits = (
-        channels(colours).astype(np.float32),
-        distances_to(colours, classes).min(axis=1),
-    )
+    points = channels(colours).astype(np.float32)
+    misfits = distances_to(colours, classes).min(axis=1)
     for start, end in combinations(channels(classes).astype(np.float32), 2):
         shares = (points - start) @ (end - start) / np.sum((end - start) ** 2)
         mixtures = start + shares.clip(*reach)[:, None] * (end - start)

@@ -40,10 +40,8 @@ def cluster_centres(counts: Counter[int], origin: object) -> list[int]:
         distances = distances_to(colours, [colours[first]])[:, 0]
         is_member = is_left & (distances <= DRIFT / 2)
         if away[first] > DRIFT + SMALL_DRIFT / np.sqrt(weights[is_member].sum()):
-            centres, away = (
-                as_classes([*centres, int(colours[first])], origin),
-                np.minimum(away, distances),
-            )
+            centres = as_classes([*centres, int(colours[first])], origin)
+            away = np.minimum(away, distances)
         is_left &= ~is_member
     return centres
 
@@ -98,14 +96,9 @@ def _odd_patches(mask: np.ndarray, classes: list[int]) -> Iterator[tuple[int, in
     is_core = ndimage.minimum_filter(is_odd, 3)  # Ringing is speckled, and a class is not.
     numbered = ndimage.label(ndimage.maximum_filter(is_core, NEIGHBOURHOOD))[0]
     for number, box in enumerate(ndimage.find_objects(numbered), 1):
-        if (
-            size := int((is_own := is_core[box] & (numbered[box] == number)).sum())
-        ) >= MIN_NOISY_PIXELS:
-            colour = packed(np.append(np.median(channels(mask[box][is_own]), axis=0), 1))
-            yield (
-                size,
-                int(colour),
-                np.compress(
-                    is_near[:, *box][:, numbered[box] == number].any(axis=1), classes
-                ).tolist(),
-            )
+        is_inside = numbered[box] == number
+        pixels = mask[box][is_core[box] & is_inside]
+        if len(pixels) >= MIN_NOISY_PIXELS:
+            colour = packed(np.append(np.median(channels(pixels), axis=0), 1))
+            hosts = np.compress(is_near[:, *box][:, is_inside].any(axis=1), classes)
+            yield len(pixels), int(colour), hosts.tolist()

@@ -139,3 +139,47 @@ def test_only_a_run_of_dead_traces_is_transparent(save, tmp_path, dead, mode):
 def test_published_masks_have_eight_units_in_order(samples, labels_of):
     labels = labels_of(samples / "penobscot/images", samples / "penobscot/masks")
     assert labels.legend.tiers == [[n] for n in range(8)]
+
+
+@pytest.mark.parametrize("opacity", [255, 120])
+@pytest.mark.parametrize("method", ["BILINEAR", "LANCZOS"])
+def test_soft_strokes_on_transparency_keep_their_colours(save, opacity, method):
+    is_painted = DEPTH % 20 < 9
+    pixels = np.dstack([COLOURS[[4, 1, 3, 4]][LAYERS], np.uint8(opacity * is_painted)])
+    mask = Image.fromarray(pixels).resize((480, 640), 0).rotate(1)
+    [(_, labels)] = open_labelled(
+        *save({"a.png": mask.resize((120, 160), Image.Resampling[method])})
+    )
+    assert len(labels.classes) == 3
+    assert np.mean((labels.section(FIRST) >= 0) == is_painted) > 0.9
+
+
+@pytest.mark.parametrize("mode", ["L", "P"])
+def test_a_transparent_value_is_no_label(save, mode):
+    mask = Image.fromarray(LAYERS).convert(mode)
+    mask.info["transparency"] = 0
+    [(_, labels)] = open_labelled(*save({"a.png": mask}))
+    assert np.array_equal(labels.section(FIRST), LAYERS.astype(int) - 1)
+
+
+@pytest.mark.parametrize("unpainted", [np.s_[:, 70:], DEPTH % 20 < 9])
+@pytest.mark.parametrize(("grey", "is_a_class"), [(0, -1), (255, -1), (None, 255)])
+def test_what_may_be_unpainted_is_not_trained_on_unasked(save, unpainted, grey, is_a_class):
+    pixels = LAYERS + 1 if grey is None else COLOURS[LAYERS + 1]
+    pixels[unpainted] = grey = grey or 0
+    masks = {"a.png": Image.fromarray(pixels)}
+    with pytest.raises(InputError, match=f"give --data.unlabelled {grey}.*unlabelled {is_a_class}"):
+        open_labelled(*save(masks))
+    for unlabelled, count in (grey, 4), (is_a_class, 5):
+        assert len(open_labelled(*save(masks, unlabelled=unlabelled))[0][1].classes) == count
+
+
+@pytest.mark.parametrize("values", [255 * (LAYERS == 2), 85 * LAYERS])
+def test_white_is_a_class_among_greys_that_are_spread_from_black(save, values):
+    [(_, labels)] = open_labelled(*save({"a.png": Image.fromarray(values.astype(np.uint8))}))
+    assert np.array_equal(as_colours(labels)[..., 0], values)
+
+
+def test_masks_of_another_format_are_named(save):
+    with pytest.raises(InputError, match=r"a.bmp: left out: a mask is a PNG"):
+        open_labelled(*save({"a.bmp": coloured(LAYERS)}))
