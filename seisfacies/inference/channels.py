@@ -22,14 +22,11 @@ def adopt_attributes(model: FaciesModel, data: DataSettings) -> bool:
     given = []
     if data.attributes and data.seismic is not None and not data.dataset:
         given = profiles_of(open_seismic(data.seismic, data)[0])
-    places = counterparts(model.attributes, given)
-    known, model.attributes = (
-        model.attributes,
-        [
-            own if place is None else own.scaled_as(model.attributes[place])
-            for own, place in zip(given, places, strict=True)
-        ],
-    )
+    known, places = model.attributes, counterparts(model.attributes, given)
+    model.attributes = [
+        own if place is None else own.scaled_as(known[place])
+        for own, place in zip(given, places, strict=True)
+    ]
     if places == [*range(len(known))]:
         return True
     if lost := [each.name for place, each in enumerate(known) if place not in places]:

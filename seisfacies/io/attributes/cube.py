@@ -6,12 +6,15 @@ every survey, so it keeps the scale that it had in training, and has no gain and
 """
 
 import copy
+import logging
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from common.errors import InputError
+from common.wording import listed
 from seisfacies.io.amplitudes import SLIGHT, Levels, muted
 from seisfacies.io.cube import UNDEFINED, CubeSurvey, narrow
 from seisfacies.io.labels.painted.base import OTHER_NULLS
@@ -25,6 +28,10 @@ PROFILED_TRACES = 1024
 PERIODS, MAX_MEAN = 4, 0.25
 STACK_CORRELATION = 0.5  # A cube that follows the survey so closely is a wiggle in any case.
 MIN_DISTINCT = 32  # With fewer values it is a set of codes, of which 0 may be one.
+CHECKED_TRACES = 32
+OTHER_UNITS = 2  # Medians that differ by this many times the smaller, as metres and feet do.
+
+log = logging.getLogger(__name__)
 
 
 class Profile(NamedTuple):
@@ -130,6 +137,33 @@ def describe(attributes: Sequence[Attribute], surveys: Sequence[Survey]) -> None
     for attribute in attributes:
         attribute.profile, attribute.coverage = profile, coverage
         attribute.scale_as(profile)
+
+
+def check_each_file(attributes: Sequence[Attribute]) -> None:
+    """The files of a folder share one scale, so refuse one in other units. Name the empty ones."""
+    if len(attributes) < 2:
+        return
+    medians, spreads, empty = {}, [], []
+    for each in attributes:
+        traces = slice(None, None, -(-each.whole.geometry.shape[1] // CHECKED_TRACES))
+        values = each.without_mutes(each.whole.read_stored(ALL, traces))
+        if len(values := values[np.isfinite(values)]):
+            medians[each.cube.origin] = np.median(values)
+            spreads.append(values.std(dtype=float))
+        else:
+            empty.append(Path(each.cube.origin).name)
+    if empty:
+        log.warning("%s has no values in %s.", attributes[0].name, listed(empty, 4))
+    if not medians or attributes[0].is_wiggle:
+        return
+    usual = np.median([*medians.values()])
+    for origin, median in medians.items():
+        gap, size = abs(median - usual), min(abs(median), abs(usual))
+        if size and gap > max(OTHER_UNITS * size, 2 * np.median(spreads)):
+            raise InputError(
+                f"{origin}: has values of about {median:.4g}, but the other files of about "
+                f"{usual:.4g}. Export them all in one unit."
+            )
 
 
 def _compare(attribute: Attribute, survey: Survey, median: float) -> tuple[float, float, float]:

@@ -8,8 +8,10 @@ import numpy as np
 
 from common.errors import InputError
 from common.wording import listed
-from seisfacies.io.attributes.cube import Attribute, describe
+from seisfacies.io.attributes.cube import Attribute, check_each_file, describe
 from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.lines.cube import LineCube, segy_of
+from seisfacies.io.lines.names import match_lines
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Geometry, span
 
@@ -26,12 +28,22 @@ def attach_attributes(surveys: list[CubeSurvey], options: ReadOptions, open_cube
     if len(sources) > MAX_ATTRIBUTES:
         raise InputError(f"--data.attributes takes {MAX_ATTRIBUTES} at most, not {len(sources)}.")
     for number, source in enumerate(sources, 1):
-        name = source.resolve().stem if isinstance(source, Path) else f"array {number}"
+        name = _name_of(source, surveys[0]) if isinstance(source, Path) else f"array {number}"
         opened = _open(source, name, surveys, options, open_cubes)
         attributes = [Attribute(name, *pair) for pair in zip(opened, surveys, strict=True)]
         describe(attributes, surveys)
+        check_each_file(attributes)
         for survey, attribute in zip(surveys, attributes, strict=True):
             survey.attributes += (attribute,)
+
+
+def _name_of(source: Path, survey: CubeSurvey) -> str:
+    """A file that is called as the survey is, such as far/line7.sgy, is named by its folder."""
+    path = source.resolve()
+    is_namesake = (
+        path.stem == survey.name and path.parent != Path(survey.cube.origin).resolve().parent
+    )
+    return path.parent.name if is_namesake else path.stem
 
 
 def _open(
@@ -75,10 +87,15 @@ def _paired(
     if len(opened) == len(surveys) == 1:
         return opened
     by_name = {each.name.casefold(): each for each in opened}
-    if lacking := [survey.name for survey in surveys if survey.name.casefold() not in by_name]:
+    taken = {survey.name.casefold() for survey in surveys}
+    spare = [each for each in opened if each.name.casefold() not in taken]
+    names = [survey.name for survey in surveys if survey.name.casefold() not in by_name]
+    for name, fits in zip(names, match_lines(names, [[each.name] for each in spare]), strict=True):
+        by_name |= {name.casefold(): spare[fits[0]]} if len(fits) == 1 else {}
+    if lacking := [name for name in names if name.casefold() not in by_name]:
         raise InputError(
             f"{origin}: lacks {listed(lacking, 3)}. For a folder of lines, an attribute is a "
-            "folder whose files have the same names."
+            "folder whose files are named after the lines."
         )
     return [by_name[survey.name.casefold()] for survey in surveys]
 
@@ -97,10 +114,15 @@ def _on_grid(
             )
         own.window = *own.window[:2], survey.window[2]
         return own
-    own = CubeSurvey(own.name, own.cube, ReadOptions(samples=options.samples))
-    if difference := _difference(own.geometry, ours):
+    # The files are compared, as a 2D line is read on an axis that it shares with others.
+    window = ReadOptions(samples=options.samples)
+    stored, beside = (segy_of(each.cube) or each.cube for each in (own, survey))
+    theirs, ours = (CubeSurvey("", cube, window).geometry for cube in (stored, beside))
+    if difference := _difference(theirs, ours):
         raise InputError(f"{origin}: has {difference}. Export the attribute on the survey's grid.")
-    return own
+    if isinstance(survey.cube, LineCube):
+        stored = LineCube(stored, survey.cube.geometry.samples)
+    return CubeSurvey(own.name, stored, window)
 
 
 def _difference(theirs: Geometry, ours: Geometry) -> str | None:

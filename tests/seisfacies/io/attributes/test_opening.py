@@ -1,11 +1,13 @@
 import tracemalloc
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_allclose, assert_array_equal
 
+from benchmarks.cut_lines import Cut
 from common.errors import InputError
 from seisfacies.io.attributes.matching import profiles_of
 from seisfacies.io.options import ReadOptions
@@ -139,3 +141,49 @@ def test_memory_does_not_grow_with_the_cubes(tmp_path, survey_of):
 
     inline = np.random.default_rng(0).normal(size=(256, 64)).astype(np.float32)
     assert peak(512) < 1.2 * peak(32)
+
+
+@pytest.fixture
+def beside(lines, cuts, tmp_path):
+    """Open the lines with impedance as NAME_ai.sgy, cut as they are but for some changes to one."""
+
+    def beside(**changes):
+        values = np.random.default_rng(0).normal(6000, 300, (40, 64, 96))
+        for name, cut in (cuts | {"spare": Cut((0, 0), (0, 9), shift=50)}).items():
+            own = {"gain": 1} | (changes if name == "st85_001_mig" else {})
+            cut._replace(**own).write(tmp_path / f"{name}_ai.sgy", values)
+        return open_seismic(lines[0], ReadOptions(attributes=[tmp_path]))
+
+    return beside
+
+
+def test_files_may_have_the_attribute_in_their_names_and_spare_ones_do_not_count(beside):
+    for line in beside():
+        assert Path(line.attributes[0].cube.origin).stem == f"{line.name}_ai"
+        assert np.array_equal(*np.isnan(line.read_channels()))
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [
+        ({"window": slice(60)}, "has samples 0 to 236"),
+        ({"resampling": 0.5}, "has samples .* by 8"),
+        ({"gain": 3.28}, "has values of about"),
+    ],
+)
+def test_one_line_that_differs_is_refused_by_name(beside, changes, cause):
+    with pytest.raises(InputError, match=f"st85_001_mig_ai.sgy: {cause}"):
+        beside(**changes)
+
+
+def test_a_line_without_values_is_named(beside, caplog):
+    beside(gain=0)
+    assert "no values in st85_001_mig_ai.sgy" in caplog.text
+
+
+def test_a_file_that_is_called_as_the_survey_is_named_by_its_folder(cubes, tmp_path, survey_of):
+    for name in "stack", "far":
+        (tmp_path / name).mkdir()
+        np.save(tmp_path / name / "line7.npy", cubes[name])
+    survey = survey_of(tmp_path / "stack/line7.npy", attributes=[tmp_path / "far/line7.npy"])
+    assert survey.attributes[0].name == "far"
