@@ -69,7 +69,7 @@ def measure(
         shutil.rmtree(result := out / f"{folder}_result", ignore_errors=True)
         api.predict(out / "run", out / folder, out=result)
         tables = [_read(result / "horizons" / f"{name}.charisma") for name in names]
-        found = {n: [t[_file(n)].reindex(cuts[n].cdps) for t in tables] for n in others}
+        found = {n: [t[n].reindex(cuts[n].cdps) for t in tables] for n in others}
         errors[method] = [np.array(found[n]) - times[n] for n in others]
     known = np.full(true.shape, np.nan)
     for cut, along in zip(cuts[:picked], times, strict=False):
@@ -140,7 +140,9 @@ def _write_survey(cube: np.ndarray, cuts: list[Cut], times: list[np.ndarray], ou
 
 
 def _read(path: Path) -> pd.Series:
-    return pd.read_csv(path, sep=r"\s+", header=None, index_col=[0, 1])[4]
+    """Z by line number and CDP. A line is called as its file is, or as the picks would call it."""
+    table = pd.read_csv(path, sep=r"\s+", header=None)
+    return table.set_index([table[0].str.extract(r"[_-](\d+)")[0].astype(int), 1])[4]
 
 
 def main() -> None:

@@ -43,6 +43,7 @@ class FaciesModel:
         reliability: By horizon, the factor that calibrates its confidence.
         centred: Whether the offset was removed from what it trained on. False in format 1.
         polarities: How it read each survey that it trained on, by the whole's `fingerprint`.
+        line_names: What its picks called each 2D line, by the name of its file.
         trace_hashes: The `LabelledLine.trace_hashes` of all lines that it has trained on.
         pseudo_labelled_hashes: Those of the lines that it has self-trained on.
         label_hashes: Those of its labels, by which a later run knows the new ones.
@@ -63,6 +64,7 @@ class FaciesModel:
     reliability: dict[str, float] = field(default_factory=dict)
     centred: bool = True
     polarities: dict[str, Polarity] = field(default_factory=dict)
+    line_names: dict[str, str] = field(default_factory=dict)
     trace_hashes: set[int] = field(default_factory=set)
     pseudo_labelled_hashes: set[int] = field(default_factory=set)
     label_hashes: set[int] = field(default_factory=set)
@@ -92,7 +94,7 @@ class FaciesModel:
             "ties": self.ties and self.ties.to_plain(),
         }
         parts["strokes"] = self.strokes and self.strokes.survey
-        parts["reliability"] = self.reliability
+        parts["reliability"], parts["line_names"] = self.reliability, self.line_names
         parts["wells"] = wells_to_plain(self.wells)
         parts["attributes"] = [each._asdict() for each in self.attributes]
         return self.legend.to_plain() | {key: vars(self)[key] for key in named} | parts
@@ -114,6 +116,7 @@ class FaciesModel:
             reliability=saved.get("reliability", {}),
             centred=saved.get("centred", True),
             polarities=saved.get("polarities", {}),
+            line_names=saved.get("line_names", {}),
         )
 
     @classmethod

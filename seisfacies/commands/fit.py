@@ -50,6 +50,7 @@ from seisfacies.inference.surfaces.paint import strokes_of
 from seisfacies.inference.surfaces.picks import tie
 from seisfacies.inference.surfaces.scores import score_horizons, show_horizons
 from seisfacies.io.horizons.ties import Style
+from seisfacies.io.options import Polarity
 from seisfacies.io.reading import account_of, open_seismic
 from seisfacies.io.survey import Survey
 from seisfacies.module import FaciesModule
@@ -81,6 +82,7 @@ log = logging.getLogger(__name__)
 def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None:
     """Train with some lines held out, calibrate and score on those, then train on all."""
     source = known = None
+    polarities = {}
     if parent := open_run(config.from_run, PACKAGE) if config.from_run else None:
         settings = with_architecture_of(parent, config.model, ARCHITECTURE, NETWORKS)
         config = replace(config, model=settings)
@@ -88,13 +90,15 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
         if source.ties and shares_lines(config.data.seismic, source.ties.surveys):
             config = replace(config, data=on_axis_of_run(config.data, parent))
         is_same_input = adopt_attributes(source, config.data)
-        config = replace(config, data=_in_polarity_of(source, config.data))
+        polarities = _polarities_for(source, config.data)
+        if {*polarities.values()} == {"reversed"}:
+            config = replace(config, data=replace(config.data, polarity="reversed"))
         known = Parent(
             source.legend, source.graph, source.trace_hashes, source.label_hashes, is_same_input
         )
     seed = config.seed_everything
     data = SeismicDataModule(config.data, seed, known)
-    data.attributes = source.attributes if source else []
+    data.attributes, data.polarities = source.attributes if source else [], polarities
     data.setup()
     for line in account_of(data.labelled, MAX_LOGGED_FILES):
         log.info("%s", line)
@@ -134,6 +138,7 @@ def _inherit(model: FaciesModel, source: FaciesModel) -> None:
     for name in *HASHES, "temperature", "reliability":
         setattr(model, name, getattr(source, name))
     model.polarities = source.polarities | model.polarities
+    model.line_names = source.line_names | model.line_names
 
 
 def _tie_wells(data: SeismicDataModule) -> TiedWells:
@@ -144,14 +149,13 @@ def _tie_wells(data: SeismicDataModule) -> TiedWells:
     return tied
 
 
-def _in_polarity_of(source: FaciesModel, data: DataSettings) -> DataSettings:
+def _polarities_for(source: FaciesModel, data: DataSettings) -> dict[str, Polarity]:
     """Fine-tuning would learn either polarity, but would first have to forget the other."""
     if data.polarity or data.dataset or data.seismic is None:
-        return data
+        return {}
     surveys = open_seismic(data.seismic, data)
     match_amplitudes(source, surveys, refuse=False)
-    is_reversed = all(survey.polarity == "reversed" for survey in surveys)
-    return replace(data, polarity="reversed") if is_reversed else data
+    return {survey.whole.fingerprint: survey.polarity or "normal" for survey in surveys}
 
 
 @dataclass

@@ -13,11 +13,13 @@ from seisfacies.io.attributes.matching import attributes_of, summary
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.labels.base import Labels
 from seisfacies.io.labels.lines import interpreted_lines
+from seisfacies.io.labels.opening import interpret
 from seisfacies.io.lines.cube import segy_of
 from seisfacies.io.lines.numbers import LineNumbers
+from seisfacies.io.lines.polarity import equalise_polarity
 from seisfacies.io.lines.survey import LineSurvey, lines_with
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import account_of, has_masks, open_labelled, open_seismic
+from seisfacies.io.reading import account_of, has_masks, open_interpretations, open_seismic
 from seisfacies.io.survey import Survey, span
 from seisfacies.io.wells.reading import read_wells
 from seisfacies.io.wells.summary import describe_wells
@@ -39,7 +41,9 @@ def inspect_survey(
         raise InputError(f"{figure}: give the figure a new file name that ends in .png.")
     pairs: Sequence[tuple[Survey, Labels | None]]
     if labels is not None or has_masks(source):
-        pairs = open_labelled(source, labels, options)
+        opened = open_interpretations(source, labels, options)
+        equalise_polarity(opened)
+        pairs = interpret(opened)
     else:
         pairs = [(survey, None) for survey in open_seismic(source, options)]
 

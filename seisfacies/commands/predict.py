@@ -23,7 +23,7 @@ from common.wording import listed
 from seisfacies.inference.blocks import Block
 from seisfacies.inference.inputs import open_for
 from seisfacies.inference.interpretation import interpret_block
-from seisfacies.inference.lines import LineMaps
+from seisfacies.inference.lines import LineMaps, name_as_picked
 from seisfacies.inference.maps import Maps
 from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
@@ -103,6 +103,9 @@ def predict(
     for survey in surveys:
         model.require_same_sampling(survey)
     match_amplitudes(model, surveys)
+    for survey, part in zip(surveys, written, strict=True):
+        part.polarity = survey.polarity
+    name_as_picked(model, written)
     jobs = [_Job.of(*pair, model) for pair in zip(surveys, written, strict=True)]
     _warn_of_another_length(model, surveys[0])
     model.wells += _further_wells(run, model, options, surveys[0])

@@ -27,6 +27,8 @@ from seisfacies.io.attributes.cube import Profile
 from seisfacies.io.attributes.matching import match_attributes, profiles_of, warn_of_gaps
 from seisfacies.io.labels.base import Interpretation
 from seisfacies.io.labels.opening import NO_GRAPH, derive, fits_into, interpret
+from seisfacies.io.lines.polarity import equalise_polarity, recall_polarities
+from seisfacies.io.options import Polarity
 from seisfacies.networks.sizes import SIZE_MULTIPLE, round_up
 from seisfacies.settings import DEFAULT_STEPS, DataSettings
 
@@ -60,6 +62,7 @@ class SeismicDataModule(RandomBatchDataModule):
     Attributes:
         graph: The knowledge graph, with the classes and their age order.
         attributes: What scales each attribute. Set it before `setup`, to keep a run's.
+        polarities: How to read each line or section, by its fingerprint. Set it likewise.
         lines: All labelled lines.
         news: Those that are new to the parent.
         training: Those to crop from.
@@ -74,6 +77,7 @@ class SeismicDataModule(RandomBatchDataModule):
         self.graph = GraphDataModule(settings.graph)
         self.augmentation = AUGMENTATIONS[settings.augmentation]
         self.attributes: list[Profile] = []
+        self.polarities: dict[str, Polarity] = {}
         self.training: list[LabelledLine] = []
 
     def setup(self, stage: str | None = None) -> None:
@@ -83,7 +87,10 @@ class SeismicDataModule(RandomBatchDataModule):
 
     def _open(self) -> None:
         self.dataset = find_dataset(self.settings)
-        self.labelled = self._interpret(self.dataset.training())
+        opened = self.dataset.training()
+        recall_polarities([each.survey for each in opened], self.polarities)
+        equalise_polarity(opened)
+        self.labelled = self._interpret(opened)
         surveys = [survey for survey, _ in self.labelled]
         self.attributes = self.attributes or profiles_of(surveys[0])
         match_attributes(self.attributes, surveys)

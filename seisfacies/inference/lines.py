@@ -9,7 +9,11 @@ from seisfacies.inference.maps import Maps
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.lines.misties import mistie_rows
+from seisfacies.io.lines.names import project_names
+from seisfacies.io.lines.numbers import LineNumbers
+from seisfacies.io.lines.survey import LineSurvey
 from seisfacies.io.survey import Survey
+from seisfacies.trained import FaciesModel
 
 
 class LineMaps(NamedTuple):
@@ -29,8 +33,17 @@ class LineMaps(NamedTuple):
             {maps.survey: maps.thickness() for maps in lines},
             {maps.survey: float(maps.confidence.nanmean()) for maps in lines},
             mistie_rows(horizons),
-            [{"line": maps.survey.name} | row for maps in lines for row in maps.volumes()],
+            [{"line": maps.survey.project_name} | row for maps in lines for row in maps.volumes()],
         )
+
+
+def name_as_picked(model: FaciesModel, surveys: Sequence[Survey]) -> None:
+    """Give 2D lines the names that the run's picks use, if those were made on this survey."""
+    lines = [survey for survey in surveys if isinstance(survey, LineSurvey)]
+    if any(line.name in model.line_names and model.picks_on(line) for line in lines):
+        files = [LineNumbers.of(line).names for line in lines]
+        for line, name in zip(lines, project_names(files, model.line_names), strict=True):
+            line.project_name = name
 
 
 def _horizons(maps: Maps) -> dict[str, HorizonMap]:

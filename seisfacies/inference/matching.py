@@ -1,14 +1,15 @@
 """Give a survey the polarity and the offset that a run was trained on.
 
 A network that is shown its own survey upside down is unsure of its answers. So a few lines are
-predicted with each polarity, and the entropies are compared.
+predicted with each polarity, and the entropies are compared. 2D lines that tie to each other are
+settled together.
 """
 
 import copy
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import get_args
+from itertools import islice
 
 import numpy as np
 import torch
@@ -20,13 +21,19 @@ from common.wording import listed
 from seisfacies.data.lines import directions_of, trace_hashes_of
 from seisfacies.inference.predictor import Predictor
 from seisfacies.io.attributes.matching import match_attributes
-from seisfacies.io.options import Polarity
+from seisfacies.io.lines.polarity import (
+    Group,
+    polarity_groups,
+    recall_polarities,
+    sign_of_settled,
+    turn,
+)
 from seisfacies.io.survey import Line, Survey
 from seisfacies.networks.blocks import ConvNormReLU
 from seisfacies.trained import FaciesModel
 
 ANY_MACHINE = Hardware(accelerator="cpu", precision="32-true")
-PROBED_TRACES = 256
+PROBED_TRACES, PROBED_LINES = 256, 8
 # Ratios of the entropy with the polarity reversed to that with the stored one.
 REVERSED_BELOW = 0.6
 REFUSED_BELOW = 0.8  # On an unrelated survey, chance alone gives 0.85 to 1.1.
@@ -47,36 +54,45 @@ def match_amplitudes(model: FaciesModel, surveys: Sequence[Survey], refuse: bool
     for survey in surveys:
         if _was_trained_with_offset(model, survey):
             survey.keep_offset()
-        survey.polarity = survey.polarity or model.polarities.get(survey.whole.fingerprint)
-    if unsettled := [survey for survey in surveys if survey.polarity is None]:
-        _settle_polarity(model, unsettled, refuse)
-
-
-def _settle_polarity(model: FaciesModel, surveys: list[Survey], refuse: bool) -> None:
-    twin = replace(model, segmenter=copy.deepcopy(model.segmenter))
-    predictor = Predictor(twin, ANY_MACHINE, torch.device("cpu"), flip_averaging=False)
-    entropies = {survey: _entropies(predictor, survey) + 1e-9 for survey in surveys}
-    pooled, doubtful = np.sum([*entropies.values()], axis=0), {}
-    for survey, own in entropies.items():
-        # A section that is not clear by itself goes with the others.
-        stored, turned = own if own.min() < REVERSED_BELOW * own.max() else pooled
-        if (ratio := turned / stored) >= DOUBTFUL_BELOW or _recognise(model, survey):
-            continue
-        if ratio < REVERSED_BELOW:
-            survey.polarity = "reversed"
-        else:
-            doubtful[survey.name] = ratio
-    if doubtful:
-        message = f"{listed([*doubtful], 3)}: the polarity may be the reverse of the run's."
-        if refuse and min(doubtful.values()) < REFUSED_BELOW:
-            raise InputError(f"{message} {SETTLE}")
-        log.warning("%s %s", message, SETTLE)
-    if names := [survey.name for survey in surveys if survey.polarity == "reversed"]:
+    recall_polarities(surveys, model.polarities)
+    groups = polarity_groups([survey for survey in surveys if survey.polarity is None])
+    signs = [*map(sign_of_settled, groups)]
+    if unsettled := [group for group, sign in zip(groups, signs, strict=True) if not sign]:
+        found = iter(_signs_by_entropy(model, unsettled, refuse))
+        signs = [sign or next(found) for sign in signs]
+    if names := [line.name for pair in zip(groups, signs, strict=True) for line in turn(*pair)]:
         log.warning(
             "%s: the polarity is the reverse of the run's, and is turned round. To keep it, give "
             "--data.polarity normal.",
             listed(names, 3),
         )
+
+
+def _signs_by_entropy(model: FaciesModel, groups: list[Group], refuse: bool) -> list[int]:
+    """-1 for each group whose polarity is the reverse of the run's, and else 1."""
+    twin = replace(model, segmenter=copy.deepcopy(model.segmenter))
+    predictor = Predictor(twin, ANY_MACHINE, torch.device("cpu"), flip_averaging=False)
+    entropies = np.full((len(groups), 2), 1e-9)
+    for own, group in zip(entropies, groups, strict=True):
+        for survey, sign in islice(group.items(), PROBED_LINES):
+            own += _entropies(predictor, survey)[::sign]
+    signs, doubtful = [], dict[str, float]()
+    for own, group in zip(entropies, groups, strict=True):
+        # A section that is not clear by itself goes with the others.
+        stored, turned = own if own.min() < REVERSED_BELOW * own.max() else entropies.sum(axis=0)
+        ratio = turned / stored
+        if known := ratio < DOUBTFUL_BELOW and _recognised_sign(model, group):
+            signs.append(known)
+            continue
+        signs.append(-1 if ratio < REVERSED_BELOW else 1)
+        if REVERSED_BELOW <= ratio < DOUBTFUL_BELOW:
+            doubtful |= {survey.name: ratio for survey in group}
+    if doubtful:
+        message = f"{listed([*doubtful], 3)}: the polarity may be the reverse of the run's."
+        if refuse and min(doubtful.values()) < REFUSED_BELOW:
+            raise InputError(f"{message} {SETTLE}")
+        log.warning("%s %s", message, SETTLE)
+    return signs
 
 
 def _entropies(predictor: Predictor, survey: Survey) -> np.ndarray:
@@ -96,16 +112,16 @@ def _entropies(predictor: Predictor, survey: Survey) -> np.ndarray:
     return total
 
 
-def _recognise(model: FaciesModel, survey: Survey) -> bool:
-    """Set the polarity with which the run has trained on traces of this survey, if it has."""
-    whole = survey.whole
-    for position in range(whole.geometry.shape[0]):
-        for polarity in get_args(Polarity):
-            whole.polarity = polarity
-            if trace_hashes_of(whole, Line("inline", position)) & model.trace_hashes:
-                survey.polarity = polarity
-                return True
-    return False
+def _recognised_sign(model: FaciesModel, group: Group) -> int:
+    """The sign with which the run has trained on traces of the group, or 0 if it has not."""
+    for survey, own in group.items():
+        whole = survey.whole
+        for position in range(whole.geometry.shape[0]):
+            for sign in 1, -1:
+                whole.polarity = "normal" if sign == own else "reversed"
+                if trace_hashes_of(whole, Line("inline", position)) & model.trace_hashes:
+                    return sign
+    return 0
 
 
 def _was_trained_with_offset(model: FaciesModel, survey: Survey) -> bool:

@@ -38,8 +38,8 @@ class ReadOptions:
             and afterwards the run's.
         record: First and last time or depth to pad 2D lines to. Default: what the folder's lines
             span, and afterwards the run's too.
-        polarity: reversed multiplies the amplitudes by -1. Default: normal in training, and
-            afterwards the one that the run recognises.
+        polarity: reversed multiplies the amplitudes by -1. Default: in training normal, or that
+            of most 2D lines, and afterwards the one that the run recognises.
         encoding: The code page of text files that are not UTF-8, such as gbk or cp1251.
         axes: Axis order of 3D arrays. Default: inline,crossline,sample, or as in training.
             A 2D array is always (sample, trace).

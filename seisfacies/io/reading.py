@@ -1,5 +1,6 @@
 """Open a survey and its labels, whatever their formats."""
 
+import logging
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,6 +15,7 @@ from seisfacies.io.arrays import ArrayCube, NpyCube, TiffCube, open_npz
 from seisfacies.io.attributes.opening import attach_attributes
 from seisfacies.io.cube import Cube, CubeSurvey
 from seisfacies.io.horizons.reading import read_picks
+from seisfacies.io.horizons.spellings import join_spellings
 from seisfacies.io.images import ImageCube
 from seisfacies.io.labels.base import Interpretation
 from seisfacies.io.labels.files import (
@@ -33,7 +35,7 @@ from seisfacies.io.labels.pairing import own_labels, pair_with_labels
 from seisfacies.io.lines.cube import on_axis_of, on_one_axis
 from seisfacies.io.lines.misties import misties_of_picks
 from seisfacies.io.lines.numbers import LineNumbers
-from seisfacies.io.lines.survey import LineSurvey, open_lines
+from seisfacies.io.lines.survey import LineSurvey, open_lines, refuse_velocities
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.segy.cube import SegyCube
 from seisfacies.io.sources import LabelSources
@@ -43,6 +45,8 @@ from seisfacies.io.wells.tables.markers import files_of_wells
 
 LABEL_CUBE = re.compile(r"label|facies|class", re.IGNORECASE)
 MASK = re.compile(r"(?:line|il|xl)[ _-]?-?\d+$", re.IGNORECASE)
+
+log = logging.getLogger(__name__)
 
 
 def open_seismic(source: Path | np.ndarray, options: ReadOptions) -> list[Survey]:
@@ -75,6 +79,7 @@ def open_interpretations(
     surveys = _open_surveys(source, options)
     tables, of_wells = files_of_wells(labels, options)
     pairs = _paired(surveys, labels, options, of_wells)
+    join_spellings([sources for _, sources in pairs])
     if with_wells:
         add_wells(pairs, tables, options)
     elif all(sources.is_empty for _, sources in pairs):
@@ -101,7 +106,9 @@ def account_of(labelled: Labelled, most: int | None = None) -> list[str]:
     lines = [line for _, labels in labelled for line in labels.account]
     if most is None or len(lines) <= most:
         return lines
-    lines.sort(key=lambda line: not re.search(r"left out|edited|absent|mistie", line))
+    lines.sort(
+        key=lambda line: not re.search(r"left out|edited|absent|mistie|one horizon|apart", line)
+    )
     return [*lines[:most], f"The report has {counted(len(lines) - most, 'more line')}."]
 
 
@@ -140,6 +147,7 @@ def _paired(
 
 def _open_surveys(source: Path | np.ndarray, options: ReadOptions) -> list[CubeSurvey]:
     surveys = _open_cubes(source, options)
+    refuse_velocities(surveys)
     attach_attributes(surveys, options, _open_cubes)
     return surveys
 
@@ -154,18 +162,31 @@ def _open_cubes(source: Path | np.ndarray, options: ReadOptions) -> list[CubeSur
 
 
 def _sections_in(folder: Path) -> list[Path]:
-    """Its TIFFs, or else its SEG-Y lines, or else its images."""
+    """Its files of the commonest kind. Pictures beside SEG-Y lines are maps or screenshots."""
     files = files_in(folder)
-    for kind in TIFFS, SEGYS, IMAGES:
-        paths = [path for path in files if path.suffix.lower() in kind]
-        if paths := [path for path in paths if kind is TIFFS or not OF_A_SECTION.search(path.stem)]:
-            if len({path.stem.casefold() for path in paths}) < len(paths):
-                raise InputError(f"{folder}: two sections have the same name. Rename one.")
-            return paths
-    raise InputError(
-        f"{folder}: holds no SEG-Y lines and no TIFF, PNG or JPEG sections. For an array, name the "
-        "file itself."
+    tiffs = [path for path in files if path.suffix.lower() in TIFFS]
+    segys, images = (
+        [
+            path
+            for path in files
+            if path.suffix.lower() in kind and not OF_A_SECTION.search(path.stem)
+        ]
+        for kind in (SEGYS, IMAGES)
     )
+    previews = {path.stem for path in tiffs}
+    images = [path for path in images if path.stem not in previews]
+    if not (paths := max(tiffs, segys or images, key=len)):
+        raise InputError(
+            f"{folder}: holds no SEG-Y lines and no TIFF, PNG or JPEG sections. For an array, name "
+            "the file itself."
+        )
+    if len({path.stem.casefold() for path in paths}) < len(paths):
+        raise InputError(f"{folder}: two sections have the same name. Rename one.")
+    if others := sorted({*tiffs, *segys} - {*paths}):
+        log.warning(
+            "%s: left out, as most files are of another kind: %s.", folder, names_of(others)
+        )
+    return paths
 
 
 def _open_data(path: Path, options: ReadOptions) -> Cube:

@@ -24,6 +24,14 @@ class Horizon:
     absent: np.ndarray
     predicted: np.ndarray
 
+    def over(self, other: "Horizon") -> "Horizon":
+        """With the picks of `other` where it has none, or has only a run's output."""
+        is_own, is_theirs = (np.isfinite(h.positions) | h.absent for h in (self, other))
+        is_own &= ~(self.predicted & is_theirs & ~other.predicted)
+        keys = "positions", "absent", "predicted"
+        maps = (np.where(is_own, getattr(self, key), getattr(other, key)) for key in keys)
+        return Horizon(self.name, *maps)
+
 
 @dataclass(frozen=True)
 class Points:
@@ -47,6 +55,7 @@ class LabelSources:
         account: A line for each file: what was used, and what was left out and why.
         wells: The field's wells. Their tops are among the `horizons`, or their beds the `points`.
         well_order: The horizons that the wells have, from the top down.
+        line_names: What the picks call each 2D line, by the name of its file.
     """
 
     origin: Path | str
@@ -57,6 +66,7 @@ class LabelSources:
     account: list[str] = field(default_factory=list)
     wells: list[PlacedWell] = field(default_factory=list)
     well_order: list[str] = field(default_factory=list)
+    line_names: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_empty(self) -> bool:

@@ -108,6 +108,11 @@ class Survey(ABC):
     def read_stored(self, inlines: slice = ALL, crosslines: slice = ALL) -> np.ndarray:
         """A new float32 block of the file's values, NaN where they are missing or dead."""
 
+    @cached_property
+    def project_name(self) -> str:
+        """What results call it. A 2D line is given the name that it has in the user's picks."""
+        return self.name
+
     @property
     def whole(self) -> "Survey":
         """The survey on all the lines of its file."""

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from common.reports.page import Report
 from common.wording import counted
 from seisfacies.io.horizons.writing import HorizonMap
-from seisfacies.io.lines.crossings import line_xy
+from seisfacies.io.lines.crossings import trace_xy
 from seisfacies.io.survey import Survey
 from seisfacies.io.wells.well import PlacedWell
 
@@ -42,7 +42,7 @@ def show_base_map(axes: Axes, lines: Sequence[Survey], picked: Collection[Survey
     _start_map(axes)
     for line in lines:
         style = {"color": "k", "lw": 1.8} if line in picked else {"color": "0.55", "lw": 0.9}
-        axes.plot(*_thinned(line_xy(line)).T, **style)  # type: ignore[arg-type]
+        axes.plot(*_thinned(trace_xy(line.geometry)).T, **style)  # type: ignore[arg-type]
     _name_lines(axes, lines)
     axes.set_title("Base map, with picked lines in black" if picked else "Base map")
 
@@ -84,7 +84,8 @@ def add_lines(
     report.heading("Where to interpret next")
     report.table(
         {
-            "line": line.name,
+            "line": line.project_name,
+            "file": line.name,
             "picked": "yes" if is_picked(horizons[line]) else "no",
             "mean confidence": confidence[line],
         }
@@ -102,10 +103,11 @@ def _horizon_map(
     figure = Figure(MAP_SIZE, layout="constrained")
     _start_map(axes := figure.add_subplot())
     for line in lines:
-        axes.plot(*_thinned(line_xy(line)).T, color="0.8", lw=0.7, zorder=1)
+        axes.plot(*_thinned(trace_xy(line.geometry)).T, color="0.8", lw=0.7, zorder=1)
     geometry = lines[0].geometry
     points = [
-        _thinned(np.column_stack([line_xy(line), h.positions[0]])) for line, h in along.items()
+        _thinned(np.column_stack([trace_xy(line.geometry), h.positions[0]]))
+        for line, h in along.items()
     ]
     steps = np.concatenate([np.stack([each[:-1], each[1:]], axis=1) for each in points])
     steps = steps[np.isfinite(steps).all(axis=(1, 2))]
@@ -121,28 +123,28 @@ def _horizon_map(
 def _start_map(axes: Axes) -> None:
     axes.set(xlabel="X", ylabel="Y")
     axes.set_aspect("equal", adjustable="datalim")
-    axes.margins(0.2)
+    axes.margins(0.08)
     axes.locator_params(nbins=5)
     axes.ticklabel_format(style="plain", useOffset=False)
 
 
 def _name_lines(axes: Axes, lines: Sequence[Survey]) -> None:
-    """Each name lies in line with its traces, before the first."""
+    """Each name lies along its line, from the first trace, so that it stays on the map."""
     for line in lines if len(lines) <= MAX_NAMED_LINES else []:
-        xy = line_xy(line)
+        xy = trace_xy(line.geometry)
         if len(xy := xy[np.isfinite(xy[:, 0])]) > 1:
-            east, north = xy[len(xy) // 4 + 1] - xy[0]
+            east, north = xy[len(xy) // 8 + 1] - xy[0]
             angle = np.degrees(np.arctan2(north, east))
             is_leftward = abs(angle) > 90
             axes.text(
                 xy[0, 0],
                 xy[0, 1],
-                f" {line.name} ",
+                f" {line.project_name} ",
                 size=8,
                 rotation=angle + 180 * is_leftward,
                 rotation_mode="anchor",
-                ha="left" if is_leftward else "right",
-                va="center",
+                ha="right" if is_leftward else "left",
+                va="bottom",
                 parse_math=False,
             )
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from common.reports.arrays import packed
-from seisfacies.io.lines.crossings import line_xy
+from seisfacies.io.lines.crossings import trace_xy
 from seisfacies.io.lines.survey import LineSurvey
 from seisfacies.viewer.overlays import Overlays
 
@@ -17,7 +17,7 @@ def mapped_lines(overlays: Sequence[Overlays], horizon: str) -> list[dict[str, A
     """Some points along each line, with the horizon's picks in the stretch that each begins."""
     mapped = []
     for each in overlays:
-        xy, picks = line_xy(each.survey), each.horizon_map(horizon).ravel()
+        xy, picks = trace_xy(each.survey.geometry), each.horizon_map(horizon).ravel()
         traces = np.flatnonzero(np.isfinite(xy[:, 0]))
         starts = np.union1d(traces[:: len(traces) // MAX_POINTS + 1], traces[-1:])
         picks = np.fmax.reduceat(np.where(np.isinf(picks), np.nan, picks), starts)

@@ -153,6 +153,8 @@ def _find_z(columns: list[Column], others: list[Column], wanted: str) -> Column:
         )
     best = [column for column in usable if domain(column) == wanted]
     best = best or [column for column in usable if not domain(column)] or usable[:1]
+    if not best and not others and "line" in map(role, columns):
+        raise NotPicks(f"{_titles(columns)} say where lines are, and hold no time or depth.")
     if len(best) != 1:
         raise InputError(
             f"cannot tell the picks among {_titles(columns)}. Title just one Z, TWT or Depth."

@@ -24,7 +24,7 @@ from seisfacies.io.horizons.columns import (
     with_last_name_joined,
 )
 from seisfacies.io.horizons.grids import Grid, read_grid
-from seisfacies.io.horizons.line_columns import untitled_line_roles
+from seisfacies.io.horizons.on_lines.columns import untitled_line_roles
 
 # Any other ending is part of the horizon's name, as in H4.1.
 EXTENSION = re.compile(

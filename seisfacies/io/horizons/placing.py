@@ -27,12 +27,14 @@ class Placer:
 
     Attributes:
         notes: What else the account should say of the last picks that it placed.
+        line_names: What the picks so far call each 2D line, by the name of its file.
     """
 
     def __init__(self, geometry: Geometry, null: float | None) -> None:
         self.geometry = geometry
         self._null = null
         self.notes: list[str] = []
+        self.line_names: dict[str, str] = {}
 
     def settled(self, picks: Picks) -> Picks:
         """`picks`, with any roles that only the survey can tell."""

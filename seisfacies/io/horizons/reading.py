@@ -16,7 +16,7 @@ from common.io.tables import naming
 from common.wording import counted, listed
 from seisfacies.io.horizons.columns import NotPicks
 from seisfacies.io.horizons.files import Picks, read_file
-from seisfacies.io.horizons.lines import LinePlacer
+from seisfacies.io.horizons.on_lines.placing import LinePlacer
 from seisfacies.io.horizons.placing import Placer
 from seisfacies.io.lines.numbers import LineNumbers
 from seisfacies.io.options import ReadOptions
@@ -90,7 +90,7 @@ class _Reader:
 
     def __init__(self, placer: Placer, encoding: str | None, origin: Path) -> None:
         self.placer, self.geometry, self.encoding = placer, placer.geometry, encoding
-        self.sources = LabelSources(origin)
+        self.sources = LabelSources(origin, line_names=placer.line_names)
         self.horizons: dict[str, list[Placed]] = defaultdict(list)
         self._titled: dict[str, Picks] = {}
 

@@ -124,7 +124,7 @@ def _by_name(
 def _line_points(
     values: np.ndarray, line: Survey
 ) -> Iterator[tuple[Index, list[bytes | np.ndarray]]]:
-    name = '"{}"'.format(tidy(line.name).replace('"', "'")).encode("utf-8", "replace")
+    name = '"{}"'.format(tidy(line.project_name).replace('"', "'")).encode("utf-8", "replace")
     for at, (*_, x, y) in _points(values, line.geometry):
         yield at, [name, _text(cdps_of(line)[at[1]], 7, 0), x, y]
 

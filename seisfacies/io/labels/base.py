@@ -40,6 +40,7 @@ class Interpretation:
         is_prediction: Whether a label cube is a run's own output.
         wells: The field's wells, with those that miss this survey.
         well_order: The horizons that the wells have, from the top down.
+        line_names: What the picks call each 2D line, by the name of its file.
     """
 
     origin: object
@@ -51,6 +52,7 @@ class Interpretation:
     is_prediction: bool = False
     wells: Sequence[PlacedWell] = ()
     well_order: Sequence[str] = ()
+    line_names: dict[str, str] = field(default_factory=dict)
 
     @property
     def labels(self) -> list[Label]:

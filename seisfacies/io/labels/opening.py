@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from seisfacies.graph.ordering import Surface
 from seisfacies.graph.successions import Successions
 from seisfacies.graph.units import PaintedTraces
 from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.horizons.spellings import spelling_key
 from seisfacies.io.labels.base import Interpretation, Labels
 from seisfacies.io.labels.lenses import find_lenses
 from seisfacies.io.labels.painted.base import MAX_CLASSES, Codes, Painted
@@ -53,6 +54,7 @@ def open_labels(
         *(sources.origin, survey, painted, horizons, order, sources.account, is_prediction),
         wells=sources.wells,
         well_order=sources.well_order,
+        line_names=sources.line_names,
     )
 
 
@@ -107,7 +109,7 @@ def fits_into(interpretations: Sequence[Interpretation], legend: Legend) -> bool
     return all(
         legend.including(each.labels) == legend
         and list(each.order) == [name for name in order if name in each.order]
-        and set(map(file_name, each.horizons)) <= _horizon_names(legend).keys()
+        and None not in _names_in(legend, each.horizons).values()
         for each in interpretations
     )
 
@@ -231,9 +233,9 @@ def _renamed(interpretation: Interpretation, legend: Legend) -> Interpretation:
     Other names may be other picks of the same horizons, if there are as many and each shared
     name is in its place.
     """
-    known, horizons = _horizon_names(legend), interpretation.horizons
-    exact = {*known.values(), *legend.tops.values(), *legend.bases.values()}
-    names = {name: name if name in exact else known.get(file_name(name)) for name in horizons}
+    horizons = interpretation.horizons
+    exact = {*legend.tops.values(), *legend.bases.values()} & horizons.keys()
+    names = _names_in(legend, horizons) | {name: name for name in exact}
     if None in names.values():
         evidence = _evidence([replace(interpretation, painted=[])], NO_GRAPH)
         given = [*derive_legend(evidence, NO_GRAPH).horizons.values()]
@@ -249,7 +251,8 @@ def _renamed(interpretation: Interpretation, legend: Legend) -> Interpretation:
     return replace(interpretation, horizons={str(names[n]): h for n, h in horizons.items()})
 
 
-def _horizon_names(legend: Legend) -> dict[str, str]:
-    """Each horizon of a legend, by the name that its file has."""
-    names = [*legend.horizons.values(), *(n for pair in legend.lenses.values() for n in pair)]
-    return {file_name(name): name for name in names}
+def _names_in(legend: Legend, names: Collection[str]) -> dict[str, str | None]:
+    """The legend's name for each horizon, which may be spelt otherwise, as its file is."""
+    own = [*legend.horizons.values(), *(name for pair in legend.lenses.values() for name in pair)]
+    free = {spelling_key(file_name(name)): name for name in own if name not in names}
+    return {n: n if n in own else free.pop(spelling_key(file_name(n)), None) for n in names}

@@ -14,6 +14,7 @@ from seisfacies.io.labels.files import (
     IMAGES,
     OF_A_SECTION,
     SEGYS,
+    TIFFS,
     files_in,
     left_out,
     names_of,
@@ -60,11 +61,12 @@ def pair_with_labels(
         account.append(f"{names_of(masks)}: {counted(len(masks), 'mask')}.")
     if origin.is_dir():
         others = {path for path in origin.iterdir() if path.resolve() not in used}
-        account += left_out(others - {*owned, *texts}, lambda _: "it is named after no section.")
+        account += left_out(others - {*owned, *texts}, _why_unused)
     bare = [survey.name for survey, each in zip(surveys, sources, strict=True) if each.is_empty]
     if len(bare) == len(surveys) and not of_wells:
         lack = " ".join(["picks. Give --data.labels the horizons.", *account[: bool(labels)]])
-        lack = lack if are_lines else f"masks. Add one such as {bare[0]}_mask.png."
+        masks_lacking = f"masks. Add one such as {bare[0]}_mask.png."
+        lack = lack if are_lines else " ".join([masks_lacking, *account[: bool(labels)]])
         raise InputError(f"{origin}: holds no {lack}")
     if bare and not are_lines:
         log.warning("%s: left out, as they have no mask: %s.", origin, listed(bare))
@@ -85,6 +87,11 @@ def own_labels(files: Sequence[Path], is_beside: bool) -> dict[str, Path]:
         if kind in ranks and path.suffix.lower() in IMAGES + SEGYS:
             found.append((ranks.index(kind), path.suffix.lower() != ".png", name.casefold(), path))
     return {name: path for *_, name, path in sorted(found, reverse=True)}
+
+
+def _why_unused(path: Path) -> str:
+    is_picture = path.suffix.lower() in (*TIFFS, ".bmp", ".gif", ".webp")
+    return "a mask is a PNG or a JPEG." if is_picture else "it is named after no section."
 
 
 def _may_hold_picks(path: Path, labels: Path) -> bool:
@@ -108,7 +115,7 @@ def _picks_by_line(
     found[0].account = whole.account
     for line, each in zip(lines, found, strict=True):
         cut = slice(start, start := start + line.cube.geometry.present.size)
-        each.origin = f"{origin}, {line.name}"
+        each.origin, each.line_names = f"{origin}, {line.name}", whole.line_names
         for h in whole.horizons:
             horizon = Horizon(h.name, h.positions[:, cut], h.absent[:, cut], h.predicted[:, cut])
             if np.isfinite(horizon.positions).any() or horizon.absent.any():
@@ -124,10 +131,7 @@ def _add(sources: LabelSources, own: LabelSources) -> None:
     """Add a line's own labels to its share of the survey's. Its own picks win."""
     horizons = {horizon.name: horizon for horizon in sources.horizons}
     for new in own.horizons:
-        old, is_new = horizons.get(new.name, new), np.isfinite(new.positions) | new.absent
-        keys = "positions", "absent", "predicted"
-        maps = (np.where(is_new, getattr(new, key), getattr(old, key)) for key in keys)
-        horizons[new.name] = Horizon(new.name, *maps)
+        horizons[new.name] = new.over(horizons.get(new.name, new))
     sources.origin, sources.horizons = own.origin, [*horizons.values()]
     sources.masks, sources.cubes = own.masks, own.cubes
     sources.points += own.points

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from seisfacies.io.survey import ALL, Survey
+from seisfacies.io.survey import ALL, Geometry, Survey
 
 # In trace spacings. Where two lines cross, a trace of each lies within 0.71 of the other.
 REACH = 0.75
@@ -37,16 +37,19 @@ class Crossing(NamedTuple):
 
     @property
     def xy(self) -> np.ndarray:
-        return line_xy(self.line)[self.trace]
+        return trace_xy(self.line.geometry)[self.trace]
 
-    def seismic_tie(self) -> SeismicTie | None:
-        """The peak of the two traces' cross-correlation. None if they share too little data."""
+    def seismic_tie(self, turned: bool = False) -> SeismicTie | None:
+        """The peak of the two traces' cross-correlation. None if they share too little data.
+
+        `turned` reverses the polarity of one of them.
+        """
         own, other = _balanced(self.line, self.trace), _balanced(self.other, self.other_trace)
         is_shared = (own != 0) & (other != 0)
         if is_shared.sum() < MIN_SHARED_SAMPLES:
             return None
         own, other = own * is_shared, other * is_shared
-        fits = np.correlate(np.pad(other, MAX_SHIFT + 1), own)
+        fits = np.correlate(np.pad(other, MAX_SHIFT + 1), -own if turned else own)
         fits /= np.linalg.norm(own) * np.linalg.norm(other)
         best = 1 + int(fits[1:-1].argmax())
         before, peak, after = fits[best - 1 : best + 2]
@@ -54,10 +57,10 @@ class Crossing(NamedTuple):
         return SeismicTie(best - MAX_SHIFT - 1 + float(np.clip(fraction, -0.5, 0.5)), float(peak))
 
 
-def line_xy(line: Survey) -> np.ndarray:
+def trace_xy(geometry: Geometry) -> np.ndarray:
     """(trace, 2) coordinates, NaN where they are unknown."""
-    xy = line.geometry.xy
-    return np.full((line.geometry.present.size, 2), np.nan) if xy is None else xy.reshape(-1, 2)
+    xy = geometry.xy
+    return np.full((geometry.present.size, 2), np.nan) if xy is None else xy.reshape(-1, 2)
 
 
 def trace_spacing(xy: np.ndarray) -> float:
@@ -80,7 +83,7 @@ def find_crossings(lines: Sequence[Survey]) -> list[Crossing]:
     """Each place where two lines meet. Lines that run together meet once, where nearest."""
     from scipy.spatial import KDTree  # Slow to import, and a cube does not need it.
 
-    places = [line_xy(line) for line in lines]
+    places = [trace_xy(line.geometry) for line in lines]
     reaches = REACH * np.array([*map(trace_spacing, places)])
     owners = np.repeat(np.arange(len(lines)), [*map(len, places)])
     traces, xy = np.concatenate([np.arange(len(each)) for each in places]), np.concatenate(places)

@@ -60,10 +60,8 @@ class LineCube(Cube):
         window, own = self.geometry.samples[samples], self.source.geometry.samples
         positions = (own - window[0]) / self.geometry.interval
         # A finer record may begin and end between two samples of the axis.
-        above, below = (
-            self._is_recorded[: samples.start].any(),
-            self._is_recorded[samples.stop :].any(),
-        )
+        above = self._is_recorded[: samples.start].any()
+        below = self._is_recorded[samples.stop :].any()
         first, last = -ROUNDING if above else -1, len(window) - 1 + (ROUNDING if below else 1)
         inside = np.flatnonzero((positions > first) & (positions < last))
         recorded = np.flatnonzero(self._is_recorded[samples])

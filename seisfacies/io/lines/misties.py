@@ -13,7 +13,7 @@ from seisfacies.io.labels.base import Interpretation
 from seisfacies.io.labels.picks import MAX_MISTIE
 from seisfacies.io.lines.crossings import MIN_CORRELATION, Crossing
 from seisfacies.io.lines.numbers import cdps_of
-from seisfacies.io.lines.survey import LineSurvey
+from seisfacies.io.lines.survey import LineSurvey, each_crossing
 from seisfacies.io.sources import Horizon
 from seisfacies.io.survey import Survey
 
@@ -46,17 +46,18 @@ def with_crossing_picks(ties: Ties, line: Survey) -> SurveyPicks | None:
 def mistie_rows(horizons: Mapping[Survey, Mapping[str, HorizonMap]]) -> list[dict[str, Any]]:
     """A row for each horizon at each crossing. A difference is the other line's less the line's."""
     rows, cdps = [], cache(cdps_of)
-    for crossing in _each_once([*horizons]):
+    for crossing in each_crossing([*horizons]):
         line, trace, other, other_trace = crossing
         tie, (x, y) = crossing.seismic_tie(), crossing.xy.round(4).tolist()
-        place = {"line": line.name, "cdp": int(cdps(line)[trace]), "other_line": other.name}
-        place |= {"other_cdp": int(cdps(other)[other_trace]), "x": x, "y": y}
+        place = {"line": line.project_name, "cdp": int(cdps(line)[trace])}
+        place |= {"other_line": other.project_name, "other_cdp": int(cdps(other)[other_trace])}
         seismic = {
             "seismic_shift": round(tie.shift * line.geometry.interval, 1) if tie else None,
             "correlation": round(tie.correlation, 2) if tie else None,
         }
         found = [*_horizons_at(crossing, horizons[line], horizons[other])]
-        rows += [place | each | seismic for each in found or [dict.fromkeys(HORIZON_COLUMNS)]]
+        found = found or [dict.fromkeys(HORIZON_COLUMNS)]
+        rows += [place | {"x": x, "y": y} | each | seismic for each in found]
     return rows
 
 
@@ -65,7 +66,7 @@ def misties_of_picks(opened: Sequence[Interpretation]) -> list[str]:
     picks: dict[Survey, dict[str, Horizon]]
     picks = {each.survey: each.windowed for each in opened if isinstance(each.survey, LineSurvey)}
     found: dict[str, list[tuple[float, str]]] = {}
-    for line, trace, other, other_trace in _each_once([*picks]):
+    for line, trace, other, other_trace in each_crossing([*picks]):
         for name in picks[line].keys() & picks[other].keys():
             ends = (picks[line][name], trace), (picks[other][name], other_trace)
             here, there = (_at(np.where(h.predicted, np.nan, h.positions)[0], at) for h, at in ends)
@@ -107,13 +108,6 @@ def _horizons_at(
             picked = ("neither", "line", "other line", "both")[here + 2 * there]
             cells = name, *np.round([*z, z[1] - z[0]], 1).tolist(), picked
             yield dict(zip(HORIZON_COLUMNS, cells, strict=True))
-
-
-def _each_once(lines: Sequence[Survey]) -> Iterator[Crossing]:
-    places = {line: place for place, line in enumerate(lines)}
-    for line in lines:
-        crossings = line.crossings if isinstance(line, LineSurvey) else []
-        yield from (each for each in crossings if places.get(each.other, -1) > places[line])
 
 
 def _around(trace: int) -> slice:

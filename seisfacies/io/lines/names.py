@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 # Words that say how a line was processed or saved, and not which line it is.
@@ -11,6 +12,8 @@ FILLER = re.compile(
     r"|(?<![^\W\d_])(?:line|ln|l(?=\d)|profile|seismic|mig\w*?|stack|stk|final|full|ps[td]m|se?gy)"
     r"(?![^\W\d_])"
 )
+
+NUMBER = re.compile(r"\d+(?:[^\W\d_](?![^\W_]))?")  # With any letter, as in 11A.
 
 Parts = tuple[str, ...]
 
@@ -47,10 +50,51 @@ def line_in(name: str, files: Sequence[Sequence[str]]) -> tuple[int, str] | None
     return None
 
 
+def project_names(files: Sequence[Sequence[str]], known: Mapping[str, str]) -> list[str]:
+    """What the user's project calls each file's line, given the `known` names of some.
+
+    A line without picks is named as the picked ones are whose files differ from its own by one
+    number. If they do not agree, or there are none, it keeps its file's name.
+
+    Example:
+        >>> project_names([["st85_007"], ["st85_011A"], ["tie"]], {"st85_007": "ST85-7"})
+        ['ST85-7', 'ST85-11A', 'tie']
+    """
+    is_stated = [known[file[0]] in file[1:] for file in files if file[0] in known]
+    names = []
+    for own, *stated in files:
+        alike = {name for pair in known.items() for name in _named_alike(own, *pair)}
+        guesses = stated if stated and is_stated and all(is_stated) else [*alike]
+        names.append(known.get(own) or (guesses[0] if len(guesses) == 1 else own))
+    counts = Counter(names)
+    return [
+        name if counts[name] == 1 or file[0] in known else file[0]
+        for name, file in zip(names, files, strict=True)
+    ]
+
+
 def stated_names(text: Sequence[str]) -> list[str]:
     """The line's name, where a SEG-Y text header gives one."""
     pattern = r"(?<![\w-])(?<!cross )(?<!in )line(?: ?(?:name|id|no|number))?[ .]*[:=] *(\S*\d\S*)"
     return re.findall(pattern, " ".join(text), re.IGNORECASE)[:1]
+
+
+def _named_alike(file: str, picked: str, name: str) -> list[str]:
+    """The `name` of the `picked` file, with the one number in which `file` differs from it."""
+    if NUMBER.split(file.casefold()) != NUMBER.split(picked.casefold()):
+        return []
+    pairs = zip(NUMBER.findall(picked), NUMBER.findall(file), strict=True)
+    if len(changes := [(old, new) for old, new in pairs if old != new]) != 1:
+        return []
+    old, new = changes[0]
+    places = [found for found in NUMBER.finditer(name) if _parts(found[0]) == _parts(old)]
+    if len(places) != 1:
+        return []
+    spelt, digits = places[0][0], str(int(re.sub(r"\D", "", new)))
+    if spelt.casefold() != old.casefold():  # The project pads its numbers otherwise.
+        width = sum(map(str.isdigit, spelt)) if spelt[0] == "0" else 0
+        new = digits.zfill(width) + re.sub(r"\d", "", new)
+    return [name[: places[0].start()] + new + name[places[0].end() :]]
 
 
 def _fit(name: str, file: str) -> float:

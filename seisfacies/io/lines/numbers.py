@@ -7,6 +7,7 @@ import numpy as np
 from segyio import TraceField
 
 from seisfacies.io.cube import CubeSurvey
+from seisfacies.io.lines.crossings import trace_xy
 from seisfacies.io.lines.cube import segy_of
 from seisfacies.io.lines.names import stated_names
 from seisfacies.io.segy.fields import field, scaled
@@ -68,8 +69,7 @@ class LineNumbers:
     @property
     def xy(self) -> np.ndarray:
         """(trace, 2), NaN where unknown."""
-        xy = self.geometry.xy
-        return np.full((len(self.cdps), 2), np.nan) if xy is None else xy.reshape(-1, 2)
+        return trace_xy(self.geometry)
 
     @property
     def grid_numbers(self) -> np.ndarray:

@@ -1,16 +1,21 @@
 """A folder of SEG-Y lines, as one survey for each line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
+
+import numpy as np
 
 from common.errors import InputError
 from seisfacies.io.cube import Cube, CubeSurvey
 from seisfacies.io.lines.crossings import Crossing, find_crossings
-from seisfacies.io.lines.cube import on_one_axis
+from seisfacies.io.lines.cube import on_one_axis, segy_of
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.segy.cube import SegyCube
-from seisfacies.io.survey import Survey
+from seisfacies.io.survey import ALL, Survey
+
+# How often a trace crosses its median: seldom in velocities, and at least this often in seismic.
+MAX_SLOW_SWINGS, MIN_SEISMIC_SWINGS = 3, 15
 
 
 class LineSurvey(CubeSurvey):
@@ -41,6 +46,20 @@ def lines_with(survey: Survey) -> Sequence[Survey]:
     return survey.lines if isinstance(survey, LineSurvey) else [survey]
 
 
+def with_other_lines(surveys: Sequence[Survey]) -> list[Survey]:
+    """`surveys`, and the rest of any 2D survey that they are lines of."""
+    folders = {lines_with(survey)[0]: lines_with(survey) for survey in surveys}
+    return [line for lines in folders.values() for line in lines]
+
+
+def each_crossing(lines: Sequence[Survey]) -> Iterator[Crossing]:
+    """The crossings of some lines with each other, once each."""
+    places = {line: place for place, line in enumerate(lines)}
+    for line in lines:
+        crossings = line.crossings if isinstance(line, LineSurvey) else []
+        yield from (each for each in crossings if places.get(each.other, -1) > places[line])
+
+
 def open_lines(paths: Sequence[Path], options: ReadOptions) -> list[LineSurvey]:
     cubes = [SegyCube(path, options) for path in paths]
     for cube in cubes:
@@ -63,3 +82,20 @@ def open_lines(paths: Sequence[Path], options: ReadOptions) -> list[LineSurvey]:
     for path, each in zip(paths, on_one_axis(cubes, options), strict=True):
         lines.append(LineSurvey(path.stem, each, options, lines))
     return lines
+
+
+def refuse_velocities(surveys: Sequence[Survey]) -> None:
+    """A line's velocities are often kept beside it, and would pass for one more line."""
+    cubes, swings = [segy_of(s.cube) or s.cube for s in surveys if isinstance(s, LineSurvey)], []
+    for cube in cubes:
+        traces = cube.values(ALL, slice(None, None, -(-cube.geometry.shape[1] // 16)), ALL)[0]
+        traces = traces[np.ptp(traces, axis=1) > 0]
+        is_high = traces > np.median(traces, axis=1, keepdims=True)
+        swings.append(np.diff(is_high).sum(axis=1).max() if len(traces) else np.inf)
+    if min(swings, default=np.inf) <= MAX_SLOW_SWINGS and any(
+        MIN_SEISMIC_SWINGS <= n < np.inf for n in swings
+    ):
+        raise InputError(
+            f"{cubes[np.argmin(swings)].origin}: has no reflections, so it looks like velocities "
+            "or facies. Move it out of the folder of lines."
+        )

@@ -16,6 +16,8 @@ from seisfacies.settings import Inputs, LabelOptions
 NAMES = ["Seabed", "Chalk", "Slump", "Basement"]
 PICKED = {"st85_001_mig": "ST85-1", "st85_002_mig": "ST85-2", "st85_011A_mig": "ST85-11A"}
 TIE = "Tie line 3"
+# By the names in the results. ST85-11 has no picks, and is named as the picked lines are.
+FILES = {name: file for file, name in PICKED.items()} | {"ST85-11": "st85_011_mig", TIE: TIE}
 COLUMNS = ["line", "cdp", "x", "y", "z", "confidence", "predicted", "picked"]
 
 
@@ -32,7 +34,8 @@ def write_picks(path, lines, cuts, names):
 
 def read(result, name="Chalk"):
     path = result / "horizons" / f"{name}.xyz"
-    return pd.read_csv(path, sep=r"\s+", comment="#", names=COLUMNS).set_index(["line", "cdp"])
+    points = pd.read_csv(path, sep=r"\s+", comment="#", names=COLUMNS)
+    return points.assign(line=points.line.map(FILES)).set_index(["line", "cdp"])
 
 
 @pytest.fixture(scope="module")
@@ -63,6 +66,23 @@ def test_horizons_pass_through_the_picks_and_are_found_on_the_other_lines(result
             errors = np.abs(points.z[file].reindex(cut.cdps) - lines[1][file][k])
             assert errors.max() < 0.01 if file in PICKED else errors.median() < 4
             assert set(points.picked[file]) == {file in PICKED}
+
+
+def test_results_name_the_lines_as_the_picks_do(result):
+    misties = pd.read_csv(result / "misties.csv")
+    assert {*misties.line, *misties.other_line} == {*FILES}
+    for path in (result / "horizons" / "Chalk.charisma", *(result / "thickness").iterdir()):
+        assert {*pd.read_csv(path, sep=r"\s+", comment="#", header=None)[0]} == {*FILES}
+
+
+@pytest.mark.parametrize("names", [[TIE, "st85_001_mig"], [TIE, *PICKED]])
+def test_reversed_lines_get_the_same_horizons(result, folder, lines, tmp_path, names):
+    shutil.copytree(lines[0], tmp_path / "lines")
+    for name in names:
+        with segyio.open(tmp_path / "lines" / f"{name}.sgy", "r+", ignore_geometry=True) as file:
+            file.trace = -file.trace.raw[:]
+    turned = read(api.predict(folder / "run", tmp_path / "lines", out=tmp_path / "out"))
+    assert np.allclose(turned.z, read(result).z, atol=0.1)
 
 
 def test_facies_come_back_on_each_line_s_own_samples(result, lines, cuts):

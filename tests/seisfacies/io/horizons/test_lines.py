@@ -134,3 +134,28 @@ def test_a_mask_is_drawn_on_its_line_s_own_samples(lines, cuts, tmp_path):
     Image.fromarray(np.uint8(times >= 200).repeat(60, 1)).save(tmp_path / "st85_002_mig_mask.png")
     [(_, labels)] = open_labelled(lines[0], tmp_path, ReadOptions())
     assert labels.section(Line("inline", 0))[[49, 50, 95, 96], 0].tolist() == [0, 1, 1, -1]
+
+
+def test_coordinates_alone_leave_the_lines_that_they_only_cross_unpicked(export):
+    assert export("X Y Z\n", "{x:.1f} {y:.1f} {z:.2f}")[0].keys() == NAMES.keys()
+
+
+@pytest.mark.parametrize("offset", [(85, 210), (0, 200), (85, 20)])
+def test_coordinates_in_another_datum_do_not_slide_picks_along_a_line(
+    lines, cuts, tmp_path, offset
+):
+    rows = [
+        f"{name},{cdp},{x},{y},{z}"
+        for file, name in NAMES.items()
+        for cdp, (x, y), z in zip(
+            cuts[file].cdps, cuts[file].xy + offset, lines[1][file][1], strict=True
+        )
+    ]
+    (tmp_path / "top.csv").write_text("\n".join(["Line,CDP,X,Y,TWT", *rows]))
+    for each in open_interpretations(lines[0], tmp_path, ReadOptions()):
+        assert np.allclose(4 * each.horizons["top"].positions[0], lines[1][each.survey.name][1])
+
+
+def test_navigation_among_the_picks_is_left_out(export, tmp_path):
+    (tmp_path / "navigation.csv").write_text("Line,SP,X,Y\nST85-1,5001,500000,6000150\n")
+    assert "navigation.csv: left out" in export("Line,CDP,TWT\n", "{line},{cdp},{z:.2f}")[1]

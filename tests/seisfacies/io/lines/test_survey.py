@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pytest
 import segyio
+from PIL import Image
 
 from benchmarks.cut_lines import Cut
 from common.errors import InputError
@@ -81,3 +82,21 @@ def test_a_stranger_among_the_lines_is_named(lines, write_segy, other, cause):
     shutil.copy(lines[0] / "st85_001_mig.sgy", folder)
     with pytest.raises(InputError, match=f"survey.sgy: {cause}"):
         open_seismic(folder, ReadOptions())
+
+
+def test_velocities_among_the_lines_are_named_but_may_be_attributes(lines, cuts, tmp_path):
+    for name, cut in cuts.items():
+        cut._replace(gain=1).write(
+            tmp_path / f"{name}.sgy", np.tile(np.arange(99.0, 195), (40, 64, 1))
+        )
+    shutil.copy(lines[0] / "st85_002_mig.sgy", tmp_path / "seismic.sgy")
+    assert open_seismic(lines[0], ReadOptions(attributes=[tmp_path]))[0].attributes
+    with pytest.raises(InputError, match=r"\.sgy: has no reflections"):
+        open_seismic(tmp_path, ReadOptions())
+
+
+def test_a_scanned_map_does_not_hide_the_lines(lines, cuts, tmp_path, caplog):
+    shutil.copytree(lines[0], tmp_path / "lines")
+    Image.new("RGB", (9, 9)).save(tmp_path / "lines" / "map.tif")
+    assert {line.name for line in open_seismic(tmp_path / "lines", ReadOptions())} == {*cuts}
+    assert "map.tif" in caplog.text

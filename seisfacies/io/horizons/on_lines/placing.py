@@ -3,8 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -14,21 +13,14 @@ from common.io.cells import parse_numbers, texts
 from common.io.tables import Column
 from common.wording import counted, listed
 from seisfacies.io.horizons.files import Picks
-from seisfacies.io.horizons.numbering import by_numbers, numberings
+from seisfacies.io.horizons.on_lines.coordinates import NAMED_REACH, Navigation
+from seisfacies.io.horizons.on_lines.numbering import by_numbers, numberings
 from seisfacies.io.horizons.placing import Placer
 from seisfacies.io.labels.lines import places
-from seisfacies.io.lines.crossings import REACH, trace_spacing
+from seisfacies.io.lines.crossings import REACH
 from seisfacies.io.lines.names import line_in, match_lines
 from seisfacies.io.lines.numbers import LineNumbers, traces_at
 from seisfacies.io.survey import Geometry, span
-
-if TYPE_CHECKING:
-    from scipy.spatial import KDTree
-
-# In trace spacings. A project's navigation and a file's headers seldom agree exactly.
-NAMED_REACH, OTHER_REACH = 4, 2
-# Picks on this many traces, for each spacing of that reach, do not only cross a line.
-MIN_TRACES_ALONG = 20
 
 log = logging.getLogger(__name__)
 
@@ -47,8 +39,8 @@ class LinePlacer(Placer):
 
     def __init__(self, lines: Sequence[LineNumbers], null: float | None) -> None:
         self.lines, self._names = lines, [line.names for line in lines]
-        self.starts = np.cumsum([0, *(len(line.cdps) for line in lines)])
-        self._spacings = np.array([trace_spacing(line.xy) for line in lines])
+        self._map = Navigation(lines)
+        self.starts = self._map.starts
         super().__init__(_end_to_end(lines), null)
 
     def settled(self, picks: Picks) -> Picks:
@@ -76,7 +68,7 @@ class LinePlacer(Placer):
             return None
         line, rest = found
         xy = picks.pair("x", "y")
-        if xy is not None and np.isfinite(self._query(line, xy, NAMED_REACH)[0]).mean() < 0.9:
+        if xy is not None and np.mean(self._map.traces_near(line, xy, NAMED_REACH)[1] >= 0) < 0.9:
             return None
         names = np.full(len(picks.roles["z"].cells), self.lines[line].names[0], object)
         roles = picks.roles | {"line": Column("Line", cells=names)}
@@ -86,14 +78,13 @@ class LinePlacer(Placer):
         if len(self.lines) == 1 and "inline" in picks.roles and "line" not in picks.roles:
             return super().cells(picks)
         xy, groups = picks.pair("x", "y"), self._groups(picks)
-        cells, distances = (
-            np.full(len(picks.roles["z"].cells), -1),
-            np.zeros(len(picks.roles["z"].cells)),
-        )
-        ways = []
+        count, ways = len(picks.roles["z"].cells), []
+        cells, distances = np.full(count, -1), np.zeros(count)
         for group in groups:
             if group.by_xy and xy is not None:
-                cells[group.rows], distances[group.rows] = self._nearest(xy[group.rows], group)
+                reach = NAMED_REACH if group.name else REACH
+                found = self._map.nearest(xy[group.rows], group.lines, reach)
+                cells[group.rows], distances[group.rows] = found
                 self._part_twins(picks, group, cells, distances)
                 ways = ["X and Y"]
         if numbered := [group for group in groups if group.lines and not group.by_xy]:
@@ -109,6 +100,9 @@ class LinePlacer(Placer):
         if not (cells >= 0).any():
             raise InputError(f"its picks miss the survey.\n{self._both_sides(groups, picks)}")
         self.notes = self._notes(groups, cells)
+        for name, _, lines, _ in groups:
+            if len(lines) == 1 and name not in ("", file := self._names[lines[0]][0]):
+                self.line_names.setdefault(file, name)
         return cells, distances, " and ".join(ways)
 
     def require_overlap(self, picks: Picks, on_survey: int, count: int) -> None:
@@ -144,9 +138,11 @@ class LinePlacer(Placer):
         names = pd.Series(texts(column.cells, fill_down=True))
         by_name = names.groupby(names, sort=False).indices
         matches = match_lines([*map(str, by_name)], self._names)
+        numbered = [(n[0], rows) for n, rows in zip(matches, by_name.values(), strict=True) if n]
+        has_xy = has_xy and not self._is_in_another_datum(picks, numbered)
         groups = []
         for (name, rows), named in zip(by_name.items(), matches, strict=True):
-            along = self._along(xy[rows], named) if has_xy and xy is not None else []
+            along = self._map.along(xy[rows], named) if has_xy and xy is not None else []
             if not along and len(named) > 1:
                 files = listed([self.lines[line].names[0] for line in named], 4)
                 raise InputError(
@@ -157,36 +153,22 @@ class LinePlacer(Placer):
             groups.append(Group(str(name), rows, along or named, bool(along)))
         return groups
 
-    def _along(self, xy: np.ndarray, named: list[int]) -> list[int]:
-        """The lines that the picks of one name run along: those of that name, or else any."""
-        xy = xy[np.isfinite(xy).all(axis=1)]
+    def _is_in_another_datum(self, picks: Picks, named: list[tuple[int, np.ndarray]]) -> bool:
+        """Whether X and Y miss the lines, all by one offset from where names and numbers put them.
 
-        def holds(line: int, reach: float, fewest: int) -> bool:
-            distances, traces = self._query(line, xy, reach)
-            traces = traces[np.isfinite(distances)]
-            is_most = 2 * len(traces) > len(xy)
-            return len(np.unique(traces)) >= (fewest if is_most else MIN_TRACES_ALONG * reach)
-
-        fewest = min(3, len(xy)) if len(self.lines) == 1 else 3
-        found = [line for line in named if holds(line, NAMED_REACH, 1)]
-        return found or [line for line in self._near(xy) if holds(line, OTHER_REACH, fewest)]
-
-    def _near(self, xy: np.ndarray) -> list[int]:
-        """The lines that have a trace beside some of these points."""
-        tree, located = self._tree
-        distances, nearest = tree.query(xy, distance_upper_bound=OTHER_REACH * self._spacings.max())
-        cells = located[nearest[np.isfinite(distances)]]
-        return np.unique(np.searchsorted(self.starts, cells, "right") - 1).tolist()
-
-    def _nearest(self, xy: np.ndarray, group: Group) -> tuple[np.ndarray, np.ndarray]:
-        """The nearest trace on the group's lines, and how far away it is."""
-        cells, distances = np.full(len(xy), -1), np.full(len(xy), np.inf)
-        for line in group.lines:
-            own, traces = self._query(line, xy, NAMED_REACH if group.name else REACH)
-            is_nearer = own < distances
-            cells[is_nearer] = self.starts[line] + traces[is_nearer]
-            distances[is_nearer] = own[is_nearer]
-        return cells, distances
+        Those on a line that runs along the offset would then slide to other traces.
+        """
+        xy = picks.pair("x", "y")
+        if xy is None or not any(self._map.miss_every_line(xy[rows]) for _, rows in named):
+            return False
+        groups, offsets = [(self.lines[line], rows) for line, rows in named], np.empty((0, 2))
+        for (line, rows), at in zip(groups, by_numbers(picks, groups)[1], strict=True):
+            own = xy[rows[at >= 0]] - line.xy[np.rint(at[at >= 0]).astype(int)]
+            offsets = np.vstack([offsets, own[np.isfinite(own).all(axis=1)]])
+        if not len(offsets):
+            return False
+        scatter = np.hypot(*(offsets - np.median(offsets, axis=0)).T)
+        return bool(np.percentile(scatter, 90) < self._map.spacing)
 
     def _part_twins(
         self, picks: Picks, group: Group, cells: np.ndarray, distances: np.ndarray
@@ -200,19 +182,6 @@ class LinePlacer(Placer):
             is_as_near = ~(np.hypot(*(line.xy[at] - xy[rows]).T) > distances[rows] + 1e-6)
             is_as_near &= (cells[rows] >= 0) | np.isnan(line.xy[at, 0])
             cells[rows[is_as_near]] = self.starts[group.lines[0]] + at[is_as_near]
-
-    def _query(self, line: int, xy: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
-        tree, located = self._trees[line]
-        limit = reach * self._spacings[line]
-        distances, nearest = tree.query(np.nan_to_num(xy, nan=1e30), distance_upper_bound=limit)
-        return distances, np.append(located, -1)[nearest]
-
-    @cached_property
-    def _trees(self) -> list[tuple["KDTree", np.ndarray]]:
-        from scipy.spatial import KDTree  # Slow to import, and few horizons need it.
-
-        located = [np.flatnonzero(np.isfinite(line.xy[:, 0])) for line in self.lines]
-        return [(KDTree(n.xy[at]), at) for n, at in zip(self.lines, located, strict=True)]
 
     def _notes(self, groups: list[Group], cells: np.ndarray) -> list[str]:
         """Which names were taken for other files, and which have no pick on any."""
