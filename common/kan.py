@@ -12,6 +12,7 @@ from torch.nn import functional as F
 GRID_SIZE = 5
 BASIS_COUNT = GRID_SIZE + 3
 KNOT_STEP = 2 / GRID_SIZE
+TOKENS_AT_ONCE = 1024
 
 
 def kan_features(x: Tensor, dtype: torch.dtype) -> Tensor:
@@ -43,27 +44,35 @@ def _cubic_spline(offset: Tensor) -> Tensor:
 
 
 class _TabulatedSplines(torch.autograd.Function):
-    """(token, n) bf16 inputs as (token, n × 8) splines, looked up instead of computed.
+    """The splines of (token, n) bf16 inputs, times an (outputs, n × 8) weight.
 
-    There are only 65,536 such numbers, so this is exact. On a CPU it is many times as fast.
+    There are only 65,536 such numbers, so their splines are looked up, exactly. A few tokens are
+    expanded at a time, and again for the gradient, so that they never leave the CPU's cache.
     """
 
     @staticmethod
-    def forward(ctx: Any, x: Tensor) -> Tensor:
-        ctx.save_for_backward(bits := x.view(torch.uint16).int().ravel())
-        return _look_up(_spline_table(slopes=False), bits).view(len(x), -1)
+    def forward(ctx: Any, x: Tensor, weight: Tensor) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        parts = x.split(TOKENS_AT_ONCE)
+        return torch.cat([_look_up(some, slopes=False) @ weight.T for some in parts])
 
     @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Tensor:
-        slopes = _look_up(_spline_table(slopes=True), *ctx.saved_tensors)
-        products = slopes.mul_(gradient.ravel()).view(-1, BASIS_COUNT)
-        # As a product, since `sum` is slow over so short an axis.
-        return (products @ products.new_ones(BASIS_COUNT)).view(len(gradient), -1)
+    def backward(ctx: Any, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        x, weight = ctx.saved_tensors
+        of_x, of_weight = [], torch.zeros_like(weight, dtype=torch.float32)
+        parts = x.split(TOKENS_AT_ONCE), gradient.split(TOKENS_AT_ONCE)
+        for some, onward in zip(*parts, strict=True):
+            of_weight += onward.T @ _look_up(some, slopes=False)
+            products = _look_up(some, slopes=True).mul_(onward @ weight).view(-1, BASIS_COUNT)
+            # As a product, since `sum` is slow over so short an axis.
+            of_x.append(products @ products.new_ones(BASIS_COUNT))
+        return torch.cat(of_x).view_as(x), of_weight.to(weight.dtype)
 
 
-def _look_up(table: Tensor, rows: Tensor) -> Tensor:
-    """A row is 16 bytes, which torch copies fastest as one number of its widest type."""
-    return table.view(torch.complex128)[:, 0].index_select(0, rows).view(table.dtype)
+def _look_up(x: Tensor, slopes: bool) -> Tensor:
+    """A table's row is 16 bytes, which torch copies fastest as one number of its widest type."""
+    rows = _spline_table(slopes).view(torch.complex128)[:, 0]
+    return rows.index_select(0, x.view(torch.uint16).int().ravel()).view(x.dtype).view(len(x), -1)
 
 
 @cache
@@ -101,7 +110,7 @@ class KANLinear(nn.Module):
         if x.is_cpu and dtype == torch.bfloat16 and not torch.compiler.is_compiling():
             tokens, weight = tokens.to(dtype), splines.to(dtype).mT.flatten(1)
             base = F.linear(F.silu(tokens), self.base_weight)
-            outputs = base.addmm(_TabulatedSplines.apply(tokens), weight.T)
+            outputs = base + _TabulatedSplines.apply(tokens, weight)
         else:
             weight = torch.cat([splines, self.base_weight[:, None]], dim=1).flatten(1)
             outputs = F.linear(self.expand(tokens, dtype).flatten(1), weight)

@@ -38,7 +38,18 @@ def conv_block(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1)) -> n
 
 def down_block(inputs: int, outputs: int, stride: tuple[int, int] = (1, 1)) -> nn.Sequential:
     """A `conv_block` that halves both sides. A stride down the trace does that side's halving."""
-    return conv_block(inputs, outputs, stride).append(nn.MaxPool2d((2 // stride[0], 2)))
+    return conv_block(inputs, outputs, stride).append(MaxPool((2 // stride[0], 2)))
+
+
+class MaxPool(nn.MaxPool2d):
+    """Over two traces, and one sample or two. torch's own records indices, even to predict."""
+
+    def forward(self, x: Tensor) -> Tensor:
+        if x.requires_grad or torch.compiler.is_compiling():
+            return super().forward(x)
+        if self.kernel_size == (2, 2):
+            x = torch.maximum(x[:, :, ::2], x[:, :, 1::2])
+        return torch.maximum(x[..., ::2], x[..., 1::2])
 
 
 class KANBlock(nn.Module):

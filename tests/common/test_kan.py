@@ -2,7 +2,7 @@ import pytest
 import torch
 
 from benchmarks.kan_reference import ReferenceKANLinear, cox_de_boor
-from common.kan import KANLinear, kan_features
+from common.kan import TOKENS_AT_ONCE, KANLinear, kan_features
 
 
 @pytest.fixture
@@ -41,7 +41,7 @@ def test_mixed_precision_stays_close_even_far_outside_the_grid(layers, dtype, to
 
 
 def test_bf16_gradients_match_the_reference_after_a_first_use_in_inference(layers):
-    x, results = torch.randn(50, 6).bfloat16().float(), []
+    x, results = torch.randn(TOKENS_AT_ONCE + 50, 6).bfloat16().float(), []
     for layer, is_mixed in zip(layers, (True, False), strict=True):
         with torch.autocast("cpu", torch.bfloat16, enabled=is_mixed), torch.inference_mode():
             layer(x)

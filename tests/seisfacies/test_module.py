@@ -15,6 +15,7 @@ from seisfacies.graph.legend import Legend
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
 from seisfacies.module import FaciesModule
+from seisfacies.networks.blocks import MaxPool
 from seisfacies.settings import DataSettings, ModelSettings
 from seisfacies.trained import describe
 
@@ -61,6 +62,12 @@ def test_another_graph_gives_the_same_weights_a_new_head():
     section = torch.randn(1, 1, 32, 64)
     assert parihaka(section).shape[1] == 6
     assert not torch.allclose(parihaka(section)[:, :3], f3(section), atol=1e-3)
+
+
+@pytest.mark.parametrize("size", [(1, 2), (2, 2)])
+def test_pooling_without_gradients_is_torchs_own(size):
+    x = torch.randn(2, 3, 8, 6)
+    assert torch.equal(MaxPool(size)(x), torch.nn.functional.max_pool2d(x, size))
 
 
 @pytest.mark.parametrize("compile", [False, True])
