@@ -106,16 +106,21 @@ def _folder_of(survey: CubeSurvey, origin: Path) -> Path | None:
 def _picks_by_line(
     lines: Sequence[CubeSurvey], texts: list[Path], options: ReadOptions, origin: Path
 ) -> list[LabelSources]:
-    """What files for the whole survey hold on each line. The first has the account."""
-    found = [LabelSources(origin) for _ in lines]
+    """What files for the whole survey hold on each line. The first has the account.
+
+    They share their `line_names`.
+    """
+    line_names: dict[str, str] = {}
+    found = [LabelSources(origin, line_names=line_names) for _ in lines]
     if not texts:
         return found
     numbers = [LineNumbers.of(line) for line in lines]
     whole, start = read_picks(texts, numbers[0].geometry, options, origin, numbers), 0
     found[0].account = whole.account
+    line_names |= whole.line_names
     for line, each in zip(lines, found, strict=True):
         cut = slice(start, start := start + line.cube.geometry.present.size)
-        each.origin, each.line_names = f"{origin}, {line.name}", whole.line_names
+        each.origin = f"{origin}, {line.name}"
         for h in whole.horizons:
             horizon = Horizon(h.name, h.positions[:, cut], h.absent[:, cut], h.predicted[:, cut])
             if np.isfinite(horizon.positions).any() or horizon.absent.any():
@@ -135,3 +140,4 @@ def _add(sources: LabelSources, own: LabelSources) -> None:
     sources.origin, sources.horizons = own.origin, [*horizons.values()]
     sources.masks, sources.cubes = own.masks, own.cubes
     sources.points += own.points
+    sources.line_names |= own.line_names

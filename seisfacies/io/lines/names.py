@@ -37,8 +37,8 @@ def match_lines(names: Sequence[str], files: Sequence[Sequence[str]]) -> list[li
     ]
 
 
-def line_in(name: str, files: Sequence[Sequence[str]]) -> tuple[int, str] | None:
-    """The one file whose line a name begins or ends with, and the rest of the name."""
+def line_in(name: str, files: Sequence[Sequence[str]]) -> tuple[int, str, str] | None:
+    """The one file whose line a name begins or ends with, that part, and the rest of the name."""
     splits = [(name, "")]
     for gap in re.finditer(r"[\W_]+", name):
         start, end = name[: gap.start()], name[gap.end() :]
@@ -46,7 +46,7 @@ def line_in(name: str, files: Sequence[Sequence[str]]) -> tuple[int, str] | None
     for line, rest in sorted(splits, key=lambda split: -len(split[0])):
         fitting = [n for n, file in enumerate(files) if any(_fit(line, each) >= 3 for each in file)]
         if len(fitting) == 1:
-            return fitting[0], rest
+            return fitting[0], line, rest
     return None
 
 

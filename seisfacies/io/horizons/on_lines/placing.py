@@ -66,11 +66,11 @@ class LinePlacer(Placer):
         """A file for one line may be called `ST85-7`, or `Chalk_ST85-7`."""
         if len(self.lines) == 1 or not (found := line_in(picks.name, self._names)):
             return None
-        line, rest = found
+        line, spelt, rest = found
         xy = picks.pair("x", "y")
         if xy is not None and np.mean(self._map.traces_near(line, xy, NAMED_REACH)[1] >= 0) < 0.9:
             return None
-        names = np.full(len(picks.roles["z"].cells), self.lines[line].names[0], object)
+        names = np.full(len(picks.roles["z"].cells), spelt, object)
         roles = picks.roles | {"line": Column("Line", cells=names)}
         return replace(picks, name=rest or "Horizon", roles=roles)
 

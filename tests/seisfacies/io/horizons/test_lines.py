@@ -117,6 +117,14 @@ def test_a_file_for_each_line_is_no_horizon_for_each_line(lines, cuts, tmp_path,
         (tmp_path / f"Top Chalk_{name}.csv").write_text("\n".join([header, *rows]))
     opened = open_interpretations(lines[0], tmp_path, ReadOptions())
     assert {e.survey.name: [*e.horizons] for e in opened} == {file: ["Top Chalk"] for file in NAMES}
+    assert opened[0].line_names == NAMES
+
+
+def test_the_names_in_each_line_s_own_folder_are_kept(lines, cuts, tmp_path):
+    for file, name in NAMES.items():
+        (tmp_path / file).mkdir()
+        (tmp_path / file / "top.csv").write_text(f"Line,CDP,Z\n{name},{cuts[file].first_cdp},90")
+    assert open_interpretations(lines[0], tmp_path, ReadOptions())[0].line_names == NAMES
 
 
 @pytest.mark.parametrize("order", [None, ["upper", "lower"]])
