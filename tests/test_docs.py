@@ -45,7 +45,7 @@ def give(command):
         os.chdir(*arguments)
     elif command.startswith("python -m benchmarks.examples "):
         examples.write_examples(Path(arguments[-1]))
-    elif program != "make":
+    elif program not in ("make", "python"):  # Those install, or run benchmarks.
         brief = BRIEF[program] if arguments[0] == "fit" else []
         importlib.import_module(f"{program}.__main__").main([*arguments, *brief])
 
@@ -71,7 +71,7 @@ def users_folder(tmp_path, monkeypatch):
     """The files that the examples name."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
-    write_synthetic_survey(tmp_path, shape=(32, 40, 48))
+    write_synthetic_survey(tmp_path, shape=(32, 40, 48), gas=True)
     Path("train").rename("picks")
     Path("test").rename("other_picks")
     for folder in "lines", "line_picks", "images", "masks":
@@ -96,6 +96,7 @@ def users_folder(tmp_path, monkeypatch):
     [
         ("../README.md", "lithology/predictions.csv"),
         ("lines.md", "lines_result/misties.csv"),
+        ("attributes.md", "result/facies.sgy"),
         ("images.md", "images_result/a_facies.png"),
         ("python.md", "mine_perturbed/perturbation.json"),
     ],
