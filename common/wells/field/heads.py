@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
+from common.io.cells import parse_numbers
 from common.io.tables import Column, Table, naming
 from common.wells.field.cells import typed_numbers
 from common.wells.field.petrel import read_field_tables
@@ -18,12 +19,18 @@ from common.wells.formats.identifiers import well_identities
 STEMS = {
     "X": r"(surface|wellhead|utm)?(x|easting|east)(loc|coord|coordinate|utm)?|utme",
     "Y": r"(surface|wellhead|utm)?(y|northing|north)(loc|coord|coordinate|utm)?|utmn",
-    "KB": r"[er]?kb(height|elev)?|kellybushing|rigfloor|rt|df|(well)?datum(value)?",
+    "KB": r"[er]?kb(height|elev)?|kellybushing|rigfloor|rte?|dfe?",
+    "datum": r"(well)?datum(value)?",
+    "ground": r"gle?|ground(level)?",
 }
+ABOVE_GROUND = re.compile(r"(?i)(?<![a-z])(a?gl|ground)")
 
 
 def read_heads(path: Path, encoding: str | None = None) -> pd.DataFrame:
-    """Return the wells that have a position: well, uwi, X, Y, map_unit, KB and its unit."""
+    """Return the wells that have a position.
+
+    The columns are well, uwi, X, Y, map_unit, KB, its unit, and whether it `is_from_ground`.
+    """
     with naming(path):
         tables = read_field_tables(path, _is_header, _is_name, encoding)
         if not (sheets := [_sheet(table) for table in tables]):
@@ -52,11 +59,23 @@ def _sheet(table: Table) -> pd.DataFrame:
         columns.append(Column("well", "", name.cells))
     wells, uwis = well_identities(columns)
     found = pd.DataFrame({"well": wells, "uwi": uwis, "KB": np.nan, "unit": ""})
+    found["is_from_ground"] = False
     for role in "X", "Y":
         if column := _find(columns, role):
             values = typed_numbers(column)
             found["map_unit"] = column.heading.unit
             found[role] = np.where(values == 0, np.nan, values)  # Zero stands for unknown.
-    if floor := _find(columns, "KB"):
+    numeric = [each for each in columns if np.isfinite(parse_numbers(each.cells)).any()]
+    if floor := _find(columns, "KB") or _find(numeric, "datum"):
         found = found.assign(KB=typed_numbers(floor), unit=floor.heading.unit)
+        found["is_from_ground"] = _is_from_ground(floor, _find(columns, "ground"))
     return found
+
+
+def _is_from_ground(floor: Column, ground: Column | None) -> np.ndarray | bool:
+    """Where a KB is a height above the ground: its heading says so, or it would be buried."""
+    if ABOVE_GROUND.search(str(floor)):
+        return True
+    if ground is None or ground.heading.unit != floor.heading.unit:
+        return False
+    return typed_numbers(floor) < parse_numbers(ground.cells)

@@ -46,9 +46,7 @@ def read_wells(options: ReadOptions, unit: str | None, tables: Sequence[Path] = 
         tables: Files of tops and of lithology intervals.
     """
     if options.well_heads is None:
-        for origin in filter(
-            None, [*tables, options.time_depth, options.deviation, options.well_logs]
-        ):
+        for origin in filter(None, [*tables, options.time_depth, options.deviation]):
             raise InputError(f"{origin}: is of wells. Give their positions as --data.well_heads.")
         return Field([], [])
     if unit is None:
@@ -102,12 +100,20 @@ class _Reader:
             self.account.append(
                 f"{listed(vertical, 6)}: no deviation survey, so taken as vertical."
             )
+        if sunk := [well.name for well in wells if self._is_sunk(well)]:
+            self.account.append(f"{listed(sunk, 6)}: KB is not above sea level. Check it.")
+        if self.unit != "ms" and self.options.time_depth:
+            self.account.append("The survey is in depth, so --data.time_depth is not used.")
         if self.unit != "ms":
             datum = self.options.seismic_datum or 0
             self.account.append(
                 f"Depth 0 is {datum:g} {self.unit} above sea level (--data.seismic_datum)."
             )
         return Field(wells, self.account)
+
+    def _is_sunk(self, well: PlacedWell) -> bool:
+        """A KB of 0 often stands for unknown, and a negative one for a height written as depth."""
+        return well.has_md and bool(well.tvdss[0] >= well.md[0])
 
     def _by_well(
         self, paths: Sequence[Path], read: Callable[..., pd.DataFrame]
@@ -129,6 +135,8 @@ class _Reader:
         elif any(rows["drift"].max() - rows["drift"].min() > MAX_DRIFT for rows in tables):
             raise LeftOut("deviated, as MD outruns TVD in the tables, but not in --data.deviation")
         else:
+            if needs_kb and has_md:
+                _check_kb(kb, tables)
             path = vertical_path(head, 0 if has_md else -HIGHEST_GROUND)
         if self.unit == "ms":
             path, z = _in_time(path, self.times[head.name], kb)
@@ -170,6 +178,16 @@ class _Reader:
             .itertuples()
         ]
         return replace(well, tops=tops, intervals=intervals)
+
+
+def _check_kb(kb: float, tables: list[pd.DataFrame]) -> None:
+    """In a vertical well, MD less TVD is 0, and MD less TVDSS is the KB."""
+    for drift in (rows["drift"].median() for rows in tables if rows["drift"].notna().any()):
+        if min(abs(drift), abs(drift - kb)) > MAX_DRIFT:
+            raise LeftOut(
+                f"its KB is {kb:.0f} m, but MD exceeds the vertical depth by {drift:.0f} m in its "
+                "tables; correct the KB, or give --data.deviation"
+            )
 
 
 def _in_time(path: WellPath, rows: pd.DataFrame, kb: float) -> tuple[WellPath, np.ndarray]:

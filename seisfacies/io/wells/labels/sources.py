@@ -150,7 +150,8 @@ def _off_survey(wells: list[PlacedWell], locators: list[Locator], inside: set[st
         ours = np.concatenate([np.reshape(each.geometry.xy, (-1, 2)) for each in locators])  # type: ignore[arg-type]
         theirs = np.array([well.xy[0] for well in wells])
         places = [f"X {span(xy[:, 0])}, Y {span(xy[:, 1])}" for xy in (theirs, ours)]
-        lines.insert(0, f"The wells lie at {places[0]}, and the survey at {places[1]}.")
+        remedy = "Give X and Y in the survey's projection and unit."
+        lines.insert(0, f"The wells lie at {places[0]}, and the survey at {places[1]}. {remedy}")
     return lines
 
 

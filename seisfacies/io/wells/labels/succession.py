@@ -67,8 +67,9 @@ def _horizon_names(
     names = [*dict.fromkeys(top.name for well in wells for top in well.tops)]
     if len(names) > MAX_NAMES:
         raise InputError(f"The wells have {len(names):,} different tops, of {MAX_NAMES:,} at most.")
-    spelt = {_key(name): name for name in picked} | {class_key(name): name for name in picked}
-    horizons = {name: spelt.get(class_key(name)) or spelt.get(_key(name), name) for name in names}
+    spelt = {_key(name): name for name in [*reversed(names), *picked]}
+    spelt |= {class_key(name): name for name in picked}
+    horizons = {name: spelt.get(class_key(name)) or spelt[_key(name)] for name in names}
     by_key = {class_key(name): name for name in names}
 
     def find(name: str, option: str) -> str:

@@ -17,7 +17,13 @@ from common.wells.field.petrel import read_field_tables
 from common.wells.formats import roles
 from common.wells.formats.identifiers import row_wells
 from seisfacies.io.wells.tables.heads import Head, Heads, LeftOut
-from seisfacies.io.wells.tables.units import DEPTH_UNITS, Unsaid, downward
+from seisfacies.io.wells.tables.units import (
+    DEPTH_UNITS,
+    MAX_DRIFT,
+    Unsaid,
+    downward,
+    refuse_other_datum,
+)
 
 # Patterns of `Heading.stem`, the preferred one first.
 AZIMUTH = r"(hole|h)?(az|azi|azm|azim|azimuth|bearing|direction)"
@@ -33,6 +39,8 @@ DEPTH_UNIT = re.compile(r"depth.* given in (\w+)-units", re.IGNORECASE)
 STEP = 10  # Metres between the points of a curved path.
 MAX_FIRST_INCLINATION = 5  # Degrees. Above its first station, such a well is taken as vertical.
 MAX_MISPLACEMENT = 100
+# Straight lines between stations cut corners, so they are shorter than the hole.
+LENGTH_RATIOS = 0.89, 1.02
 
 
 class WellPath(NamedTuple):
@@ -67,10 +75,8 @@ def surveyed_path(rows: pd.DataFrame, head: Head, heads: Heads) -> WellPath:
         rows = rows.assign(tvd=rows["tvdss"] + heads.kb(head))
     placed = rows.dropna(subset=["tvd", "x", "y"])
     md, tvd, xy = placed["md"].to_numpy(), placed["tvd"].to_numpy(), placed[["x", "y"]].to_numpy()
-    if len(placed) > 1 and (away := np.hypot(*(xy[0] - head.xy))) < np.hypot(*xy[0]):
-        if away > MAX_MISPLACEMENT + md[0] / METRES["ft"]:
-            raise LeftOut(f"its deviation survey starts {away:,.0f} from its well head")
-        return WellPath(md, tvd, xy)
+    if len(placed) > 1 and np.hypot(*(xy[0] - head.xy)) < np.hypot(*xy[0]):
+        return _checked(WellPath(md, tvd, xy), head)
     angled = rows.dropna(subset=["inclination", "azimuth"])
     if len(angled) > 1:
         md, tvd, offsets = _minimum_curvature(angled)
@@ -83,7 +89,25 @@ def surveyed_path(rows: pd.DataFrame, head: Head, heads: Heads) -> WellPath:
             f"{heads.path}: the deviation surveys are in feet, and X and Y state no unit. Head "
             "them `X (m)` and `Y (m)`, or with ft."
         )
-    return WellPath(md, tvd, head.xy + offsets / METRES.get(head.map_unit, 1))
+    return _checked(WellPath(md, tvd, head.xy + offsets / METRES.get(head.map_unit, 1)), head)
+
+
+def _checked(path: WellPath, head: Head) -> WellPath:
+    """Positions in another unit, projection or datum do not fit the depths along the hole."""
+    md, tvd, xy = path
+    if (away := np.hypot(*(xy[0] - head.xy))) > MAX_MISPLACEMENT + md[0] / METRES["ft"]:
+        raise LeftOut(f"its deviation survey starts {away:,.0f} from its well head")
+    if not md[0] / 2 - MAX_DRIFT <= tvd[0] <= md[0] + MAX_DRIFT:
+        raise LeftOut(
+            f"its deviation survey is {tvd[0]:.0f} m below KB at {md[0]:.0f} m MD; check the KB, "
+            "and whether its depths are TVD or TVDSS"
+        )
+    across = np.hypot(*np.diff(xy, axis=0).T)
+    scales = [METRES[head.map_unit]] if head.map_unit in METRES else [1, METRES["ft"]]
+    ratios = (np.hypot(scale * across, np.diff(tvd)).sum() / np.ptp(md) for scale in scales)
+    if not any(LENGTH_RATIOS[0] <= ratio <= LENGTH_RATIOS[1] for ratio in ratios):
+        raise LeftOut("the positions of its deviation survey do not fit its MD; check their units")
+    return path
 
 
 def _minimum_curvature(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -136,11 +160,14 @@ def _sheet(path: Path, table: Table, unsaid: Unsaid) -> pd.DataFrame:
     rows = pd.DataFrame({"well": wells, "uwi": uwis, "unit": unit})
     lengths = {"md": md, "tvd": _depth(columns, "TVD"), "tvdss": _depth(columns, "TVDSS")}
     for name, column in lengths.items():
+        refuse_other_datum(str(column or ""))
         values = typed_numbers(column) * METRES[column.heading.unit or unit] if column else None
         rows[name] = np.nan if values is None else values * downward(values)
     for role in STEMS:
         column = _find(columns, role)
         rows[role] = typed_numbers(column) if column else np.nan
+        if column and role == "azimuth" and "mag" in column.unit.lower():
+            raise InputError(f"{column} is from magnetic north. Give azimuths from grid north.")
         if column and column.unit.lower().startswith("rad"):
             rows[role] = np.degrees(rows[role])
     rows.loc[rows["inclination"] == 0, "azimuth"] = rows["azimuth"].fillna(0)

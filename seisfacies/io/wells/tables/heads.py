@@ -22,6 +22,7 @@ CONTENTS = (
     r"|dev(iation)?|survey|(well.?)?(track|path)|traj(ectory)?|tvdss|md|twt|owt"
 )
 AROUND_NAME = re.compile(rf"^(({CONTENTS})[ _.-]+)+|([ _.-]+({CONTENTS}))+$", re.IGNORECASE)
+PADDING = re.compile(r"(?<!\d)0+(?=\d)")  # F02-01 is F2-1.
 
 
 class LeftOut(Exception):
@@ -52,6 +53,7 @@ class Heads:
             raise InputError(f"{path}: {name} has rows that differ. Keep one row for each well.")
         if table.empty:
             raise InputError(f"{path}: no well has a name and a position. Give each its X and Y.")
+        table["KB"] = table["KB"].mask(table["is_from_ground"])
         self.wells = [
             Head(
                 *(row.well, row.uwi, np.array([row.X, row.Y]), row.map_unit),
@@ -68,7 +70,7 @@ class Heads:
         if head.lacks_unit:
             with naming(self.path):
                 self._unsaid.settle("", DEPTH_UNITS, "KB")
-        raise LeftOut(f"{self.path.name} gives no KB, which relates MD to sea level")
+        raise LeftOut(f"{self.path.name} gives no KB above sea level, which its depths need")
 
     def named(self, names: Sequence[str], option: str) -> list[str]:
         """The wells that an option names."""
@@ -86,6 +88,9 @@ class Heads:
         by_file = (matches < 0) & rows["is_of_file"].to_numpy(bool)
         bare = rows["well"][by_file].str.replace(AROUND_NAME, "", regex=True)
         matches[by_file] = match_wells(bare, [""] * len(bare), self.wells)
+        padless = [head._replace(name=PADDING.sub("", head.name)) for head in self.wells]
+        loose = match_wells(rows["well"].str.replace(PADDING, "", regex=True), rows["uwi"], padless)
+        matches = np.where(matches < 0, loose, matches)
         names = np.array([*(head.name for head in self.wells), None], object)
         return pd.Series(names[matches], rows.index)
 

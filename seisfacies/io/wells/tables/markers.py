@@ -16,7 +16,7 @@ from common.wells.field.petrel import read_field_tables
 from common.wells.formats import roles
 from common.wording import counted
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.wells.tables.units import Unsaid, drift
+from seisfacies.io.wells.tables.units import Unsaid, check_datum_column, drift
 
 LITHOLOGY = f"lithologyname {roles.LITHOLOGY}"
 POSITIONS = "x easting inline il trace cdp"
@@ -57,7 +57,9 @@ def read_markers(
             found.append(_beds(path, table, unsaid).assign(is_bed=True))
         blank += len(table.columns[0].cells) - len(found[-1])
     if not found:
-        raise InputError("holds no tops in depth. Head its columns as in `Well,Formation,MD (m)`.")
+        raise InputError(
+            "holds no tops in MD, TVD or TVDSS. Head its columns as in `Well,Formation,MD (m)`."
+        )
     if blank:
         account.append(f"{path.name}: {counted(blank, 'row')} left out: no depth or no name.")
     return pd.concat(found, ignore_index=True)
@@ -139,7 +141,9 @@ def _rows(
 ) -> pd.DataFrame:
     rows = tops.named_depths(path, table, names, reference)
     rows = rows.assign(drift=drift(table)[rows.index], is_doubted=False, code=np.nan)
-    return unsaid.in_metres(rows, ["top", "base"])
+    rows = unsaid.in_metres(rows, ["top", "base"])
+    check_datum_column(table, rows["reference"])
+    return rows
 
 
 def _beds(path: Path, table: Table, unsaid: Unsaid) -> pd.DataFrame:

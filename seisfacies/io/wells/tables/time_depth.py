@@ -16,11 +16,20 @@ from common.wells.field.petrel import read_field_tables
 from common.wells.formats import roles
 from common.wells.formats.identifiers import row_wells
 from seisfacies.io.wells.tables.heads import LeftOut
-from seisfacies.io.wells.tables.units import TIME_UNITS, WAYS, Unsaid, downward, drift
+from seisfacies.io.wells.tables.units import (
+    OTHER_DATUM,
+    TIME_UNITS,
+    WAYS,
+    Unsaid,
+    check_datum_column,
+    downward,
+    drift,
+)
 
 # A pattern of `Heading.stem`. An interval time or a raw first break is not the time wanted.
 TIME = r"(picked|auto|vertical|corrected|travel|from|srd|seismic|datum|way|[12t])*"
 WAY_WORDS = {"TWT": r"twt|(two|2)[\W_]?way", "OWT": r"owt|(one|1)[\W_]?way"}
+RIG_FLOOR = re.compile(r"(?i)(?<![a-z])[rb]?(kb|rt|df)(?![a-z])")
 MAX_STEP_BACK = 4  # In ms. Less than this is noise in the picking of first breaks.
 VELOCITIES = 500, 8000  # In m/s, from soil to the fastest rock.
 
@@ -29,7 +38,8 @@ def read_time_depth(path: Path, unsaid: Unsaid, encoding: str | None) -> pd.Data
     """The columns well, uwi, depth in metres, its reference, twt in ms, and drift."""
     if not (tables := read_field_tables(path, _is_header, roles.is_identity, encoding)):
         raise InputError(
-            "no header row with a depth and a time. Head its columns as in `Well,MD (m),TWT (ms)`."
+            "no header row with a depth and a time. Head its columns as in `Well,MD (m),TWT (ms)`, "
+            "or with TVDSS for depths from sea level."
         )
     return pd.concat([_sheet(path, table, unsaid) for table in tables], ignore_index=True)
 
@@ -45,6 +55,9 @@ def time_depth_curve(rows: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
             f"its time-depth table steps back by {steps_back.max():.0f} ms at "
             f"{steps_back.idxmax():.0f} m"
         )
+    # A level well's MD outruns its time, but not by as much as seconds in a column of ms do.
+    if 2000 * np.ptp(rows["depth"]) > 10 * VELOCITIES[1] * np.ptp(rows["twt"]):
+        raise LeftOut("its time-depth table gives a velocity that no rock has; check its units")
     return steps_back.index.to_numpy(), times.mean().cummax().to_numpy()
 
 
@@ -86,12 +99,16 @@ def _sheet(path: Path, table: Table, unsaid: Unsaid) -> pd.DataFrame:
     time, (wells, uwis) = _time_column(times), row_wells(path, table)
     units, references = roles.row_units(table, [depth], "")
     depths = typed_numbers(depth)
-    depths *= -1 if depth.heading.reference == "elevation" else downward(depths)
+    is_elevation = depth.heading.reference == "elevation"
+    is_flipped = downward(depths) < 0 and not is_elevation
+    depths *= -1 if is_elevation or is_flipped else 1
     twt = typed_numbers(time) * MILLISECONDS[_time_unit(time, unsaid)]
     twt *= downward(twt) * (2 if unsaid.settle(_way(time), WAYS, str(time)) == "OWT" else 1)
     rows = pd.DataFrame({"well": wells, "uwi": uwis, "depth": depths, "twt": twt})
+    rows["is_flipped"] = is_flipped
     rows = rows.assign(unit=units, reference=references, heading=str(depth), drift=drift(table))
     rows = unsaid.in_metres(rows.dropna(subset=["depth", "twt"]), ["depth"])
+    check_datum_column(table, rows["reference"])
     _check_velocity(rows, f"{depth} and {time}")
     return rows
 
@@ -99,6 +116,9 @@ def _sheet(path: Path, table: Table, unsaid: Unsaid) -> pd.DataFrame:
 def _time_unit(time: Column, unsaid: Unsaid) -> str:
     if time.heading.unit not in ("", *TIME_UNITS):
         raise InputError(f"{time} is in no known unit of time. Use ms or s.")
+    zero = re.sub("(?i)srd", "", str(time))
+    if OTHER_DATUM.search(zero) or RIG_FLOOR.search(zero):
+        raise InputError(f"{time} does not start at the survey's time zero. Give times that do.")
     return unsaid.settle(time.heading.unit, TIME_UNITS, str(time))
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from common.errors import InputError
+from common.io.cells import texts
 from common.io.headings import METRES
 from common.io.tables import Column, Table
 from common.wells.field.cells import typed_numbers
@@ -14,7 +15,12 @@ from common.wells.formats import roles
 
 DEPTH_UNITS, REFERENCES = ("m", "ft"), ("MD", "TVD", "TVDSS")
 TIME_UNITS, WAYS = ("ms", "s"), ("TWT", "OWT")
-OTHER_DATUM = re.compile(r"(?i)(?<![a-z])(m|ft)?(b?gl|bsf|bml|ground|sea ?(floor|bed)|mud ?line)\b")
+# The ground, the sea floor, the seismic datum, and national or tidal datums.
+OTHER_DATUM = re.compile(
+    r"(?i)(?<![a-z])(m|ft|md|tvd)?"
+    r"([ab]?gl|bsf|b?ml|ground|sea ?(floor|bed)|mud ?line|srd|lat|nap|ahd|a?od|nh?n)(?![a-z])"
+)
+SEA_LEVEL = re.compile(r"(?i)msl|ss|sub ?sea|(mean )?sea level")
 MAX_DRIFT = 5  # Metres by which a vertical well's measured depth may outrun its vertical depth.
 
 
@@ -51,15 +57,38 @@ class Unsaid:
         if rows.empty:
             return rows
         heading = rows["heading"].iloc[0]
-        if OTHER_DATUM.search(heading):
-            raise InputError(
-                f"'{heading}' is measured from the ground or the sea floor. Give depths from KB, "
-                "or as TVDSS."
-            )
+        refuse_other_datum(heading)
         units = {unit: self.settle(unit, DEPTH_UNITS, heading) for unit in set(rows["unit"])}
         kinds = {kind: self.settle(kind, REFERENCES, heading) for kind in set(rows["reference"])}
         metres = rows[columns].mul(rows["unit"].map(units).map(METRES), axis=0)
-        return rows.assign(**metres, reference=rows["reference"].map(kinds))
+        rows = rows.assign(**metres, reference=rows["reference"].map(kinds))
+        if (rows["is_flipped"] & (rows["reference"] != "TVDSS")).any():
+            raise InputError(
+                f"'{heading}' is negative, as heights above sea level are. If they are, head it "
+                "TVDSS. Otherwise write the depths from KB as positive."
+            )
+        return rows
+
+
+def refuse_other_datum(words: str) -> None:
+    if OTHER_DATUM.search(words):
+        raise InputError(
+            f"'{words}' is measured from neither KB nor sea level. Give MD or TVD from KB, or "
+            "TVDSS, which is from mean sea level."
+        )
+
+
+def check_datum_column(table: Table, references: pd.Series) -> None:
+    """A column such as Datum must not contradict what the depths are taken to be."""
+    if column := roles.find_named(table.columns, "datum depthdatum reference depthreference"):
+        words = pd.Series(texts(column.cells))[references.index]
+        for word, reference in set(zip(words, references, strict=True)):
+            refuse_other_datum(word)
+            if SEA_LEVEL.fullmatch(word) and reference != "TVDSS":
+                raise InputError(
+                    f"its {column.name} is {word}, but {reference} is measured from KB. Head "
+                    "depths below sea level as TVDSS."
+                )
 
 
 def drift(table: Table) -> np.ndarray:

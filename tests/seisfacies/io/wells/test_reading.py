@@ -4,6 +4,8 @@ import pytest
 from common.errors import InputError
 
 TOPS = "Well,Formation,MD (m)\nA-1,Chalk,120\n"
+TIMES = "Well,MD (m),TWT (ms)\nB-2,20,0\nB-2,220,200\n"
+PATH = "Well,MD (m),TVD (m),X,Y\n"
 AT_100 = {"Chalk": {(5, 10): 100}}
 PETREL = (
     "# Petrel {}\n# Unit in X and Y direction: m\n# Unit in depth: {}\nVERSION 2\nBEGIN HEADER\n"
@@ -20,6 +22,7 @@ def petrel(kind, titles, rows, unit="m"):
         TOPS,
         "Well;Surface;TVDSS [m]\na 1;Chalk;100,0\n",
         "Well,Top,TVDSS (m)\nA-1,Chalk,-100\n",
+        "Well,Top,TVDSS (m),Datum\nA-01,Chalk,100,MSL\n",
         "Well,Marker,Top elevation (m)\nA-1,Chalk,-100\n",
         "Well,KB,Chalk MD (m),Salt MD (m)\nA-1,20,120,\nB-2,20,eroded,\n",
         "Well,Formation,Top TVD (ft)\nA-1,Chalk,393.7\n",
@@ -58,6 +61,27 @@ def test_petrels_well_heads_give_the_position_and_the_rig_floor(picks):
     titles = "Name|UWI|Surface X|Surface Y|Latitude|Well datum name|Well datum value"
     heads = petrel("well head", titles, '"A-1" "" 500250 6000125 54°1\'2.0"N "KB" 20\n')
     assert picks("Well,Formation,TVDSS (m)\nA-1,Chalk,100\n", heads) == AT_100
+
+
+@pytest.mark.parametrize("datum", ["ED50", "0"])
+def test_a_column_of_kb_holds_over_one_called_datum(picks, datum):
+    heads = f"Well,X,Y,Datum,KB (m)\nA-1,500250,6000125,{datum},20\n"
+    assert picks(TOPS, heads, None, vertical_unit="m") == AT_100
+
+
+@pytest.mark.parametrize("headings", ["KB (m AGL),TD", "KB (m),GL (m)"])
+def test_a_kb_above_the_ground_is_not_taken_as_above_sea_level(label, headings):
+    with pytest.raises(InputError, match="gives no KB above sea level"):
+        label(TOPS, f"Well,X,Y,{headings}\nA-1,500250,6000125,5,15\n", None, vertical_unit="m")
+
+
+def test_a_kb_of_zero_is_questioned(label):
+    labels = label(TOPS, "Well,X,Y,KB (m)\nA-1,500250,6000125,0\n", None, vertical_unit="m")
+    assert "A-1: KB is not above sea level. Check it." in labels.account
+
+
+def test_a_top_may_have_the_word_top_in_only_some_wells(picks):
+    assert picks(TOPS + "B-2,Top Chalk,130\n") == {"Chalk": {(5, 10): 100, (20, 30): 110}}
 
 
 def test_no_kb_is_needed_where_all_depths_are_alike(picks):
@@ -102,7 +126,23 @@ def test_what_a_heading_leaves_out_is_refused_until_the_user_says_it(picks, tabl
         ({"time_depth": None}, "need --data.time_depth"),
         ({"time_depth": "Well,MD (m),TWT (ms)\nA-1,20,0\nA-1,220,0.2\n"}, "no rock has"),
         ({"time_depth": "20 0\n220 0.2\n"}, "no header row with a depth and a time"),
-        ({"tops": "Well,Formation,MD (m below GL)\nA-1,Chalk,120\n"}, "from the ground"),
+        ({"tops": "Well,Formation,MD (m below GL)\nA-1,Chalk,120\n"}, "neither KB nor sea"),
+        ({"tops": "Well,Formation,TVD (m NAP)\nA-1,Chalk,100\n"}, "neither KB nor sea"),
+        ({"tops": "Well,Formation,TVDGL (m)\nA-1,Chalk,100\n"}, "neither KB nor sea"),
+        ({"tops": "Well,Formation,MD (m),Datum\nA-1,Chalk,100,GL\n"}, "neither KB nor sea"),
+        ({"tops": "Well,Formation,TVD (m),Datum\nA-1,Chalk,100,MSL\n"}, "as TVDSS"),
+        ({"tops": "Well,Formation,TVD (m)\nA-1,Chalk,-100\n"}, "is negative"),
+        ({"time_depth": "Well,TVD (m),TWT (ms)\nA-1,0,0\nA-1,-200,200\n"}, "is negative"),
+        ({"time_depth": "Well,MD (m),TWT (ms KB)\nA-1,0,0\nA-1,200,200\n"}, "time zero"),
+        ({"time_depth": TIMES + "A-1,20,0\nA-1,220,0.2\n"}, "A-1: left out: .* no rock has"),
+        ({"deviation": "Well,MD (m),Inc,Azi (mag)\nA-1,0,0,0\nA-1,300,9,9\n"}, "grid north"),
+        ({"deviation": PATH + "A-1,0,0,3.004,54.1\nA-1,400,300,3.007,54.1\n"}, "do not fit its MD"),
+        ({"deviation": PATH + "A-1,0,0,0,0\nA-1,400,1135,200,0\n"}, "do not fit its MD"),
+        ({"deviation": PATH + "A-1,0,-20,0,0\nA-1,400,326,200,0\n"}, "TVD or TVDSS"),
+        (
+            {"tops": "Well,Formation,MD (m),TVDSS (m)\nA-1,Chalk,120,60\n", "vertical_unit": "m"},
+            "its KB is 20 m, but MD exceeds the vertical depth by 60 m",
+        ),
         ({"tops": "Well,Formation,TWT (ms)\nA-1,Chalk,120\n"}, "Head its columns"),
         ({"well_heads": "Well,X,Y\nA-1,4.8,54.9\n"}, r"The wells lie at X 4.8 .* X 500000 to"),
         ({"skip_wells": ["Z-9"]}, "--data.skip_wells names Z-9"),
