@@ -65,11 +65,11 @@ def inspect_survey(
     else:
         wells, account = read_wells(options, survey.geometry.unit)
         facts |= {"Files": "\n".join(account)} if account else {}
+    surveys = [survey for survey, _ in pairs]
     if wells:
-        surveys = [survey for survey, _ in pairs]
         facts["Wells"] = describe_wells(wells, surveys)
-        if ties := tie_wells(wells, surveys, options).summary:
-            facts["Well ties"] = "\n".join(ties)
+    if ties := tie_wells(wells, surveys, options).summary:
+        facts["Well ties"] = "\n".join(ties)
     if figure:
         _draw(survey, pairs[0][1], [survey for survey, _ in labelled], figure)
         facts["Figure"] = str(figure)

@@ -45,8 +45,10 @@ from seisfacies.io.wells.well import PlacedWell
 from seisfacies.io.wells.writing import write_tops
 from seisfacies.io.writing import Writer, open_writer
 from seisfacies.reports.pages import prediction_report
+from seisfacies.reports.wells.page import add_ties
 from seisfacies.settings import LoadSettings
 from seisfacies.trained import FaciesModel
+from seisfacies.well_ties.field import TiedWells, tie_wells
 
 SECONDS_WORTH_COMPILING = 120
 MAX_REPORTED_SECTIONS = 8
@@ -108,7 +110,8 @@ def predict(
     name_as_picked(model, written)
     jobs = [_Job.of(*pair, model) for pair in zip(surveys, written, strict=True)]
     _warn_of_another_length(model, surveys[0])
-    model.wells += _further_wells(run, model, options, surveys[0])
+    tied = _wells(run, model, options, surveys)
+    model.wells = tied.wells
     with output_folder(out) if hardware.is_main_process else nullcontext(out / SCRATCH) as scratch:
         writers = [open_writer(s, scratch, model.classes, model.legend.colours) for s in written]
         processes = Processes(hardware)
@@ -134,7 +137,7 @@ def predict(
         processes.add_up(state for maps in reported for state in maps.states)
         if not hardware.is_main_process:
             return
-        _write_results(run, reported, len(surveys), scratch)
+        _write_results(run, reported, tied, len(surveys), scratch)
     log.info("Report: %s", out / "report.html")
 
 
@@ -146,17 +149,16 @@ def _start_maps(surveys: list[Survey], model: FaciesModel) -> list[Maps]:
     return [Maps(line, model, is_drawn=not n % step) for n, line in enumerate(surveys)]
 
 
-def _further_wells(
-    run: Run, model: FaciesModel, options: ReadOptions, survey: Survey
-) -> list[PlacedWell]:
-    """The wells that the options give and the run lacks. Its own stay as they were tied."""
+def _wells(run: Run, model: FaciesModel, options: ReadOptions, surveys: list[Survey]) -> TiedWells:
+    """The run's wells, as they were placed, and any others that the options give."""
     if options.seismic_datum is None:
         options = replace(options, seismic_datum=run.config["data"].get("seismic_datum"))
-    wells, account = read_wells(options, survey.geometry.unit)
+    wells, account = read_wells(options, surveys[0].geometry.unit)
     for line in account:
         log.info("%s", line)
     known = {well.name for well in model.wells}
-    return [well for well in wells if well.name not in known]
+    further = [well for well in wells if well.name not in known]
+    return tie_wells(model.wells + further, surveys, options).tell()
 
 
 def _write_blocks(
@@ -193,7 +195,9 @@ def _warn_of_another_length(model: FaciesModel, survey: Survey) -> None:
         )
 
 
-def _write_results(run: Run, reported: list[Maps], count: int, folder: Path) -> None:
+def _write_results(
+    run: Run, reported: list[Maps], tied: TiedWells, count: int, folder: Path
+) -> None:
     """All but the facies, for `count` surveys."""
     first, model = reported[0].survey, reported[0].model
     mapped = ((maps.survey.geometry, maps.horizons()) for maps in reported if model.wells)
@@ -207,6 +211,7 @@ def _write_results(run: Run, reported: list[Maps], count: int, folder: Path) -> 
         _write_lines(LineMaps.of(reported), model.wells, report, folder)
     else:
         _write_maps(reported[0], folder)
+    add_ties(report, tied)
     report.write(folder)
 
 

@@ -22,6 +22,7 @@ from seisfacies.io.reading import account_of, open_interpretations
 from seisfacies.reports.pages import add_account, scores_report
 from seisfacies.settings import DataSettings, Inputs, LoadSettings
 from seisfacies.trained import FaciesModel
+from seisfacies.well_ties.field import tie_wells
 
 
 @keeping_warnings()
@@ -33,12 +34,18 @@ def test(
     model, processes = FaciesModel.load(run, use.network), Processes(hardware)
     tests = {name: interpret(each, model.legend) for name, each in opened.items()}
     predictor = Predictor(model, hardware, processes.device, use.flip_averaging)
-    match_amplitudes(model, [survey for labelled in tests.values() for survey, _ in labelled])
+    pairs = [pair for labelled in tests.values() for pair in labelled]
+    surveys = [survey for survey, _ in pairs]
+    match_amplitudes(model, surveys)
+    # Wells among the labels take the place of the run's.
+    wells = {well.name: well for well in model.wells + pairs[0][1].interpretation.wells}
+    tied = tie_wells([*wells.values()], surveys, data).tell()
+    model.wells = tied.wells
     if use.compile:
         predictor.compile()
     results = score_tests(predictor, tests, processes)
     if out and hardware.is_main_process:
-        report = scores_report(f"Scores of {run.name}", model, results)
+        report = scores_report(f"Scores of {run.name}", model, results, tied=tied)
         add_account(report, [line for labelled in tests.values() for line in account_of(labelled)])
         publish(report, out, metrics=results.scores)
     return results.scores

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from common.runs.folder import Run
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.sources import Horizon, LabelSources
 from seisfacies.io.wells.labels.sources import add_wells
 from seisfacies.io.wells.reading import read_wells
 from seisfacies.io.wells.tables.markers import files_of_wells
+from seisfacies.io.wells.well import wells_from_plain
 from seisfacies.viewer.picking.picks import Picks
 from seisfacies.well_ties.field import TiedWells, tie_wells
 
@@ -28,9 +30,13 @@ class Wells(NamedTuple):
 
 
 def open_wells(
-    surveys: Sequence[CubeSurvey], picks: Sequence[Picks], labels: Path | None, options: ReadOptions
+    surveys: Sequence[CubeSurvey],
+    picks: Sequence[Picks],
+    labels: Path | None,
+    options: ReadOptions,
+    run: Run | None,
 ) -> Wells:
-    """Place the wells as an update with these `picks` will."""
+    """Place the wells as an update with these `picks` will. If none is given, show the run's."""
     if tables := files_of_wells(labels, options)[0]:
         sources = [LabelSources(tables[0], horizons=_horizons(each)) for each in picks]
         add_wells([*zip(surveys, sources, strict=True)], tables, options)
@@ -39,9 +45,10 @@ def open_wells(
         (wells, account), horizons = read_wells(options, surveys[0].geometry.unit), []
     for line in account:
         log.info("%s", line)
-    tied = tie_wells(wells, surveys, options)
-    tied.tell()
-    return Wells(tied, tables, horizons)
+    if run and not options.well_heads and (saved := run.preprocessing.get("wells")):
+        weights = run.weights()
+        wells = wells_from_plain(saved, lambda key: weights[key].numpy())
+    return Wells(tie_wells(wells, surveys, options).tell(), tables, horizons)
 
 
 def _horizons(picks: Picks) -> list[Horizon]:

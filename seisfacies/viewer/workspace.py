@@ -83,7 +83,8 @@ class Workspace:
     def open_labels(self, labels: Path | None) -> None:
         if labels or has_masks(self.setup.seismic):
             self._import_from(labels)
-        self.wells = open_wells(self.surveys, self.picks, labels, self.setup.options)
+        run = self.open_run(self.run) if self.run else None
+        self.wells = open_wells(self.surveys, self.picks, labels, self.setup.options, run)
 
     @property
     def horizons(self) -> list[str]:

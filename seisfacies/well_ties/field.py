@@ -6,9 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
+from common.errors import InputError
 from common.wording import listed
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.survey import Survey
@@ -48,12 +50,13 @@ class TiedWells:
     def summary(self) -> list[str]:
         return [*map(describe, best_ties(self.ties)), *self.notes, *self.problems, *self.advice]
 
-    def tell(self) -> None:
+    def tell(self) -> Self:
         """Write what was found to the log."""
         for line in self.notes:
             log.info("%s", line)
         for line in self.warnings:
             log.warning("%s", line)
+        return self
 
 
 def tie_wells(
@@ -62,6 +65,10 @@ def tie_wells(
     """Read `--data.well_logs`, if it is given, and tie each well to each survey that it is on."""
     if not options.well_logs:
         return TiedWells([*wells], notes=_offer_of_logs(options.well_heads) if wells else [])
+    if not wells:
+        raise InputError(
+            f"{options.well_logs}: is of wells. Give their positions as --data.well_heads."
+        )
     found, problems = read_logs(Path(options.well_logs), wells, options)
     logs = {}
     for well in wells:
