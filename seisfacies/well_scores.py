@@ -13,12 +13,16 @@ from common.wording import counted
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import directions_of
 from seisfacies.data.splits import split_wells, wells_of
-from seisfacies.inference.interpretation import boundaries_on, interpret_line
+from seisfacies.inference.interpretation import (
+    CONFIDENCE_REACH,
+    boundaries_and_confidence_on,
+    interpret_line,
+)
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.results import Picture
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.picks import tie
-from seisfacies.inference.surfaces.scores import grid_picks
+from seisfacies.inference.surfaces.scores import grid_picks, reliability
 from seisfacies.io.survey import Line, Survey
 from seisfacies.io.wells.tracks import Locator, lines_through
 from seisfacies.io.wells.well import PlacedWell, Top
@@ -58,21 +62,26 @@ def score_wells(
 ) -> dict[str, Any]:
     """A row for each top, under `wells`; nothing if no top lies on a horizon of the survey.
 
+    Where tops are the only labels, the held-out errors also cap the model's `reliability`.
+
     Args:
         steps: The run's own. With 0, no well is held out.
     """
     if not (ties := _ties(predictor.model, data)):
         return {}
-    misties, blind = _errors(predictor, ties), np.full((2, len(ties)), np.nan)
+    misties, blind = _errors(predictor, ties)[0], np.full((3, len(ties)), np.nan)
     folds = _folds(data, ties) if steps else []
-    steps = min(FOLD_STEPS, -(-steps // 2))
+    steps = min(FOLD_STEPS, -(-steps // (len(folds) + 1)))  # Together, fewer than the run's.
     for number, held in enumerate(folds, 1):
         places = [place for place, each in enumerate(ties) if each.well.name in held]
         own = [ties[place] for place in places]
         blind[:, places] = _held_out(
             predictor.model, data, training, own, f"wells-fold-{number}", steps
         )
-    rows = [_row(*each) for each in zip(ties, misties, *blind, strict=True)]
+    held_out, confidence, gridding = blind
+    if all(item.has_only_tops for item in data.lines):
+        _calibrate(predictor.model, ties, held_out, confidence)
+    rows = [_row(*each) for each in zip(ties, misties, held_out, gridding, strict=True)]
     scores = {"method": _method(folds, steps), "unit": ties[0].well.unit, "tops": rows}
     _show(scores)
     return {"wells": scores}
@@ -116,13 +125,14 @@ def _folds(data: SeismicDataModule, ties: list[_Tie]) -> list[list[str]]:
 
 
 def _errors(predictor: Predictor, ties: list[_Tie]) -> np.ndarray:
-    """The mean over the lines through each top, each interpreted alone."""
-    found = np.full((2, len(ties)), np.nan)
+    """(2, top) errors and confidences: means of the lines through it, each interpreted alone."""
+    found = np.full((2, 2, len(ties)), np.nan)
     for survey in dict.fromkeys(each.survey for each in ties):
         own = {place: each for place, each in enumerate(ties) if each.survey is survey}
-        for errors, lines in zip(found, _lines_through(survey, own.values()), strict=False):
-            maps = boundaries_on(predictor, survey, lines)
-            errors[[*own]] = [each.error(maps) for each in own.values()]
+        for along, lines in zip(found, _lines_through(survey, own.values()), strict=False):
+            maps, confidence = boundaries_and_confidence_on(predictor, survey, lines)
+            for place, each in own.items():
+                along[:, place] = each.error(maps), confidence[each.boundary, *each.cell]
     return np.ma.masked_invalid(found).mean(axis=0).filled(np.nan)
 
 
@@ -139,8 +149,8 @@ def _held_out(
     stage: str,
     steps: int,
 ) -> np.ndarray:
-    """The errors at these tops of a new network that lacks their wells, and those of gridding."""
-    errors = np.full((2, len(ties)), np.nan)
+    """(3, top): the error and confidence of a network without these wells, and gridding's error."""
+    errors = np.full((3, len(ties)), np.nan)
     if not (lines := split_wells(data.lines, {each.well.name for each in ties}).training):
         return errors
     torch.manual_seed(training.seed)
@@ -150,7 +160,7 @@ def _held_out(
     predictor = Predictor(module.trained, training.settings, choose_device(training.settings))
     picks = tie(predictor, lines, None)
     is_known = np.any([np.isfinite(maps).any(axis=(1, 2)) for maps in picks.values()], axis=0)
-    errors[0] = np.where(
+    errors[:2] = np.where(
         [is_known[each.boundary] for each in ties], _errors(predictor, ties), np.nan
     )
     for place, each in enumerate(ties):
@@ -159,8 +169,23 @@ def _held_out(
             wanted = np.zeros(maps.shape[1:], bool)
             wanted[each.cell] = True
             maps[each.boundary, wanted] = grid_picks(picks[each.survey][each.boundary], wanted)
-            errors[1, place] = each.error(maps)
+            errors[2, place] = each.error(maps)
     return errors
+
+
+def _calibrate(
+    model: FaciesModel, ties: list[_Tie], errors: np.ndarray, confidence: np.ndarray
+) -> None:
+    """Wells are too few to check each horizon by itself, and some horizons have only one."""
+    checks = [
+        (stated, float(abs(error) <= CONFIDENCE_REACH * each.survey.geometry.interval))
+        for each, error, stated in zip(ties, errors, confidence, strict=True)
+        if np.isfinite(error + stated)
+    ]
+    if checks:
+        most = reliability(checks)
+        for name in boundary_names(model):
+            model.reliability[name] = min(most, model.reliability.get(name, 1))
 
 
 def _row(each: _Tie, mistie: float, held_out: float, gridding: float) -> dict[str, Any]:

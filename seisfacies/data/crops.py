@@ -8,6 +8,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from common.classes import NO_CLASS
+from seisfacies.data.carrying import carried
 from seisfacies.data.lines import LabelledLine
 from seisfacies.data.sets import pack
 from seisfacies.io.labels.base import single_class
@@ -24,12 +25,22 @@ class Section:
         item: The line.
         classes: The label values, in the order of the network's outputs.
         size: The size to resample both to, if any.
+        tiers: The classes by age. With them, tops are carried to the traces that have no labels.
     """
 
-    def __init__(self, item: LabelledLine, classes: Sequence[int], size: int | None) -> None:
+    def __init__(
+        self,
+        item: LabelledLine,
+        classes: Sequence[int],
+        size: int | None,
+        tiers: Sequence[Sequence[int]] = (),
+    ) -> None:
         values, allowed = item.read_sets(classes)
-        self._chances = _trace_chances(allowed)
         self.amplitudes = normalised(values, item.survey.scale).contiguous()
+        if len(tiers) > 1:
+            is_missing = item.survey.missing_in(values[0].T).T
+            allowed = carried(self.amplitudes[0].numpy(), allowed, tiers) | is_missing
+        self._chances = _trace_chances(allowed)
         self.bits = pack(allowed)
         if size:
             self.amplitudes = resized(self.amplitudes[None], (size, size))[0]

@@ -211,7 +211,7 @@ class SeismicDataModule(RandomBatchDataModule):
         self.batches_per_epoch = max(1, round(crops / self.batch_size))
 
     @cached_property
-    def _cached(self) -> Callable[[LabelledLine], Section]:
+    def _cached(self) -> Callable[..., Section]:
         classes, size = [*self.graph.classes], self.settings.resize
         return lru_cache(self.lines_to_keep)(partial(Section, classes=classes, size=size))
 
@@ -220,7 +220,8 @@ class SeismicDataModule(RandomBatchDataModule):
         return section.amplitudes[None], unpack(section.bits[None], len(self.graph.classes))
 
     def _crop(self, item: LabelledLine, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-        section = self._cached(item)
+        tiers = tuple(map(tuple, self.graph.legend.tiers)) if item.has_only_tops else ()
+        section = self._cached(item, tiers=tiers)
         if self.settings.resize:
             return section.amplitudes, section.bits
         width = self.augmentation.source_traces(self.traces)

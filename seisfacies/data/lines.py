@@ -35,6 +35,12 @@ class LabelledLine:
     def name(self) -> str:
         return line_name(self.survey, self.line)
 
+    @property
+    def has_only_tops(self) -> bool:
+        """Whether all of its labels lie along wells that have tops."""
+        along_wells = self.labels.interpretation.paths.coverage[self.line.slices].ravel()
+        return bool(along_wells[self.traces].all())
+
     def trace_hashes(self) -> set[int]:
         return trace_hashes_of(self.survey, self.line, self.traces)
 

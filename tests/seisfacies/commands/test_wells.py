@@ -5,12 +5,20 @@ import pandas as pd
 import pytest
 
 from benchmarks.synthetic_field import TOPS, WELLS, write_synthetic_field
+from common.errors import InputError
+from common.runs.folder import open_run
+from common.settings import TrainerSettings
 from common.wells.options import ReadOptions
 from lithogiat.io.reading import read_wells
-from seisfacies import api
+from seisfacies import api, well_scores
+from seisfacies.data.crops import Section
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import labelled_traces
+from seisfacies.data.sets import unpack
+from seisfacies.io.reading import open_seismic
 from seisfacies.settings import DataSettings, LabelOptions
+from seisfacies.trained import FaciesModel
+from seisfacies.viewer.workspace import Setup, Workspace
 
 TABLES = ("well_heads", "time_depth", "deviation")
 
@@ -55,6 +63,22 @@ def test_deviated_wells_label_the_true_units(field):
     assert {held[*cells.T].mean() for cells in paths.traces.values()} == {0, 1}
 
 
+def test_carried_tops_label_the_true_units(field):
+    folder, horizons = field
+    data = SeismicDataModule(DataSettings(seismic=folder / "survey.sgy", **tables(folder)))
+    data.setup()
+    true, tiers = (np.arange(64) >= horizons[..., None]).sum(axis=0), data.graph.legend.tiers
+    is_right, is_single = [], []
+    for item in data.training:
+        assert item.has_only_tops
+        sets = unpack(Section(item, [*data.graph.classes], None, tiers).bits[None], 5)[0].numpy()
+        units = true[item.line.slices].reshape(-1, 64).T
+        is_right.append(np.take_along_axis(sets, units[None], 0).mean())
+        is_single.append((sets.sum(axis=0) == 1).mean())
+    assert np.mean(is_right) > 0.98
+    assert np.mean(is_single) > 0.3
+
+
 def test_each_top_has_its_mistie_and_its_error_when_held_out(run):
     wells = json.loads((run / "metrics.json").read_bytes())["validation"]["wells"]
     rows = pd.DataFrame(wells["tops"])
@@ -78,6 +102,37 @@ def test_predicted_tops_come_back_and_become_lithogiats_zones(cli, field, run, t
     wells = read_wells(folder / "logs", ReadOptions(tops=tmp_path / "result" / "tops.csv")).wells
     first_depths = pd.Series(wells[0].depth).groupby(wells[0].zone).min()[TOPS]
     assert first_depths.tolist() == pytest.approx(given["MD (m)"][:4].tolist(), abs=0.2)
+
+
+def test_misses_at_held_out_wells_lower_the_confidence_of_every_horizon(field, run):
+    data = SeismicDataModule(DataSettings(seismic=field[0] / "survey.sgy", **tables(field[0])))
+    data.setup()
+    model = FaciesModel.load(open_run(run, "seisfacies"))
+    ties = [each for each in well_scores._ties(model, data) if each.top.name == TOPS[0]]
+    well_scores._calibrate(model, ties, np.full(len(ties), 40), np.full(len(ties), 0.9))
+    assert [*model.reliability] == TOPS
+    assert max(model.reliability.values()) == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("command", ["predict", "test"])
+def test_logs_that_come_later_are_tied_to_the_runs_wells(cli, field, run, tmp_path, command):
+    folder, _ = field
+    survey = folder / "survey.sgy"
+    given = [survey] if command == "predict" else ["--data.labels", folder / "test"]
+    cli(command, run, *given, "--data.well_logs", folder / "logs", "--out", tmp_path / "out")
+    assert "chance gives" in (tmp_path / "out" / "report.html").read_text("utf-8")
+
+
+def test_the_viewer_shows_a_runs_wells_unasked(field, run, tmp_path):
+    setup = Setup(field[0] / "survey.sgy", LabelOptions(), None, TrainerSettings())
+    workspace = Workspace(tmp_path, open_seismic(setup.seismic, setup.options), setup, run)
+    workspace.open_labels(None)
+    assert {well.name for well in workspace.wells.tied.wells} == set(WELLS) - {"SYN-7"}
+
+
+def test_logs_without_wells_are_refused(field):
+    with pytest.raises(InputError, match="well_heads"):
+        api.inspect(field[0] / "survey.sgy", data=LabelOptions(well_logs=field[0] / "logs"))
 
 
 def test_a_lone_well_trains_and_its_score_is_marked(cli, field, tmp_path):
