@@ -38,7 +38,7 @@ def test(
     surveys = [survey for survey, _ in pairs]
     match_amplitudes(model, surveys)
     # Wells among the labels take the place of the run's.
-    wells = {well.name: well for well in model.wells + pairs[0][1].interpretation.wells}
+    wells = {well.name: well for well in [*model.wells, *pairs[0][1].interpretation.wells]}
     tied = tie_wells([*wells.values()], surveys, data).tell()
     model.wells = tied.wells
     if use.compile:
