@@ -9,8 +9,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-# Standard deviations, in traces and samples: of the gradient, and of the window of one dip.
-GRADIENT_SIGMA, DIP_SIGMAS = 0.8, (2, 3)
+# Standard deviations, in traces and samples. The window of one dip is tall and its amplitudes are
+# balanced, or the tilted blocks of one bright, faulted layer would lead a top astray.
+GRADIENT_SIGMA, BALANCE_SIGMAS, DIP_SIGMAS = 0.8, (3, 8), (2, 30)
 MAX_DIP = 4  # In samples a trace.
 # Samples a trace by which a band widens on each side: always, in chaos, and for each unit of dip.
 DRIFT, CHAOS_DRIFT, DIP_DRIFT = 0.02, 0.4, 0.1
@@ -74,6 +75,7 @@ def _dips(section: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """By the structure tensor, the dips from each trace to the next, and their likely errors."""
     from scipy.ndimage import gaussian_filter  # Slow to import.
 
+    section = section / np.sqrt(gaussian_filter(section**2, BALANCE_SIGMAS) + 1e-3)
     along, down = (gaussian_filter(section, GRADIENT_SIGMA, order) for order in ((1, 0), (0, 1)))
     products = (gaussian_filter(each, DIP_SIGMAS) for each in (along**2, along * down, down**2))
     xx, xz, zz = (each[:-1] + each[1:] for each in products)

@@ -220,7 +220,9 @@ class SeismicDataModule(RandomBatchDataModule):
         return section.amplitudes[None], unpack(section.bits[None], len(self.graph.classes))
 
     def _crop(self, item: LabelledLine, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-        tiers = tuple(map(tuple, self.graph.legend.tiers)) if item.has_only_tops else ()
+        # A cube has self-training to spread its labels, and carried tops did harm there.
+        is_carried = item.has_only_tops and not item.survey.geometry.is_3d
+        tiers = tuple(map(tuple, self.graph.legend.tiers)) if is_carried else ()
         section = self._cached(item, tiers=tiers)
         if self.settings.resize:
             return section.amplitudes, section.bits

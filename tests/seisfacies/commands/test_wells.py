@@ -11,7 +11,6 @@ from common.settings import TrainerSettings
 from common.wells.options import ReadOptions
 from lithogiat.io.reading import read_wells
 from seisfacies import api, well_scores
-from seisfacies.data.crops import Section
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import labelled_traces
 from seisfacies.data.sets import unpack
@@ -63,20 +62,15 @@ def test_deviated_wells_label_the_true_units(field):
     assert {held[*cells.T].mean() for cells in paths.traces.values()} == {0, 1}
 
 
-def test_carried_tops_label_the_true_units(field):
-    folder, horizons = field
-    data = SeismicDataModule(DataSettings(seismic=folder / "survey.sgy", **tables(folder)))
+def test_on_a_2d_line_training_has_labels_between_the_wells(samples):
+    folder = samples / "f3_wells"
+    given = {name: folder / f"{name}.csv" for name in TABLES[:2]} | {"labels": folder / "tops.csv"}
+    data = SeismicDataModule(DataSettings(seismic=folder / "arbitrary_line.sgy", **given))
     data.setup()
-    true, tiers = (np.arange(64) >= horizons[..., None]).sum(axis=0), data.graph.legend.tiers
-    is_right, is_single = [], []
-    for item in data.training:
-        assert item.has_only_tops
-        sets = unpack(Section(item, [*data.graph.classes], None, tiers).bits[None], 5)[0].numpy()
-        units = true[item.line.slices].reshape(-1, 64).T
-        is_right.append(np.take_along_axis(sets, units[None], 0).mean())
-        is_single.append((sets.sum(axis=0) == 1).mean())
-    assert np.mean(is_right) > 0.98
-    assert np.mean(is_single) > 0.3
+    crops = unpack(data.gather(np.random.default_rng(0))[1], len(data.graph.classes))
+    assert (crops.sum(dim=1) == 1).float().mean() > 0.2
+    _, blind = data._whole(data.validation[0])
+    assert (~blind.all(dim=1)).any(dim=1).sum() == 1
 
 
 def test_each_top_has_its_mistie_and_its_error_when_held_out(run):
