@@ -29,7 +29,7 @@ def synthetic(options: argparse.Namespace) -> Iterator[Row]:
         yield {"measure": f"Synthetic: mean error {name}, ms"} | errors
     yield row("Synthetic: present, with a point, %", maps, lambda z: share(z > 0, is_blind))
     yield row(
-        "Synthetic: eroded; pinched out, yet drawn, %",
+        "Synthetic: absent, yet drawn, %",
         maps,
         lambda z: share(z[1:3] > 0, is_absent[1:3]),
     )
@@ -56,13 +56,13 @@ def channel(options: argparse.Namespace) -> Iterator[Row]:
     is_blind, found = np.isfinite(true) & ~is_picked, facies_of(result) == 3
     maps = {"seisfacies": bench.horizons(result)[2:]}
     yield row(
-        "Channel: mean error of top and base, ms",
+        "Channel: mean error, ms",
         maps,
         lambda z: means(abs(z - true) * MS, is_blind),
     )
     shares = [(found & is_inside).sum() / (found | is_inside).sum(), found.sum() / is_inside.sum()]
     yield {
-        "measure": "Channel: IoU; volume of the true one, %",
+        "measure": "Channel: beside the true one, %",
         "seisfacies": [100 * s for s in shares],
     }
 

@@ -93,7 +93,7 @@ def peaks(f3: F3) -> Iterator[Row]:
     is_blind = np.isfinite(true) & np.isnan(picks)
     maps = f3.methods(result, picks, np.ones_like(is_blind), on_peaks=True)
     yield row(
-        "Peaks: within 2 ms, tops of 7 and 9, %",
+        "Peaks: within 2 ms, %",
         maps,
         lambda z: share(abs(z - true) * MS <= 2, is_blind)[::2],
     )
@@ -103,7 +103,7 @@ def peaks(f3: F3) -> Iterator[Row]:
         maps,
         lambda z: share(abs(z - picks) * MS <= 0.5, np.isfinite(picks)),
     )
-    yield row("Peaks: jumps over 20 ms, tops of 7 and 9", maps, lambda z: _jumps(z[::2]))
+    yield row("Peaks: jumps over 20 ms", maps, lambda z: _jumps(z[::2]))
     yield from _calibration("Peaks", f3, result, true, is_blind)
 
 

@@ -7,6 +7,7 @@ import json
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -44,6 +45,19 @@ CONFIDENCE = {"ece": "ECE", "accuracy_top50": "Surest 50%", "accuracy_top80": "S
 NOISE = {"pcc": "PCC", "ssim": "SSIM", "flipped": "Flipped", "beds": "Beds"}
 NOISE |= {"top_ranked": "Top hidden", "random": "Random", "mirrored": "Mirrored"}
 
+# What a measure's figures are of: by their number, F3's horizons or the synthetic ones.
+HORIZONS = {
+    1: [""],
+    2: ["Top of 7", "Top of 9"],
+    3: ["Top of 7", "Top of 8", "Top of 9"],
+    4: ["Horizon 1", "Horizon 2", "Horizon 3", "Horizon 4"],
+}
+PARTS_OF_MEASURES = {
+    "Synthetic: absent, yet drawn, %": ["Eroded", "Pinched out"],
+    "Channel: mean error, ms": ["Top", "Base"],
+    "Channel: beside the true one, %": ["IoU", "Volume"],
+}
+
 Rows = list[dict[str, Any]]
 
 
@@ -68,13 +82,14 @@ def by_set(names: tuple[str, ...], columns: dict[str, str], is_timed: bool = Fal
 
 
 def by_variant(name: str, columns: dict[str, str], paper: str | None = None) -> Rows:
-    """One row for each variant of a suite, with a `paper`'s figures for the first columns."""
+    """One row for each variant of a suite, and beneath it a `paper`'s own figures."""
     published = read_yaml(HERE / "papers.yaml")[paper] if paper else {}
     rows = []
     for row in summarise(runs_of(name)[[*columns]].dropna()):
-        figures = " / ".join(f"{value:.3g}" for value in published.get(row["variant"], []))
-        scores = {title: row[key] for key, title in columns.items()}
-        rows.append({"Network": row["variant"], **scores} | ({"Paper": figures} if paper else {}))
+        rows.append({"Network": row["variant"]} | {columns[key]: row[key] for key in columns})
+        if figures := [f"*{value:.3g}*" for value in published.get(row["variant"], [])]:
+            cells = zip_longest(columns.values(), figures, fillvalue="")
+            rows.append({"Network": "*in the paper*"} | dict(cells))
     return rows
 
 
@@ -118,7 +133,8 @@ def speed() -> Rows:
     rows, seconds = [], read("seconds")
     for key, text in COMPARISONS.items():
         first, second = (seconds[name] for name in RATIOS[key])
-        figures = {"Seconds": f"{first:.3g}; {second:.3g}", "Ratio": f"{first / second:.2f}×"}
+        figures = {"First, s": f"{first:.3g}", "Second, s": f"{second:.3g}"}
+        figures["Ratio"] = f"{first / second:.2f}×"
         rows.append({"Key": f"`{key}`", "Comparison": text, **figures})
     return rows
 
@@ -145,15 +161,18 @@ def machines() -> Rows:
 
 
 def by_method(name: str, *methods: str) -> Rows:
-    """A column for each method. Several figures in a cell are those of several horizons."""
-    return [
-        {"Measure": row["measure"]}
-        | {
-            title: "; ".join(f"{round(value, 1):,g}" for value in row.get(title.lower(), []))
-            for title in methods
-        }
-        for row in read(name)["rows"]
-    ]
+    """A column for each method, and a row for each figure of a measure."""
+    rows = []
+    for row in read(name)["rows"]:
+        measure, count = row["measure"], len(row["seisfacies"])
+        parts = PARTS_OF_MEASURES.get(measure) or HORIZONS[count]
+        for place, part in enumerate(parts):
+            figures = {title: row.get(title.lower()) for title in methods}
+            cells = {
+                k: f"{round(each[place], 1):,g}" if each else "" for k, each in figures.items()
+            }
+            rows.append({"Measure": "" if place else measure, "Of": part, **cells})
+    return rows
 
 
 TABLES: dict[str, Callable[[], Rows]] = {

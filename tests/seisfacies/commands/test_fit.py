@@ -98,7 +98,7 @@ def test_fine_tuning_starts_from_the_runs_weights_with_other_classes(
 ):
     arguments = "--from_run", trained, "--model.learning_rate", "1e-9", "--out", tmp_path / "run"
     cli("fit", "--data.seismic", sections, *arguments)
-    name = "network.down4.kans.0.spline_weight"
+    name = "network.down.3.3.kan.spline_weight"
     torch.testing.assert_close(weights(tmp_path / "run")[name], weights(trained)[name])
     assert metrics(tmp_path / "run")["validation"]["classes"] == ["Class 7", "Class 40"]
 
