@@ -49,7 +49,7 @@ def fit(
     Args:
         data: What to train on.
         out: The run folder to make.
-        from_run: A run to fine-tune, on any classes. Its inputs and its step are kept.
+        from_run: A run to fine-tune. It keeps its inputs, its step, and a say in the answers.
         seed_everything: The same seed gives the same result on a CPU.
         model: The network, and how it learns.
         trainer: Where to train, and for how long.

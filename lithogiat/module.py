@@ -57,6 +57,7 @@ class LithologyModule(Classifier):
         self.settings = ModelSettings(**model)
         name = network_to_load(self.settings.network, network, NETWORKS, "This checkpoint")
         self.trained = LithologyModel.from_plain(description, name, self.settings.members)
+        self.trained.labelled_samples = labelled_samples
         self.ensemble = self.trained.ensemble
         self._tested: list[Prediction] = []
 
@@ -73,8 +74,8 @@ class LithologyModule(Classifier):
         description["mnemonics"] = data.found.mnemonics
         description["unlabelled_minerals"] = data.unlabelled_minerals
         description["tree_share"] = 0 if settings.network == "xgboost" else settings.trees
-        module = cls(plain(settings), description, len(data.labelled_rows), settings.network)
-        module.trained.novelty = data.novelty
+        module = cls(plain(settings), description, data.label_count, settings.network)
+        module.trained.novelty, module.trained.surroundings = data.novelty, data.surroundings
         module.trained.preprocessing.geology = data.preprocessing.geology
         for member in module.ensemble.members:
             if isinstance(member, GIAT):

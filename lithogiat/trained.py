@@ -16,16 +16,17 @@ from common.wells.labels import Label
 from lithogiat.data.features.geology import Geology
 from lithogiat.data.features.novelty import Novelty
 from lithogiat.data.features.preprocessing import Preprocessing
+from lithogiat.data.features.surroundings import Surroundings
 from lithogiat.data.identity import Identity
 from lithogiat.io.codes import class_codes
 from lithogiat.io.writing import Legend
 from lithogiat.networks import csc
-from lithogiat.networks.ensemble import Ensemble, build_network
+from lithogiat.networks.ensemble import Earlier, Ensemble, build_network
 from lithogiat.networks.giat import Transformer
 from lithogiat.networks.trees import Trees
 from lithogiat.settings import NETWORKS
 
-NOVELTY, GEOLOGY = "novelty.", "geology."
+NOVELTY, GEOLOGY, SURROUNDINGS = "novelty.", "geology.", "surroundings."
 
 
 @dataclass
@@ -79,6 +80,8 @@ class LithologyModel:
         codes: The number that stands for each class in a LAS file.
         checks_curves: Whether faulty readings are left out, as they were in its training.
         unlabelled_minerals: The `MINERALS` that none of its classes stands for.
+        labelled_samples: How many it has learned from.
+        surroundings: What lay around the labels, if they covered little of the logs.
     """
 
     ensemble: Ensemble
@@ -93,6 +96,8 @@ class LithologyModel:
     codes: list[int] = field(default_factory=list)
     checks_curves: bool = True
     unlabelled_minerals: list[str] = field(default_factory=list)
+    labelled_samples: int = 0
+    surroundings: Surroundings | None = None
 
     def name_of(self, label: Label) -> str:
         return f"{label} {self.label_names.get(label, '')}".strip()
@@ -115,7 +120,11 @@ class LithologyModel:
 
     def references(self) -> dict[str, Tensor]:
         """What it keeps of the training wells, apart from the networks."""
-        parts = {NOVELTY: self.novelty, GEOLOGY: self.preprocessing.geology}
+        parts = {
+            NOVELTY: self.novelty,
+            GEOLOGY: self.preprocessing.geology,
+            SURROUNDINGS: self.surroundings,
+        }
         return {
             prefix + name: torch.tensor(array)
             for prefix, part in parts.items()
@@ -132,12 +141,15 @@ class LithologyModel:
         self.novelty = Novelty(**take(NOVELTY))
         if self.preprocessing.offset_classes:
             self.preprocessing.geology = Geology(**take(GEOLOGY))
+        if saved := take(SURROUNDINGS):
+            self.surroundings = Surroundings(**saved)
 
     def to_plain(self) -> dict[str, Any]:
         """Everything but the weights."""
         return describe(self.preprocessing, self.classes, self.label_names, self.window) | {
             **asdict(self.calibration),
-            "tree_share": self.ensemble.tree_share,
+            **_layout(self.ensemble),
+            "labelled_samples": self.labelled_samples,
             "codes": self.codes,
             "checks_curves": self.checks_curves,
             "unlabelled_minerals": self.unlabelled_minerals,
@@ -149,14 +161,8 @@ class LithologyModel:
     def from_plain(cls, saved: dict[str, Any], network: str, members: int) -> Self:
         """A model with untrained networks, and as yet no `references`."""
         preprocessing, classes = Preprocessing.from_plain(saved["logs"]), saved["classes"]
-        features = len(preprocessing.feature_names)
-        filters = len(preprocessing.curves), len(classes), csc.LENGTH
-        networks = [
-            build_network(network, features, torch.zeros(filters), preprocessing.setting_size)
-            for _ in range(members)
-        ]
         return cls(
-            Ensemble(networks, len(classes), saved["tree_share"]),
+            _ensemble(saved | {"members": members}, network, preprocessing, len(classes)),
             preprocessing,
             [entry["value"] for entry in classes],
             saved["window"],
@@ -167,6 +173,7 @@ class LithologyModel:
             saved["codes"],
             saved["checks_curves"],
             saved["unlabelled_minerals"],
+            saved["labelled_samples"],
         )
 
     @classmethod
@@ -181,6 +188,33 @@ class LithologyModel:
         return model
 
 
+def _layout(ensemble: Ensemble) -> dict[str, Any]:
+    """What `_ensemble` needs, apart from the number of members."""
+    layout: dict[str, Any] = {"tree_share": ensemble.tree_share, "earlier": None}
+    if earlier := ensemble.earlier:
+        own = {"places": earlier.places, "share": earlier.share}
+        layout["earlier"] = (
+            _layout(earlier.ensemble) | own | {"members": len(earlier.ensemble.members)}
+        )
+    return layout
+
+
+def _ensemble(
+    layout: dict[str, Any], network: str, preprocessing: Preprocessing, num_classes: int
+) -> Ensemble:
+    features = len(preprocessing.feature_names)
+    filters = len(preprocessing.curves), num_classes, csc.LENGTH
+    networks = [
+        build_network(network, features, torch.zeros(filters), preprocessing.setting_size)
+        for _ in range(layout["members"])
+    ]
+    ensemble = Ensemble(networks, num_classes, layout["tree_share"])
+    if earlier := layout["earlier"]:
+        kept = _ensemble(earlier, network, preprocessing, len(earlier["places"]))
+        ensemble.earlier = Earlier(kept, earlier["places"], num_classes, earlier["share"])
+    return ensemble
+
+
 def describe(
     preprocessing: Preprocessing, classes: list[Label], names: dict[Label, str], window: int
 ) -> dict[str, Any]:
@@ -191,6 +225,8 @@ def describe(
         "window": window,
         **asdict(Calibration()),
         "tree_share": 0,
+        "earlier": None,
+        "labelled_samples": 0,
         "codes": class_codes(classes),
         "checks_curves": True,
         "unlabelled_minerals": [],

@@ -29,7 +29,8 @@ def _migrate_wells(saved: dict[str, Any]) -> None:
     are_names = any(isinstance(label, str) for label in labels)
     saved["codes"] = list(range(1, len(labels) + 1)) if are_names else labels
     saved |= {"sparse_temperatures": [saved["temperature"]] * 2, "thickness_error": 1.0}
-    saved |= {"confidence_line": [1.0, 0.0], "tree_share": 0}
+    saved |= {"confidence_line": [1.0, 0.0], "tree_share": 0, "earlier": None}
+    saved["labelled_samples"] = len(saved["wells"]) * saved["logs"]["well_length"]  # At most.
     saved |= {"checks_curves": False, "unlabelled_minerals": []}
 
 

@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from common.errors import InputError
 from common.reports.page import show_scores
 from common.reports.warnings import keeping_warnings
 from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run, save_own_fit
@@ -16,13 +15,13 @@ from common.runs.folder import Run, open_run
 from common.settings import TrainerSettings
 from common.training.hardware import choose_device
 from common.training.stages import Training
-from common.training.weights import inherit_weights, with_architecture_of
 from common.wells.well import Well
 from common.wording import listed
 from lithogiat.data.contests import contest_of
 from lithogiat.data.datamodule import FIT_FOLDS, CSCDataModule
 from lithogiat.data.identity import identities, unseen
 from lithogiat.data.splits import MIN_WELLS, Split, blind_split, within, without
+from lithogiat.fine_tuning import FineTuning, starting_from
 from lithogiat.inference.calibration import HeldOut, calibrate
 from lithogiat.inference.inputs import options_for
 from lithogiat.inference.predictor import Predictor, ScoredWells
@@ -33,8 +32,8 @@ from lithogiat.petrophysics.core_shift import CoreShift, core_shifts
 from lithogiat.petrophysics.quality import sound
 from lithogiat.reports.pages import describe_inputs, example_figure, scores_report
 from lithogiat.reports.sections import add_core_shifts, describe_shift
-from lithogiat.settings import NETWORKS, PACKAGE, DataSettings, ModelSettings
-from lithogiat.trained import LithologyModel
+from lithogiat.settings import PACKAGE, DataSettings, ModelSettings
+from lithogiat.trained import Calibration, LithologyModel
 
 CROSSVAL_FOLDS = 10
 # A network takes this many epochs within these steps, or else `MIN_EPOCHS`.
@@ -55,23 +54,24 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings], is_crossval: 
     """
     data, source = CSCDataModule(config.data), None
     if parent := open_run(config.from_run, PACKAGE) if config.from_run else None:
-        config, source = _fine_tuning(parent, config)
+        config, source = starting_from(parent, config)
         data = CSCDataModule(options_for(source, config.data), source.preprocessing)
     data.read(with_test=not is_crossval)
     inputs = describe_inputs(data.found, data.test, data.preprocessing)
     log.info("%s", "\n".join(inputs))
     shifts = _core_shifts(data)
+    tuning = FineTuning.prepare(source, data) if source else None
 
     def train(training: Training) -> Outcome:
         training.settings = _in_fp32_on_cpu(training.settings)
         training.tracks_every_stage = False
         data.gpu = training.gpu
-        recipe, seen = _Recipe(data, config.model, source, training), source.wells if source else []
-        split = _split(data, unseen(data.wells, seen), is_crossval)
-        held_out = recipe.hold_out(split)
-        model = recipe.train(data.wells, [], "final")
+        recipe, seen = _Recipe(data, config.model, tuning, training), source.wells if source else []
+        split = _split(data, unseen(data.wells, seen), is_crossval, tuning)
+        model, held_out = recipe.run(split)
         model.wells = seen + identities(unseen(data.wells, seen))
-        outcome = _outcome(model, data, split, held_out, training, inputs)
+        kept = tuning.kept_calibration(model) if tuning else None
+        outcome = _outcome(model, data, split, held_out, training, inputs, kept)
         add_core_shifts(outcome.report, shifts)
         return outcome
 
@@ -96,23 +96,25 @@ def save_run(module: LithologyModule, data: CSCDataModule, out: Path) -> Run | N
 
 @dataclass
 class _Recipe:
-    """Trains a model on some of the wells, starting from `source` if there is one."""
+    """Trains a model on some of the wells, or fine-tunes one."""
 
     data: CSCDataModule
     settings: ModelSettings
-    source: LithologyModel | None
+    tuning: FineTuning | None
     training: Training
 
-    def hold_out(self, split: Split) -> list[HeldOut]:
-        """For each fold, what a model trained without it makes of its wells."""
-        wells, held_out = self.data.wells, []
+    def run(self, split: Split) -> tuple[LithologyModel, list[HeldOut]]:
+        """The model of all the wells, and what a model trained without each fold makes of it."""
+        wells, models = self.data.wells, []
         for number, fold in enumerate(split.folds, 1):
             # The first fold's curves are the ones that W&B shows.
             watched = within(wells, fold) if number == 1 else []
-            model = self.train(without(wells, fold), watched, f"fold{number}")
-            predictor = Predictor(model, choose_device(self.training.settings))
-            held_out.append(HeldOut.of(predictor, wells, fold))
-        return held_out
+            models.append(self.train(without(wells, fold), watched, f"fold{number}"))
+        final, device = self.train(wells, [], "final"), choose_device(self.training.settings)
+        if self.tuning:
+            self.tuning.join(final, models, [within(wells, fold) for fold in split.folds])
+        pairs = zip(models, split.folds, strict=True)
+        return final, [HeldOut.of(Predictor(model, device), wells, fold) for model, fold in pairs]
 
     def train(self, wells: list[Well], validation: list[Well], stage: str) -> LithologyModel:
         if self.settings.early_stopping and self.settings.network != "xgboost":
@@ -132,32 +134,21 @@ class _Recipe:
         steps = training.settings.steps(usual, epoch)
         torch.manual_seed(seed := training.seed * 1000 + member)
         trees = 0 if member else self.settings.trees  # One forest serves all the networks.
-        module = LithologyModule.for_data(data, replace(self.settings, members=1, trees=trees))
+        settings = replace(self.settings, members=1, trees=trees)
+        if self.tuning:
+            settings.learning_rate *= self.tuning.rate_factor(data.label_count)
+        module = LithologyModule.for_data(data, settings)
         network = module.ensemble.members[0]
         if isinstance(network, Trees):
             for loss in network.grow(*data.draw_samples(np.random.default_rng(seed)), seed):
                 training.steps_done += 1
                 training.record(stage, training.steps_done, **{"train/loss": loss})
             return module.trained
-        if self.source:
-            # Buffers, such as the CSC filters, belong to the new wells.
-            members = self.source.ensemble.members
-            inherit_weights(network, dict(members[member % len(members)].named_parameters()))
+        if self.tuning:
+            self.tuning.inherit(network, member)
         checks = STOPPING_CHECKS if self.settings.early_stopping else VALIDATIONS
         training.fit(module, data, stage, steps, checks if data.validation_wells else 0)
         return module.trained
-
-
-def _fine_tuning(parent: Run, config: FitConfig) -> tuple[FitConfig, LithologyModel]:
-    """`config` with the network and the inputs of `parent`, and its model."""
-    settings = with_architecture_of(parent, config.model, ["network"], NETWORKS)
-    source = LithologyModel.load(parent, settings.network)
-    source.require_gradients("be fine-tuned")
-    if config.data.context not in (None, context := source.preprocessing.context):
-        raise InputError(
-            f"Fine-tuning keeps the inputs of {parent.folder}. Leave out --data.context."
-        )
-    return replace(config, data=replace(config.data, context=context), model=settings), source
 
 
 def _core_shifts(data: CSCDataModule) -> list[CoreShift]:
@@ -172,13 +163,17 @@ def _core_shifts(data: CSCDataModule) -> list[CoreShift]:
     return shifts
 
 
-def _split(data: CSCDataModule, new: list[Well], is_crossval: bool) -> Split:
+def _split(
+    data: CSCDataModule, new: list[Well], is_crossval: bool, tuning: FineTuning | None
+) -> Split:
     """Only `new` wells are held out: one that the run to fine-tune has learned is not blind."""
     if not new:
-        log.warning("--from_run has seen all these wells: no blind score, and no calibration.")
+        log.warning("--from_run has seen all these wells: no blind score, and no new calibration.")
         return Split([], "")
     count = data.settings.folds or (CROSSVAL_FOLDS if is_crossval else FIT_FOLDS)
-    return blind_split(new, count, whole_wells=len(data.wells) >= (2 if is_crossval else MIN_WELLS))
+    # Beside an earlier model, one well is enough to train on.
+    fewest = 2 if is_crossval or (tuning and tuning.places) else MIN_WELLS
+    return blind_split(new, count, whole_wells=len(data.wells) >= fewest)
 
 
 def _outcome(
@@ -188,11 +183,12 @@ def _outcome(
     held_out: list[HeldOut],
     training: Training,
     inputs: list[str],
+    kept: Calibration | None = None,
 ) -> Outcome:
     """Calibrate `model` on the held-out wells, and score them and the test wells."""
     results: dict[str, ScoredWells] = {}
     contest = contest_of(data.settings)
-    model.calibration, predictions = calibrate(held_out, model.classes)
+    model.calibration, predictions = calibrate(held_out, model.classes, kept)
     if data.test:
         predictor = Predictor(model, choose_device(training.settings))
         results["test"] = score_wells(predictor, data.test, contest)

@@ -1,5 +1,6 @@
 """The classes of some wells, and the same classes under another legend."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -13,12 +14,23 @@ from lithogiat.io.reading import WellSet
 
 
 def in_terms_of(classes: list[Label], names: dict[Label, str], found: WellSet) -> list[Well]:
+    """The wells, `translated`. They must have one of `classes`."""
+    wells = translated(found.wells, found.label_names, classes, names)
+    if set(own := classes_of(wells)).isdisjoint(classes):
+        given, known = (listed([*map(str, each)]) for each in (own, classes))
+        raise InputError(f"These wells' classes ({given}) are not the run's ({known}).")
+    return wells
+
+
+def translated(
+    wells: list[Well], own_names: dict[Label, str], classes: list[Label], names: dict[Label, str]
+) -> list[Well]:
     """The wells, with each class as in `classes`: matched by its name, or else its code."""
     by_name = {class_key(names.get(label, label)): label for label in classes}
     by_code = {class_key(label): label for label in classes}
 
-    def translated(label: Label) -> Label:
-        name = found.label_names.get(label)
+    def matched(label: Label) -> Label:
+        name = own_names.get(label)
         if name is None:
             return (by_name | by_code).get(class_key(label), label)
         # A code that the two legends name differently is another class.
@@ -26,18 +38,14 @@ def in_terms_of(classes: list[Label], names: dict[Label, str], found: WellSet) -
 
     def relabelled(well: Well) -> Well:
         codes, labels = pd.factorize(well.labels)
-        return replace(well, labels=np.array([*map(translated, labels), None], object)[codes])
+        return replace(well, labels=np.array([*map(matched, labels), None], object)[codes])
 
-    wells = [*map(relabelled, found.wells)]
-    if set(own := classes_of(wells)).isdisjoint(classes):
-        given, known = (listed([*map(str, each)]) for each in (own, classes))
-        raise InputError(f"These wells' classes ({given}) are not the run's ({known}).")
-    return wells
+    return [*map(relabelled, wells)]
 
 
-def classes_of(wells: list[Well]) -> list[Label]:
-    """The wells' labels: codes in ascending order, then names."""
-    found = {label for well in wells for label in pd.factorize(well.labels)[1]}
+def classes_of(wells: list[Well], others: Iterable[Label] = ()) -> list[Label]:
+    """The wells' labels and any `others`: codes in ascending order, then names."""
+    found = {label for well in wells for label in pd.factorize(well.labels)[1]} | {*others}
     return sorted(found, key=lambda label: (isinstance(label, str), label))
 
 

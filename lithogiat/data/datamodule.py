@@ -24,6 +24,7 @@ from lithogiat.data.datasets import read_dataset
 from lithogiat.data.features.augmentation import augment
 from lithogiat.data.features.novelty import Novelty
 from lithogiat.data.features.preprocessing import Preprocessing, class_indices
+from lithogiat.data.features.surroundings import Surroundings
 from lithogiat.data.identity import identities, unseen
 from lithogiat.data.splits import Split, blind_split, labelled, trainable, within, without
 from lithogiat.data.windows import WindowedFeatures
@@ -71,6 +72,12 @@ class LabelledFeatures:
         features, rows, inside = self.track.windows(centres, length)
         return features, torch.from_numpy(self.true)[rows].where(inside, NO_CLASS)
 
+    def labelled_windows(self, length: int) -> tuple[Tensor, Tensor]:
+        """Those `windows` that have a label, of the ones that cover the wells."""
+        features, true = self.windows(self.track.tiles(length), length)
+        has_labels = (true != NO_CLASS).any(dim=1)
+        return features[has_labels], true[has_labels]
+
 
 class CSCDataModule(RandomBatchDataModule):
     """Wells for a `LithologyModule`, with statistics and CSC filters from its training wells alone.
@@ -81,11 +88,13 @@ class CSCDataModule(RandomBatchDataModule):
 
     Args:
         settings: The wells, their labels, and the size of a batch.
-        preprocessing: That of a model to fine-tune, in place of these wells' own statistics.
+        preprocessing: That of a model to fine-tune, in place of these wells' own statistics. Its
+            offset wells stay.
 
     Attributes:
         found: The wells as they were read, with what was left out.
         wells: Those that can be learned from.
+        rehearsed: Logs of an earlier run's rock, which are trained on but count as no labels.
         test: The test wells, if there are any.
         classes: The labels, in the order of the class indices.
         filters: The (curve, class, sample) CSC filters.
@@ -96,6 +105,7 @@ class CSCDataModule(RandomBatchDataModule):
         self.settings = settings
         self.inherited = preprocessing
         self.wells: list[Well] = []
+        self.rehearsed: list[Well] = []
         self.training_wells: list[Well] = []
 
     def setup(self, stage: str | None = None) -> None:
@@ -146,10 +156,8 @@ class CSCDataModule(RandomBatchDataModule):
             return []
         wells = [*map(sound, self.validation_wells)]
         samples = LabelledFeatures(wells, self.preprocessing, self.classes)
-        window = self.settings.window
-        features, true = samples.windows(samples.track.tiles(window), window)
-        has_labels = (true != NO_CLASS).any(dim=1)
-        return DataLoader(TensorDataset(features[has_labels], true[has_labels]), batch_size=256)
+        windows = samples.labelled_windows(self.settings.window)
+        return DataLoader(TensorDataset(*windows), batch_size=256)
 
     def test_dataloader(self) -> DataLoader:
         self.setup()
@@ -193,10 +201,12 @@ class CSCDataModule(RandomBatchDataModule):
         self.preprocessing = self._preprocessing_of(wells).with_offset_wells(wells)
         names = [self.label_names.get(label, str(label)) for label in classes_of(wells)]
         self.unlabelled_minerals = unlabelled_minerals(wells, names)
-        self.training = samples = LabelledFeatures(wells, self.preprocessing, self.classes)
-        self.labelled_rows = rows = np.flatnonzero(samples.true != NO_CLASS)
+        samples = LabelledFeatures(wells + self.rehearsed, self.preprocessing, self.classes)
+        self.training, self.labelled_rows = samples, np.flatnonzero(samples.true != NO_CLASS)
+        rows = self.labelled_rows
+        self.label_count = int((samples.well[rows] < len(wells)).sum())
         curves, true = self.preprocessing.curves, samples.true[rows]
-        if not len(rows):
+        if not self.label_count:
             raise InputError(
                 f"No labelled depth has any of {', '.join(curves)}. Check --data.curves."
             )
@@ -208,4 +218,9 @@ class CSCDataModule(RandomBatchDataModule):
         windows, *_ = values.windows(torch.tensor(rows), csc.LENGTH)
         self.filters = csc.fit_filters(windows, torch.from_numpy(true), len(self.classes))
         self.novelty = Novelty.fit(samples.values[rows], true, samples.well[rows], curves)
+        starts = np.flatnonzero(np.diff(samples.well)) + 1
+        by_well = self.novelty.of_rock(samples.values), samples.true != NO_CLASS
+        self.surroundings = Surroundings.fit(
+            *(np.split(each, starts)[: len(wells)] for each in by_well)
+        )
         self.training_wells, self.validation_wells = training, validation

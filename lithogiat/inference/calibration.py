@@ -53,20 +53,22 @@ class HeldOut(NamedTuple):
         return cls(fold, answers, np.vstack(samples))
 
 
-def calibrate(folds: list[HeldOut], classes: list[Label]) -> tuple[Calibration, list[Prediction]]:
+def calibrate(
+    folds: list[HeldOut], classes: list[Label], kept: Calibration | None = None
+) -> tuple[Calibration, list[Prediction]]:
     """The calibration that fits all folds, and each held-out well's prediction.
 
     A fold's predictions take the calibration of the other folds, so that their calibration error
-    is blind too.
+    is blind too. A `kept` calibration stands in for all of them.
     """
     by_well: dict[str, Prediction] = {}
     for held_out in folds:
-        others = _fit([each for each in folds if each is not held_out])
+        others = kept or _fit([each for each in folds if each is not held_out])
         for logits in held_out.wells:
             name, prediction = logits.well.name, logits.decide(others)
             by_well[name] = _joined(by_well.get(name, prediction), prediction, held_out.fold[name])
-    calibration, predictions = _fit(folds), [by_well[name] for name in sorted(by_well)]
-    if predictions:
+    calibration, predictions = kept or _fit(folds), [by_well[name] for name in sorted(by_well)]
+    if predictions and not kept:
         calibration.thickness_error = fit_thickness_error(predictions, classes)
     return calibration, predictions
 

@@ -99,12 +99,13 @@ def _outside_labels(
     preprocessing = model.preprocessing
     if preprocessing.geology is None:
         return {}
-    is_beyond = preprocessing.geology.is_beyond(
-        logs.place.depth[nearest(logs.grid.depth, well.depth)]
-    )
-    return {
-        "outside the labelled depths": is_beyond & pd.isna(preprocessing.zone(well)),
-        "in a zone that has no labels": preprocessing.is_in_new_zone(well),
+    outside = {"outside the labelled depths": preprocessing.geology.is_beyond(logs.place.depth)}
+    if model.surroundings:
+        is_elsewhere = model.surroundings.is_outside(model.novelty.of_rock(logs.values))
+        outside = {"like the unlabelled parts of the wells": is_elsewhere} | outside
+    rows, has_no_zone = nearest(logs.grid.depth, well.depth), pd.isna(preprocessing.zone(well))
+    return {why: where[rows] & has_no_zone for why, where in outside.items()} | {
+        "in a zone that has no labels": preprocessing.is_in_new_zone(well)
     }
 
 

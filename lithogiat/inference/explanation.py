@@ -10,6 +10,11 @@ from lithogiat.trained import LithologyModel
 
 def coverage(model: LithologyModel) -> str:
     """What the maps leave out, as a sentence for a report."""
+    if earlier := model.ensemble.earlier:
+        return (
+            "The maps are of the fine-tuned network. Any trees, and the earlier run, which gives "
+            f"{earlier.share:.0%} of each answer, are not in the maps."
+        )
     if not (share := model.ensemble.tree_share):
         return ""
     return (

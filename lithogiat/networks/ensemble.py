@@ -23,7 +23,8 @@ BASELINES: dict[str, type[nn.Module]] = {
 class Ensemble(nn.Module):
     """Networks and trees that answer together: the logits are the log of their mean probability.
 
-    The trees have `tree_share` of the say, and the networks share the rest equally.
+    The trees have `tree_share` of the say, and the networks share the rest equally. In a
+    fine-tuned model, the `earlier` one then has its say.
     """
 
     def __init__(self, members: list[nn.Module], num_classes: int, tree_share: float) -> None:
@@ -31,6 +32,7 @@ class Ensemble(nn.Module):
         self.members = nn.ModuleList(members)
         self.trees = BoostedTrees(num_classes) if tree_share else None
         self.tree_share = tree_share
+        self.earlier: Earlier | None = None
 
     def forward(self, features: Tensor) -> Tensor:
         each = torch.stack([member(features).float().softmax(dim=-1) for member in self.members])
@@ -38,7 +40,32 @@ class Ensemble(nn.Module):
         if self.trees:
             by_trees = self.trees(features).softmax(dim=-1)
             mean = (1 - self.tree_share) * mean + self.tree_share * by_trees
+        if self.earlier:
+            mean = self.earlier(features, mean)
         return mean.clamp_min(1e-12).log()
+
+
+class Earlier(nn.Module):
+    """The model that another was fine-tuned from.
+
+    Args:
+        ensemble: That model.
+        places: The index of each of its classes, among the new model's `num_classes`.
+        share: Its say among its own classes. How likely any other is, it cannot tell.
+    """
+
+    to_new: Tensor
+
+    def __init__(self, ensemble: Ensemble, places: list[int], num_classes: int, share: float):
+        super().__init__()
+        self.ensemble, self.places, self.share = ensemble, places, share
+        self.register_buffer("to_new", torch.eye(num_classes)[places], persistent=False)
+
+    def forward(self, features: Tensor, new: Tensor) -> Tensor:
+        """The `new` model's probabilities, moved toward this one's."""
+        known = new * self.to_new.sum(dim=0)
+        own = (self.ensemble(features).exp()[..., None] * self.to_new).sum(dim=-2)
+        return new + self.share * (own * known.sum(dim=-1, keepdim=True) - known)
 
 
 def build_network(name: str, in_features: int, filters: Tensor, setting: int = 0) -> nn.Module:

@@ -1,6 +1,6 @@
 """Where a sample lies, and which rocks the other wells found there."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 from zlib import crc32
 
@@ -77,6 +77,7 @@ class Geology:
         ranges: (well, 2) the least and the greatest labelled vertical depth.
         by_depth: (well, depth bin, class) shares of the bin, from the least labelled depth down.
         by_zone: (well, zone, bin of position in the zone, class) shares of the bin.
+        origin: The X, Y and depth that the features count from; by default the wells' mean.
     """
 
     wells: np.ndarray
@@ -85,6 +86,12 @@ class Geology:
     ranges: np.ndarray
     by_depth: np.ndarray
     by_zone: np.ndarray
+    origin: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    def __post_init__(self) -> None:
+        if not len(self.origin):
+            centre = self.positions.mean(axis=0) if len(self.positions) else [0, 0]
+            self.origin = np.array([*centre, self.ranges.mean()])
 
     @classmethod
     def fit(cls, places: list[Place], labels: list[np.ndarray], zones: int, classes: int) -> Self:
@@ -105,6 +112,23 @@ class Geology:
         wells = np.array([place.well for place in places])
         return cls(wells, is_placed, positions[is_placed], ranges, *shares)
 
+    def joined(self, other: Self) -> "Geology":
+        """These wells and the `other`'s. The origin stays, so that features keep their meaning."""
+        both, ranges = (self, other), np.vstack([self.ranges, other.ranges])
+        firsts = np.array([(each.ranges.min() - ranges.min()) // DEPTH_BIN for each in both], int)
+        ends = firsts + [each.by_depth.shape[1] for each in both]
+        by_depth = np.concatenate(
+            [
+                np.pad(each.by_depth, ((0, 0), (first, ends.max() - end), (0, 0)))
+                for each, first, end in zip(both, firsts, ends, strict=True)
+            ]
+        )
+        names = "wells", "is_placed", "positions", "by_zone"
+        stacked = {name: np.concatenate([getattr(each, name) for each in both]) for name in names}
+        centre = (self if len(self.positions) else other).origin[:2]
+        origin = np.array([*centre, self.origin[2]])
+        return Geology(**stacked, ranges=ranges, by_depth=by_depth, origin=origin)
+
     @staticmethod
     def feature_groups(classes: list[str], has_zones: bool) -> list[list[str]]:
         """The names of the features, in the groups that a well has or lacks together."""
@@ -124,10 +148,10 @@ class Geology:
         weights = self._weights(distances, is_near) * (self.wells != place.well)
         weights /= weights.max() or 1
         top, base = self.ranges.min(), self.ranges.max()
-        depth = (place.depth.clip(top, base) - self.ranges.mean()) / DEPTH_SCALE
+        depth = (place.depth.clip(top, base) - self.origin[2]) / DEPTH_SCALE
         on_map = np.zeros(2)
         if is_near.any():
-            on_map = (place.position - self.positions.mean(axis=0)) / MAP_SCALE
+            on_map = (place.position - self.origin[:2]) / MAP_SCALE
         columns = [
             self._in_zone(place, weights),
             depth,

@@ -56,7 +56,7 @@ class Novelty:
         novelty = cls(references, measured, np.array(1.0), limits, true[rows])
 
         group = well if len(np.unique(well)) > 2 else np.arange(len(well)) * BLOCKS // len(well)
-        probes = _evenly(np.arange(len(true)), MAX_PROBES)
+        probes = evenly(np.arange(len(true)), MAX_PROBES)
         radii = []
         for each in np.unique(group):
             others = group[rows] != each
@@ -69,9 +69,27 @@ class Novelty:
         novelty.radius = np.array(np.clip(np.median(radii or [0]), *RADIUS_LIMITS))
         return novelty
 
+    def joined(self, other: Self, places: list[int]) -> "Novelty":
+        """This rock and the `other`'s, in whose classes `places` finds these."""
+        limits = np.stack([self.limits, other.limits])
+        is_known = np.isfinite(limits) | ~np.isfinite(limits).any(axis=0)
+        low, high = np.where(is_known, limits, np.nan).swapaxes(0, 1)
+        classes = np.concatenate([np.array(places)[self.classes.astype(int)], other.classes])
+        return Novelty(
+            np.vstack([self.references, other.references]),
+            self.measured,
+            np.array(max(self.radius, other.radius)),
+            np.array([np.nanmin(low, axis=0), np.nanmax(high, axis=0)]),
+            classes if self.is_by_class else self.classes,
+        )
+
     @property
     def is_by_class(self) -> bool:
         return len(self.classes) > 0
+
+    def of_rock(self, values: np.ndarray) -> np.ndarray:
+        """`values`, with the curves that do not count as missing."""
+        return np.where(self.measured, values, np.nan)
 
     def radii(self, values: np.ndarray) -> np.ndarray:
         """Each sample's distance from the labelled rock over the curves that it has, in radii."""
@@ -162,10 +180,10 @@ def _references(values: np.ndarray, true: np.ndarray) -> tuple[np.ndarray, np.nd
     for index, share in zip(classes, shares, strict=True):
         own = np.flatnonzero(true == index)
         mean = np.nansum(values[own], axis=0) / np.maximum((~np.isnan(values[own])).sum(axis=0), 1)
-        rows.append(chosen := _evenly(own, int(np.ceil(share * REFERENCES))))
+        rows.append(chosen := evenly(own, int(np.ceil(share * REFERENCES))))
         references.append(np.where(np.isnan(values[chosen]), mean, values[chosen]))
     return np.concatenate(rows), np.concatenate(references)
 
 
-def _evenly(rows: np.ndarray, most: int) -> np.ndarray:
+def evenly(rows: np.ndarray, most: int) -> np.ndarray:
     return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]

@@ -96,7 +96,7 @@ class Preprocessing:
         return cls(*scaling, zones, sampling, length, context, *extras)
 
     def with_offset_wells(self, wells: list[Well]) -> Self:
-        """The same features, with `geology` learned from these labelled wells."""
+        """The same features, with these labelled wells added to `geology`."""
         if not self.offset_classes:
             return self
         places, labels, other = [], [], len(self.offset_classes)
@@ -107,6 +107,7 @@ class Preprocessing:
             places.append(self._place(well, grid))
             labels.append(grid.classes(true))
         geology = Geology.fit(places, labels, len(next(iter(self.zones.values()), [])), other)
+        geology = self.geology.joined(geology) if self.geology else geology
         further = {*self.further_zones}
         for well in wells:
             further |= {*self.zone(well)[self.is_in_new_zone(well) & pd.notna(well.labels)]}

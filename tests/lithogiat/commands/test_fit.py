@@ -67,15 +67,6 @@ def test_an_interrupted_fit_resumes_to_the_same_weights(train, logs, tmp_path, m
     torch.testing.assert_close(resumed.weights(), whole.weights(), atol=0, rtol=0)
 
 
-def test_fine_tuning_takes_new_classes_and_validates_on_new_wells(sand_and_shale, train, logs):
-    wells = logs("ABD", ["sand", "shale", "lime"])
-    run = train(wells, from_run=sand_and_shale, model={"learning_rate": 1e-9})
-    assert run.metrics["validation"]["classes"] == ["lime", "sand", "shale"]
-    assert [row["well"] for row in run.metrics["validation"]["per_well"]] == ["D"]
-    key = "members.0.embedding.linear.weight"
-    torch.testing.assert_close(run.weights()[key], sand_and_shale.weights()[key])
-
-
 def test_a_users_own_network_is_named_again_to_load(train, logs, tmp_path, monkeypatch):
     (tmp_path / "my_wells.py").write_text(NETWORK, encoding="utf-8")
     monkeypatch.syspath_prepend(tmp_path)

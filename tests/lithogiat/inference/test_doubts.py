@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from common.wells.options import ReadOptions
@@ -87,3 +88,16 @@ def test_rock_like_limestone_is_flagged_where_none_was_labelled(train, logs, nam
     answers = api.lithology(run, well)
     assert answers["flag"].mode()[0] == flag
     assert (answers["reason"].mode()[0] == "unlabelled, like limestone") == (name is None)
+
+
+def test_an_overburden_as_deep_as_another_wells_core_is_flagged(train, logs):
+    def field(name, cover):
+        """Shale, then a reservoir of sand with the same shale, which alone is cored."""
+        shale = logs(name, ["shale"], cover).assign(rock=None)
+        well = pd.concat([shale, logs(name, samples=400)], ignore_index=True)
+        return well.assign(**{"depth (m)": 1000 + 0.15 * well.index})
+
+    run = train(pd.concat(map(field, "ABC", [800, 1200, 1600])), steps=40)
+    answers = api.lithology(run, field("D", 1600))
+    assert verdicts(answers[800:1300]) == {(Flag.UNLIKE, "like the unlabelled parts of the wells")}
+    assert (answers["flag"][1600:] == Flag.FINE).mean() > 0.95

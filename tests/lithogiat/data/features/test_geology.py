@@ -50,3 +50,15 @@ def test_rocks_follow_their_zone_to_another_depth(at):
     sand = features(wells[:1], wells[1])["sand at this position nearby"]
     assert sand[:20].min() > 1.8
     assert sand[80:].max() < 0.2
+
+
+def test_further_offset_wells_leave_the_meaning_of_depth_and_place(at):
+    old, well = [at("A", 0, ["sand"] * 100), at("B", 5000, ["sand"] * 100)], at("D", 100)
+    fitted = Preprocessing.fit(old, ["sand", "shale"], True).with_offset_wells(old)
+    joined = fitted.with_offset_wells([at("C", 9000, ["shale"] * 100, top=500)])
+    before, after, shallow = (
+        pd.DataFrame(each.features(each.logs(where)), columns=each.feature_names)
+        for each, where in ((fitted, well), (joined, well), (joined, at("D", 8000, top=500)))
+    )
+    pd.testing.assert_frame_equal(after, before)
+    assert (shallow["shale at this depth nearby"] > 1).all()
