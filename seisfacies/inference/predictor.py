@@ -95,8 +95,10 @@ class Predictor:
             bytes_per_trace = 4 * (classes + 1) * cells / self.line_step(survey)
             bytes_per_trace += SOLVER_BYTES + HORIZON_BYTES * len(ties.styles)
             bytes_per_trace += survey.geometry.shape[2] / 8  # Which samples are missing.
-        side = min(MAX_BLOCK_TRACES, math.isqrt(int(BLOCK_BYTES / bytes_per_trace)))
-        return Block.of(survey.geometry).cut(side)
+        traces = max(1, int(BLOCK_BYTES / bytes_per_trace))
+        # A horizon may step where two blocks meet, so a lone line is cut no more than it must be.
+        side = traces if ties and not survey.geometry.is_3d else math.isqrt(traces)
+        return Block.of(survey.geometry).cut(min(MAX_BLOCK_TRACES, side))
 
     def fuse(self, survey: Survey, block: Block, wanted: Block) -> Iterator[tuple[Block, Logits]]:
         """The mean of both passes over the `wanted` part of `block`, a few inlines at a time."""

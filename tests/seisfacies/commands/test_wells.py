@@ -3,17 +3,19 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 
 from benchmarks.synthetic_field import TOPS, WELLS, write_synthetic_field
 from common.errors import InputError
 from common.runs.folder import open_run
-from common.settings import TrainerSettings
+from common.settings import Hardware, TrainerSettings
 from common.wells.options import ReadOptions
 from lithogiat.io.reading import read_wells
 from seisfacies import api, well_scores
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import labelled_traces
 from seisfacies.data.sets import unpack
+from seisfacies.inference.predictor import Predictor
 from seisfacies.io.reading import open_seismic
 from seisfacies.settings import DataSettings, LabelOptions
 from seisfacies.trained import FaciesModel
@@ -153,6 +155,9 @@ def test_f3s_wells_label_their_line_as_they_are(cli, samples, tmp_path):
     cli("predict", tmp_path / "run", seismic, "--out", tmp_path / "result")
     tops = pd.read_csv(tmp_path / "result" / "tops.csv").set_index(["Well", "Formation"])
     assert tops["TWT (ms)"]["F02-1", "Middle North Sea Group"] == pytest.approx(1242.8, abs=8)
+    model = FaciesModel.load(open_run(tmp_path / "run", "seisfacies"))
+    predictor = Predictor(model, Hardware(), torch.device("cpu"))
+    assert len(predictor.blocks(open_seismic(seismic, LabelOptions())[0])) == 1  # So no seam.
 
 
 def test_a_top_beside_a_pick_gets_its_mistie(cli, field, tmp_path):
