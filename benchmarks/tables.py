@@ -181,6 +181,7 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "thickness": partial(thickness, "force"),
     "parts": lambda: read("well_checks")["parts"],
     "suites": lambda: read("well_checks")["suites"],
+    "well fine-tuning": lambda: read("well_checks")["fine-tuning"],
     "unknown rock": lambda: read("well_checks")["unknown rock"],
     "horizons": partial(by_method, "horizons", "Seisfacies", "Gridding", "Autotracker"),
     "lines": partial(by_method, "lines", "Seisfacies", "Without crossings", "Gridding"),

@@ -21,6 +21,7 @@ from common.wells.options import ReadOptions
 from common.wells.well import Well
 from lithogiat import api
 from lithogiat.data.contests import FORCE_LABEL
+from lithogiat.data.splits import blind_split, within, without
 from lithogiat.inference.inputs import find_test_wells, read_for
 from lithogiat.inference.predictor import Predictor
 from lithogiat.inference.scoring import score, score_wells
@@ -39,6 +40,9 @@ SUITES = {
 }
 TROLL = ("31_2-1", "31_3-1", "31_3-2")
 CORE_SAMPLES = 197  # 30 m.
+CORED_AT = (0.3, 0.6, 0.85)  # Of the way through a well's labels.
+USUAL_CURVES = ["GR", "RHOB", "NPHI", "DT"]
+BRIEF = TrainerSettings(max_steps=200, enable_progress_bar=False)
 LEFT_OUT: list[tuple[str, str, str, list[Any]]] = [
     ("Coal", "force", FORCE_LABEL, [90000]),
     ("Limestone and chalk", "force", FORCE_LABEL, [70000, 70032]),
@@ -62,9 +66,8 @@ def answers(model: LithologyModel, source: Path, label: str | None = None) -> pd
 
 
 def brief_fit(data: DataSettings) -> LithologyModel:
-    trainer = TrainerSettings(max_steps=200, enable_progress_bar=False)
     with tempfile.TemporaryDirectory() as out:
-        api.fit(data=replace(data, folds=1), out=Path(out), trainer=trainer)
+        api.fit(data=replace(data, folds=1), out=Path(out), trainer=BRIEF)
         return LithologyModel.load(open_run(Path(out), PACKAGE))
 
 
@@ -122,7 +125,7 @@ def overburden(samples: Path) -> Rows:
         ).wells
         rows = np.arange(len(well.depth)) - reservoir_top(well.labels, well.depth)
         core = np.where((rows >= 0) & (rows < CORE_SAMPLES), well.labels, np.array(None))
-        logs = well.curves.filter(["GR", "RHOB", "NPHI", "DT"])
+        logs = well.curves.filter(USUAL_CURVES)
         tables.append(logs.assign(well=name, core=core, **{"depth (m)": well.depth}))
     model = brief_fit(DataSettings(wells=pd.concat(tables), label="core"))
     table = answers(model, samples / "force/test/31_2-9.las", FORCE_LABEL)
@@ -140,6 +143,42 @@ def left_out(samples: Path) -> Rows:
     return rows
 
 
+def fine_tuning(samples: Path) -> Rows:
+    """Fit without a fold of FORCE's training wells, and go on with 180 m of core in two of them."""
+    wells = read_wells(samples / "force/train", ReadOptions(label=FORCE_LABEL)).wells
+    rows = []
+    for number, fold in enumerate(blind_split(wells, 4).folds, 1):
+        held_out = within(wells, fold)
+        cored, others = _table(held_out[:2]), _table(held_out[2:])
+        place = cored.groupby("well")["rock"].transform(lambda rock: rock.notna().cumsum())
+        starts = (share * place.groupby(cored["well"]).transform("max") for share in CORED_AT)
+        is_core = np.any([(place - start).between(0, CORE_SAMPLES) for start in starts], axis=0)
+        core, rest = (cored.assign(rock=cored["rock"].where(w)) for w in (is_core, ~is_core))
+        with tempfile.TemporaryDirectory() as folder:
+            before, after = Path(folder, "before"), Path(folder, "after")
+            old = DataSettings(wells=_table(without(wells, fold)), label="rock", folds=1)
+            api.fit(data=old, out=before, trainer=BRIEF)
+            new = DataSettings(wells=core, label="rock")
+            api.fit(data=new, out=after, from_run=before, trainer=BRIEF)
+            row = {"Fold": str(number)}
+            for title, table in {"Other wells": others, "Rest of the two": rest}.items():
+                for run in before, after:
+                    is_right = api.lithology(run, table)["lithology"] == table["rock"]
+                    row[f"{title}, {run.name}"] = f"{is_right[table['rock'].notna()].mean():.3f}"
+        rows.append(row)
+    return rows
+
+
+def _table(wells: list[Well]) -> pd.DataFrame:
+    tables = (
+        well.curves.filter(USUAL_CURVES).assign(
+            well=well.name, rock=well.labels, **{"depth (m)": well.depth}
+        )
+        for well in wells
+    )
+    return pd.concat(tables, ignore_index=True)
+
+
 def _shares(case: str, table: pd.DataFrame) -> dict[str, str]:
     shares = {"Flag 1": table["flag"] == 1, "No class": table["answer"].isna()}
     return {"Depths": case} | {name: f"{each.mean():.1%}" for name, each in shares.items()}
@@ -155,6 +194,7 @@ def main() -> None:
     results: dict[str, Rows] = {"parts": [parts(*each) for each in runs.items()]}
     results["suites"] = suites(model, samples)
     results["unknown rock"] = salt(model, samples) + overburden(samples) + left_out(samples)
+    results["fine-tuning"] = fine_tuning(samples)
     RESULTS.write_text(json.dumps(results, indent=1) + "\n", "utf-8")
 
 
