@@ -10,8 +10,8 @@ from benchmarks.kan_reference import ReferenceKANLinear
 from benchmarks.timing import Job, race
 from common.kan import KANLinear
 from common.settings import Hardware, plain
-from common.training.compiling import compiled
-from common.training.hardware import autocast, choose_device
+from common.training.devices.compiling import compiled
+from common.training.devices.hardware import autocast, choose_device
 from seisfacies.graph.knowledge import read_graph
 from seisfacies.graph.legend import Legend
 from seisfacies.io.options import ReadOptions

@@ -19,7 +19,7 @@ from jsonargparse.typing import register_type
 from common.errors import InputError
 from common.io.text import read_yaml
 from common.startup import import_for_good, keep_freed_memory
-from common.training.launch import as_launched
+from common.training.devices.launch import as_launched
 
 Command = Callable[..., Any]
 

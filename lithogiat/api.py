@@ -9,7 +9,7 @@ from pandas import DataFrame
 from common.io.outputs import numbered_folder
 from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
-from common.training.launch import as_launched
+from common.training.devices.launch import as_launched
 from common.wells.options import ReadOptions
 from lithogiat.settings import PACKAGE, DataSettings, Inputs, ModelSettings
 

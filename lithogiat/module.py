@@ -12,9 +12,9 @@ from torch import Tensor
 from common.errors import InputError
 from common.metrics import classification_scores
 from common.settings import plain
+from common.training.devices.processes import gathered
 from common.training.module import OTHER_DATA, Classifier, are_alike
 from common.training.networks import network_to_load
-from common.training.processes import gathered
 from common.wells.well import Well
 from lithogiat.data.datamodule import CSCDataModule
 from lithogiat.inference.predictor import Predictor

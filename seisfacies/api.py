@@ -11,7 +11,7 @@ from common.errors import InputError
 from common.io.outputs import numbered_folder
 from common.runs.folder import Run, open_run
 from common.settings import Hardware, NetworkName, TrainerSettings, as_path
-from common.training.launch import as_launched
+from common.training.devices.launch import as_launched
 from seisfacies.io.options import ReadOptions
 from seisfacies.settings import (
     PACKAGE,

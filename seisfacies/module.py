@@ -13,16 +13,16 @@ from torch.utils.data import DistributedSampler
 from common.errors import InputError
 from common.metrics import segmentation_scores
 from common.settings import plain
-from common.training.compiling import compiled
+from common.training.devices.compiling import compiled
 from common.training.module import OTHER_DATA, Classifier
 from common.training.muon import Muon
 from common.training.networks import network_to_load
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import LabelledLine
 from seisfacies.data.sets import is_labelled, loss_and_posterior, nearest_allowed, pooled
-from seisfacies.inference.matching import match_amplitudes
+from seisfacies.inference.evaluation.scoring import SegmentationMetrics, comparable, score_lines
 from seisfacies.inference.predictor import Predictor
-from seisfacies.inference.scoring import SegmentationMetrics, comparable, score_lines
+from seisfacies.inference.preparation.matching import match_amplitudes
 from seisfacies.io.attributes.matching import match_attributes
 from seisfacies.io.labels.painted.base import BLANK
 from seisfacies.networks.sizes import resized

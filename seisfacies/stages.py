@@ -11,28 +11,28 @@ from matplotlib.figure import Figure
 
 from common.reports.page import show_scores
 from common.runs.fitting import Outcome
-from common.training.hardware import choose_device
-from common.training.processes import Processes
+from common.training.devices.hardware import choose_device
+from common.training.devices.processes import Processes
 from common.training.stages import Training
 from common.wording import counted
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.history import label_hashes
 from seisfacies.data.lines import LabelledLine, evenly_spread
-from seisfacies.inference.calibration import calibrate, probe_logits, sharpening
-from seisfacies.inference.inputs import signature_of
-from seisfacies.inference.matching import match_amplitudes
-from seisfacies.inference.predictor import Predictor
-from seisfacies.inference.pseudo_labels import (
-    caveat,
-    self_labelled,
-    sparsely_labelled,
-)
-from seisfacies.inference.results import ScoredLines
-from seisfacies.inference.scoring import (
+from seisfacies.inference.evaluation.calibration import calibrate, probe_logits, sharpening
+from seisfacies.inference.evaluation.results import ScoredLines
+from seisfacies.inference.evaluation.scoring import (
     SegmentationMetrics,
     draw_lines,
     score_lines,
     score_tests,
+)
+from seisfacies.inference.predictor import Predictor
+from seisfacies.inference.preparation.inputs import signature_of
+from seisfacies.inference.preparation.matching import match_amplitudes
+from seisfacies.inference.pseudo_labels import (
+    caveat,
+    self_labelled,
+    sparsely_labelled,
 )
 from seisfacies.inference.surfaces.changes import find_changes
 from seisfacies.inference.surfaces.paint import strokes_of

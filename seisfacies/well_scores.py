@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 import torch
 
-from common.training.hardware import choose_device
+from common.training.devices.hardware import choose_device
 from common.training.stages import Training
 from common.wording import counted
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.lines import directions_of
 from seisfacies.data.splits import split_wells, wells_of
+from seisfacies.inference.evaluation.results import Picture
 from seisfacies.inference.interpretation import (
     CONFIDENCE_REACH,
     boundaries_and_confidence_on,
     interpret_line,
 )
 from seisfacies.inference.predictor import Predictor
-from seisfacies.inference.results import Picture
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.picks import tie
 from seisfacies.inference.surfaces.scores import grid_picks, reliability

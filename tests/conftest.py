@@ -33,7 +33,7 @@ def _leave_no_trace(tmp_path_factory):
 @pytest.fixture(autouse=True, scope="session")
 def _same_precision_on_every_cpu():
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("common.training.hardware.cpu_has_bf16", lambda: False)
+        patch.setattr("common.training.devices.hardware.cpu_has_bf16", lambda: False)
         yield
 
 

@@ -19,7 +19,7 @@ from torch.utils.data import DataLoader, DistributedSampler
 import lithogiat.api
 import seisfacies.api
 from common.errors import InputError
-from common.training.sizing import Capacity
+from common.training.devices.sizing import Capacity
 from lithogiat.data.synthetic import write_synthetic_wells
 from seisfacies.data.synthetic import write_synthetic_survey
 

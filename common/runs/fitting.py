@@ -16,7 +16,7 @@ from common.reports.figures import png
 from common.reports.page import Report
 from common.runs.folder import Run, open_run, start_run
 from common.settings import TrainerSettings
-from common.training.launch import requeueing
+from common.training.devices.launch import requeueing
 from common.training.logging import Tracker
 from common.training.stages import Training
 

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, distributed
 from torch.utils.data import DataLoader, Dataset, DistributedSampler
 
-from common.training.sizing import Capacity
+from common.training.devices.sizing import Capacity
 
 MAX_WORKERS = 8
 

@@ -16,7 +16,7 @@ from common.errors import InputError
 from common.metrics import Confusion, Summary
 from common.settings import Hardware
 from common.training.batches import StepSampler
-from common.training.hardware import AUTOCAST_TYPES
+from common.training.devices.hardware import AUTOCAST_TYPES
 
 WARM_UP = 0.1
 OTHER_DATA = (

@@ -27,9 +27,9 @@ from common.training.checkpoints import (
     read_checkpoint,
     write_checkpoint,
 )
+from common.training.devices.sizing import Capacity, capacity_of
+from common.training.devices.strategy import lightning_arguments, quiet_lightning
 from common.training.logging import Tracker
-from common.training.sizing import Capacity, capacity_of
-from common.training.strategy import lightning_arguments, quiet_lightning
 
 log = logging.getLogger(__name__)
 

@@ -13,7 +13,7 @@ from common.reports.warnings import keeping_warnings
 from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run, save_own_fit
 from common.runs.folder import Run, open_run
 from common.settings import TrainerSettings
-from common.training.hardware import choose_device
+from common.training.devices.hardware import choose_device
 from common.training.stages import Training
 from common.wells.well import Well
 from common.wording import listed

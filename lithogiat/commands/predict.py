@@ -10,7 +10,7 @@ from common.errors import InputError
 from common.io.outputs import output_folder
 from common.reports.warnings import keeping_warnings
 from common.settings import Hardware
-from common.training.processes import Processes
+from common.training.devices.processes import Processes
 from common.wells.options import ReadOptions
 from common.wording import counted
 from lithogiat.inference.inputs import read_for, relabelled_for, require_all_read

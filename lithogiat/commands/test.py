@@ -11,7 +11,7 @@ from common.reports.page import publish, show_scores
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.settings import Hardware
-from common.training.processes import Processes
+from common.training.devices.processes import Processes
 from common.wording import listed
 from lithogiat.data.contests import contest_of
 from lithogiat.inference.inputs import data_settings_of, find_test_wells, require_all_read

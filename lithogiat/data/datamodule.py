@@ -14,7 +14,7 @@ from torch.utils.data import DataLoader, TensorDataset
 from common.classes import NO_CLASS
 from common.errors import InputError
 from common.training.batches import Batch, RandomBatchDataModule, one_at_a_time
-from common.training.sizing import Workload
+from common.training.devices.sizing import Workload
 from common.wells.labels import Label
 from common.wells.well import Well
 from common.wording import listed

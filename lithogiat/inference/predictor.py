@@ -12,8 +12,8 @@ from tqdm.auto import tqdm
 
 from common.classes import NO_CLASS
 from common.settings import Hardware
-from common.training.hardware import autocast
-from common.training.processes import Processes, gathered
+from common.training.devices.hardware import autocast
+from common.training.devices.processes import Processes, gathered
 from common.wells.depths import nearest
 from common.wells.well import Well
 from lithogiat.data.features.preprocessing import ResampledWell

@@ -9,7 +9,7 @@ import torch
 
 from common.classes import NO_CLASS
 from common.metrics import ClassMetrics, classification_scores
-from common.training.processes import Processes
+from common.training.devices.processes import Processes
 from common.wells.depths import runs_of, sample_edges
 from common.wells.labels import Label
 from common.wording import counted, listed

@@ -16,8 +16,8 @@ from common.runs.folder import Run
 from seisfacies.data.lines import line_name
 from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.inference.explanation import cases_of, under_test
-from seisfacies.inference.inputs import open_for
-from seisfacies.inference.matching import match_amplitudes
+from seisfacies.inference.preparation.inputs import open_for
+from seisfacies.inference.preparation.matching import match_amplitudes
 from seisfacies.io.options import ReadOptions
 from seisfacies.networks.knowledge import FaciesGAT
 from seisfacies.reports.figures import saliency_figure

@@ -18,14 +18,14 @@ from common.wording import counted
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.history import Parent
 from seisfacies.data.lines import fingerprint_of, lines_of
-from seisfacies.inference.channels import adopt_attributes
-from seisfacies.inference.inputs import on_axis_of_run, shares_lines
-from seisfacies.inference.matching import match_amplitudes
+from seisfacies.inference.evaluation.scoring import (
+    comparable,
+)
+from seisfacies.inference.preparation.channels import adopt_attributes
+from seisfacies.inference.preparation.inputs import on_axis_of_run, shares_lines
+from seisfacies.inference.preparation.matching import match_amplitudes
 from seisfacies.inference.pseudo_labels import (
     spread,
-)
-from seisfacies.inference.scoring import (
-    comparable,
 )
 from seisfacies.io.options import Polarity
 from seisfacies.io.reading import account_of, open_seismic

@@ -13,8 +13,8 @@ from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.wording import counted
 from seisfacies.inference.explanation import cases_of, under_test
-from seisfacies.inference.inputs import open_for
-from seisfacies.inference.matching import match_amplitudes
+from seisfacies.inference.preparation.inputs import open_for
+from seisfacies.inference.preparation.matching import match_amplitudes
 from seisfacies.io.options import ReadOptions
 from seisfacies.trained import FaciesModel
 

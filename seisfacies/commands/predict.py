@@ -18,15 +18,15 @@ from common.reports.page import Report
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.settings import Hardware
-from common.training.processes import Processes
+from common.training.devices.processes import Processes
 from common.wording import listed
 from seisfacies.inference.blocks import Block
-from seisfacies.inference.inputs import open_for
 from seisfacies.inference.interpretation import interpret_block
 from seisfacies.inference.lines import LineMaps, name_as_picked
 from seisfacies.inference.maps import Maps
-from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
+from seisfacies.inference.preparation.inputs import open_for
+from seisfacies.inference.preparation.matching import match_amplitudes
 from seisfacies.inference.surfaces.names import horizons_of
 from seisfacies.io.horizons.ties import SurveyPicks
 from seisfacies.io.horizons.writing import (

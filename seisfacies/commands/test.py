@@ -11,12 +11,12 @@ from common.reports.page import publish
 from common.reports.warnings import keeping_warnings
 from common.runs.folder import Run
 from common.settings import Hardware
-from common.training.processes import Processes
+from common.training.devices.processes import Processes
 from seisfacies.data.datasets import Tests, find_dataset, test_attributes
-from seisfacies.inference.inputs import as_in_training
-from seisfacies.inference.matching import match_amplitudes
+from seisfacies.inference.evaluation.scoring import score_tests
 from seisfacies.inference.predictor import Predictor
-from seisfacies.inference.scoring import score_tests
+from seisfacies.inference.preparation.inputs import as_in_training
+from seisfacies.inference.preparation.matching import match_amplitudes
 from seisfacies.io.labels.opening import interpret
 from seisfacies.io.reading import account_of, open_interpretations
 from seisfacies.reports.pages import add_account, scores_report

@@ -8,7 +8,7 @@ from typing import cast
 
 from common.io.outputs import locked_folder
 from common.runs.folder import open_run
-from seisfacies.inference.inputs import as_in_training
+from seisfacies.inference.preparation.inputs import as_in_training
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.reading import open_seismic
 from seisfacies.settings import PACKAGE

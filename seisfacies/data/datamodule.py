@@ -13,7 +13,7 @@ from torch.utils.data import DataLoader
 
 from common.errors import InputError
 from common.training.batches import Batch, RandomBatchDataModule, one_at_a_time
-from common.training.sizing import Capacity, Workload
+from common.training.devices.sizing import Capacity, Workload
 from seisfacies.data.crops import Section, line_chances
 from seisfacies.data.datasets import find_dataset
 from seisfacies.data.history import News, Parent, find_news

@@ -9,8 +9,8 @@ from torch import Tensor
 from common.classes import NO_CLASS
 from seisfacies.data.lines import directions_of, trace_hashes_of
 from seisfacies.inference.blocks import Block
+from seisfacies.inference.evaluation.results import Picture
 from seisfacies.inference.interpretation import Interpreted
-from seisfacies.inference.results import Picture
 from seisfacies.inference.surfaces.names import boundary_names, horizons_of
 from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.labels.lines import interpreted_lines

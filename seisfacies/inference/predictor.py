@@ -17,7 +17,7 @@ from torch.nn import functional as F
 
 from common.classes import NO_CLASS
 from common.settings import Hardware
-from common.training.hardware import autocast
+from common.training.devices.hardware import autocast
 from seisfacies.data.lines import directions_of
 from seisfacies.inference.blocks import Block, Coarse, Logits, SparsePass, fused, trimmed
 from seisfacies.inference.decoding import decode

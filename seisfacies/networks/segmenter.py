@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from common.kan import KANLinear, kan_features
-from common.training.compiling import compiled
+from common.training.devices.compiling import compiled
 from common.training.networks import import_network
 from seisfacies.graph.tensors import GraphTensors
 from seisfacies.networks.blocks import ConvNormReLU

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from common.reports.colours import colours_of
 from common.reports.figures import Figure
-from seisfacies.inference.results import Picture
+from seisfacies.inference.evaluation.results import Picture
 from seisfacies.io.labels.base import Labels
 from seisfacies.io.lines.survey import LineSurvey
 from seisfacies.io.survey import Geometry, Line, Survey

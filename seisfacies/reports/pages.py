@@ -7,9 +7,9 @@ from typing import Any
 from common.reports.page import Report
 from common.runs.folder import Run
 from seisfacies.data.lines import line_name
+from seisfacies.inference.evaluation.results import Picture, ScoredLines
 from seisfacies.inference.interpretation import CONFIDENCE_REACH
 from seisfacies.inference.maps import Maps
-from seisfacies.inference.results import Picture, ScoredLines
 from seisfacies.inference.surfaces.changes import Changes
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.reports.plots import confidence_plot, section_plot, structure_plot, thickness_plot

@@ -8,7 +8,7 @@ import numpy as np
 from common.reports.arrays import packed, pooled, rounded, thinned
 from common.reports.charts import round_step
 from common.reports.colours import colours_of
-from seisfacies.inference.results import Picture
+from seisfacies.inference.evaluation.results import Picture
 from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.survey import Geometry
 from seisfacies.reports.axes import survey_axes

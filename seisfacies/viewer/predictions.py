@@ -13,11 +13,11 @@ import numpy as np
 from common.classes import NO_CLASS
 from common.reports.colours import colours_of
 from common.runs.folder import Run
-from common.training.hardware import choose_device
-from seisfacies.inference.inputs import open_for
+from common.training.devices.hardware import choose_device
 from seisfacies.inference.interpretation import interpret_line
-from seisfacies.inference.matching import match_amplitudes
 from seisfacies.inference.predictor import Predictor
+from seisfacies.inference.preparation.inputs import open_for
+from seisfacies.inference.preparation.matching import match_amplitudes
 from seisfacies.inference.surfaces.names import horizons_of
 from seisfacies.io.cube import CubeSurvey
 from seisfacies.io.horizons.ties import SurveyPicks

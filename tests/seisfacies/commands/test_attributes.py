@@ -10,7 +10,7 @@ from common.runs.folder import open_run
 from common.settings import TrainerSettings
 from seisfacies import api
 from seisfacies.data.synthetic import write_synthetic_survey
-from seisfacies.inference.channels import adopt_attributes
+from seisfacies.inference.preparation.channels import adopt_attributes
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
 from seisfacies.io.survey import Line

@@ -2,7 +2,7 @@ import numpy as np
 from playwright.sync_api import expect
 
 from common.reports.page import Report
-from seisfacies.inference.results import Picture
+from seisfacies.inference.evaluation.results import Picture
 from seisfacies.io.horizons.writing import HorizonMap
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic

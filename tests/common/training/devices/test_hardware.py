@@ -3,8 +3,8 @@ import torch
 
 from common.errors import InputError
 from common.settings import Hardware
-from common.training import hardware
-from common.training.strategy import lightning_arguments
+from common.training.devices import hardware
+from common.training.devices.strategy import lightning_arguments
 
 CUDA_13 = ["sm_75", "sm_80", "sm_86", "sm_90", "sm_100", "sm_120", "compute_120"]
 

@@ -8,7 +8,7 @@ from common.errors import InputError
 from common.runs.folder import open_run
 from common.settings import plain
 from seisfacies import FaciesModule, SeismicDataModule, api
-from seisfacies.inference import matching
+from seisfacies.inference.preparation import matching
 from seisfacies.io.options import ReadOptions
 from seisfacies.io.reading import open_seismic
 from seisfacies.settings import DataSettings, Inputs

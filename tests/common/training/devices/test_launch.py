@@ -11,7 +11,7 @@ import pytest
 
 from common.errors import InputError
 from common.settings import Hardware
-from common.training.launch import as_launched, requeueing
+from common.training.devices.launch import as_launched, requeueing
 
 # A fit of the smallest kind, which records how many processes shared it.
 JOB = """
@@ -25,7 +25,7 @@ from common.reports.page import Report
 from common.runs.fitting import DataIdentity, FitConfig, Outcome, fill_run
 from common.settings import TrainerSettings
 from common.training.batches import RandomBatchDataModule
-from common.training.launch import as_launched
+from common.training.devices.launch import as_launched
 from common.training.module import Classifier
 
 class Module(Classifier):
@@ -84,7 +84,7 @@ def test_one_run_is_saved_by_all_the_processes(tmp_path, launcher, tasks, device
     (tmp_path / "job.py").write_text(JOB)
     port = free_port()
     shared = os.environ | {"MASTER_ADDR": "127.0.0.1", "MASTER_PORT": port}
-    shared["PYTHONPATH"] = str(Path(__file__).parents[3])
+    shared["PYTHONPATH"] = str(Path(__file__).parents[4])
     launcher += f" --master-addr 127.0.0.1 --master-port {port}" if launcher else ""
     command = [sys.executable, *launcher.split(), "job.py", str(devices)]
     jobs = [subprocess.Popen(command, cwd=tmp_path, env=shared | each) for each in tasks]

@@ -6,7 +6,7 @@ from typing import TypeVar
 from torch import Tensor, distributed
 
 from common.settings import Hardware
-from common.training.hardware import choose_device
+from common.training.devices.hardware import choose_device
 
 Item = TypeVar("Item")
 
@@ -25,7 +25,7 @@ class Processes:
         if self.count > 1:
             import lightning as L  # It takes seconds, which a single process is spared.
 
-            from common.training.strategy import lightning_arguments, quiet_lightning
+            from common.training.devices.strategy import lightning_arguments, quiet_lightning
 
             with quiet_lightning():
                 self.fabric = L.Fabric(**lightning_arguments(hardware))

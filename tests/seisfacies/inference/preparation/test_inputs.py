@@ -2,7 +2,7 @@ import shutil
 
 from common.runs.folder import open_run
 from seisfacies.data.synthetic import write_synthetic_survey
-from seisfacies.inference.inputs import open_for
+from seisfacies.inference.preparation.inputs import open_for
 from seisfacies.io.options import ReadOptions
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import torch
 
 from common.settings import Hardware
-from common.training.hardware import choose_device
+from common.training.devices.hardware import choose_device
 
 
 class Capacity(NamedTuple):

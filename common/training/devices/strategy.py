@@ -12,8 +12,8 @@ from lightning.fabric.plugins import environments
 
 from common.errors import InputError
 from common.settings import Hardware
-from common.training.hardware import choose_device, choose_precision, mention
-from common.training.launch import is_torchrun, srun_tasks
+from common.training.devices.hardware import choose_device, choose_precision, mention
+from common.training.devices.launch import is_torchrun, srun_tasks
 from common.wording import counted
 
 

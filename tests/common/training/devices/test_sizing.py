@@ -5,8 +5,9 @@ import torch
 
 from common.runs.folder import start_run
 from common.settings import TrainerSettings
-from common.training import sizing, stages
-from common.training.sizing import Capacity, Workload
+from common.training import stages
+from common.training.devices import sizing
+from common.training.devices.sizing import Capacity, Workload
 
 SMALL, LARGE = Capacity(40, 4 * 2**30), Capacity(132, 80 * 2**30)
 

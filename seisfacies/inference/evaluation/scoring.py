@@ -15,7 +15,7 @@ from common.metrics import (
     segmentation_scores,
 )
 from common.reports.page import show_scores
-from common.training.processes import Processes
+from common.training.devices.processes import Processes
 from common.wording import counted, listed
 from seisfacies.data.lines import (
     Labelled,
@@ -29,10 +29,10 @@ from seisfacies.data.lines import (
 )
 from seisfacies.data.sets import nearest_allowed
 from seisfacies.inference.decoding import count_inversions
+from seisfacies.inference.evaluation.results import Picture, ScoredLines
 from seisfacies.inference.interpretation import interpret_block
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.pseudo_labels import caveat
-from seisfacies.inference.results import Picture, ScoredLines
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.picks import picks_of
 from seisfacies.inference.surfaces.scores import HorizonErrors, show_horizons

@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from seisfacies.inference.calibration import sharpening
+from seisfacies.inference.evaluation.calibration import sharpening
 from seisfacies.inference.surfaces.scores import reliability
 
 

@@ -7,7 +7,7 @@ from functorch.compile import nop
 from torch._dynamo.backends.common import aot_autograd
 
 from common.kan import kan_features
-from common.training.compiling import compiled
+from common.training.devices.compiling import compiled
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="needs a C++ compiler")

@@ -1,0 +1,1 @@
+"""Where training and prediction run: hardware, processes, batch sizes and compiling."""

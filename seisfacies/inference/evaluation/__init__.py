@@ -1,0 +1,1 @@
+"""A run against labels: its scores, and the calibration of its confidence."""

@@ -1,0 +1,1 @@
+"""Make a survey's amplitudes and attributes what a run was trained on."""
