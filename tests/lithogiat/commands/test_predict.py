@@ -85,7 +85,7 @@ def test_two_processes_share_the_wells_and_agree_with_one(run, synthetic, tmp_pa
     script = (
         "import os, lithogiat.__main__ as m, lithogiat.inference.predictor as p\n"
         "predict = p.Predictor.predict\n"
-        "p.Predictor.predict = lambda *a: print('by', os.getpid(), flush=True) or predict(*a)\n"
+        "p.Predictor.predict = lambda *a: os.write(1, b'by %d ' % os.getpid()) and predict(*a)\n"
         "m.main()"
     )
     (tmp_path / "job.py").write_text(script)
