@@ -33,10 +33,18 @@ def survey_arguments(synthetic):
 
 
 @pytest.fixture(scope="session")
-def trained(cli, synthetic, survey_arguments, tmp_path_factory):
-    run = tmp_path_factory.mktemp("trained") / "run"
-    cli("fit", *survey_arguments, "--data.test_labels", synthetic / "test", "--out", run, steps=200)
-    return run
+def train_for(cli, synthetic, survey_arguments, tmp_path_factory):
+    def train(steps):
+        run, tested = tmp_path_factory.mktemp("trained") / "run", synthetic / "test"
+        cli("fit", *survey_arguments, "--data.test_labels", tested, "--out", run, steps=steps)
+        return run
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def trained(train_for):
+    return train_for(200)
 
 
 @pytest.fixture(scope="session")

@@ -16,11 +16,9 @@ from seisfacies.trained import FaciesModel
 
 
 @pytest.fixture(scope="module")
-def trained(cli, synthetic, survey_arguments, tmp_path_factory):
+def trained(train_for):
     """Longer than the shared run, which is barely sure enough to tell the polarity."""
-    run = tmp_path_factory.mktemp("sure") / "run"
-    cli("fit", *survey_arguments, "--data.test_labels", synthetic / "test", "--out", run, steps=500)
-    return run
+    return train_for(500)
 
 
 @pytest.fixture(scope="module")
