@@ -29,7 +29,7 @@ from seisfacies.io.labels.files import (
     names_of,
     why_left_out,
 )
-from seisfacies.io.labels.opening import Labelled, interpret, open_labels
+from seisfacies.io.labels.opening import Labelled, open_labels
 from seisfacies.io.labels.painted.pictures import MaskFiles
 from seisfacies.io.labels.pairing import own_labels, pair_with_labels
 from seisfacies.io.lines.cube import on_axis_of, on_one_axis
@@ -52,13 +52,6 @@ log = logging.getLogger(__name__)
 def open_seismic(source: Path | np.ndarray, options: ReadOptions) -> list[Survey]:
     """Open a SEG-Y file or an array as one survey, or a folder's lines or sections as one each."""
     return list(_open_surveys(source, options))
-
-
-def open_labelled(
-    source: Path | np.ndarray, labels: Path | np.ndarray | None, options: ReadOptions
-) -> Labelled:
-    """As `open_interpretations`, in the classes that the labels alone give."""
-    return interpret(open_interpretations(source, labels, options))
 
 
 def open_interpretations(

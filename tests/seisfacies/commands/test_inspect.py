@@ -9,9 +9,9 @@ from PIL import Image
 from common.errors import InputError
 from seisfacies.commands.inspect import inspect_survey
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_labelled
 from seisfacies.io.survey import Line
 from seisfacies.reports.figures import survey_figure
+from tests.seisfacies.io.conftest import open_labelled
 
 
 def test_a_survey_and_its_labels_are_described(synthetic):

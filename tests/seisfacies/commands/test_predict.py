@@ -17,9 +17,10 @@ from seisfacies.inference import predictor
 from seisfacies.inference.interpretation import interpret_block
 from seisfacies.io import writing
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_labelled, open_seismic
+from seisfacies.io.reading import open_seismic
 from seisfacies.settings import DataSettings, Inputs, ModelSettings
 from seisfacies.trained import FaciesModel
+from tests.seisfacies.io.conftest import open_labelled
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ from seisfacies.data.lines import labelled_traces, lines_of
 from seisfacies.data.splits import split_lines
 from seisfacies.io.labels.opening import NO_GRAPH
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_labelled
+from tests.seisfacies.io.conftest import open_labelled
 
 SEISMIC = np.random.default_rng(0).normal(size=(80, 100, 8))
 ALL = slice(None)

@@ -4,7 +4,7 @@ import pytest
 from seisfacies.data.lines import lines_of
 from seisfacies.data.splits import blind_split
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_labelled
+from tests.seisfacies.io.conftest import open_labelled
 
 SHAPE = (60, 50, 8)
 

@@ -3,7 +3,7 @@ from PIL import Image
 
 from seisfacies.data.synthetic import write_synthetic_survey
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_labelled
+from tests.seisfacies.io.conftest import open_labelled
 
 
 def test_five_units_lie_in_age_order_on_separate_lines(synthetic):

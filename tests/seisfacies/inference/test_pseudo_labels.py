@@ -14,9 +14,9 @@ from seisfacies.data.synthetic import write_synthetic_survey
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.pseudo_labels import self_labelled
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_labelled
 from seisfacies.settings import Inputs
 from seisfacies.trained import FaciesModel
+from tests.seisfacies.io.conftest import open_labelled
 
 
 def test_own_labels_are_right_more_often_than_all_answers(trained, synthetic, monkeypatch):

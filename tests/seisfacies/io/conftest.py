@@ -4,8 +4,14 @@ import numpy as np
 import pytest
 import segyio
 
+from seisfacies.io.labels.opening import interpret
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_labelled, open_seismic
+from seisfacies.io.reading import open_interpretations, open_seismic
+
+
+def open_labelled(source, labels, options):
+    """Surveys with their labels, in the classes that the labels alone give."""
+    return interpret(open_interpretations(source, labels, options))
 
 
 @pytest.fixture(scope="session")

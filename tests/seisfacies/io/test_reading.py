@@ -5,8 +5,9 @@ from PIL import Image
 
 from common.errors import InputError
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import account_of, open_labelled
+from seisfacies.io.reading import account_of
 from seisfacies.io.survey import Line
+from tests.seisfacies.io.conftest import open_labelled
 
 CLASSES = np.tile(np.uint8([0, 0, 0, 0, 1, 1, 1, 1]), (4, 6, 1))
 

@@ -3,7 +3,7 @@ import pytest
 
 from common.reports.figures import png
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_labelled, open_seismic
+from seisfacies.io.reading import open_seismic
 from seisfacies.io.survey import Line
 from seisfacies.reports.figures import (
     Picture,
@@ -11,6 +11,7 @@ from seisfacies.reports.figures import (
     section_figure,
     survey_figure,
 )
+from tests.seisfacies.io.conftest import open_labelled
 
 LINE = Line("inline", 0)
 

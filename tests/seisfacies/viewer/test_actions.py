@@ -10,9 +10,10 @@ from PIL import Image
 
 from common.errors import InputError
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_interpretations, open_labelled
+from seisfacies.io.reading import open_interpretations
 from seisfacies.io.survey import Line
 from seisfacies.viewer.messages import MapRequest, NewName, Nothing, Place, Stroke, Update
+from tests.seisfacies.io.conftest import open_labelled
 
 
 def unpacked(array):

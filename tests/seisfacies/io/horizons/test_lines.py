@@ -4,8 +4,9 @@ from PIL import Image
 
 from common.errors import InputError
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_interpretations, open_labelled
+from seisfacies.io.reading import open_interpretations
 from seisfacies.io.survey import Line
+from tests.seisfacies.io.conftest import open_labelled
 
 NAMES = {"st85_001_mig": "ST85-1", "st85_002_mig": "ST85-2", "st85_011A_mig": "ST85-11A"}
 IESX = "PROFILE top             TYPE 1  4     2d_ci7m.ifdf     m ms\nSNAPPING PARAMETERS 5  0 1\n"

@@ -5,9 +5,10 @@ from PIL import Image
 from common.errors import InputError
 from seisfacies.io.labels.opening import interpret
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_interpretations, open_labelled
+from seisfacies.io.reading import open_interpretations
 from seisfacies.io.survey import Line
 from seisfacies.io.writing import open_writer
+from tests.seisfacies.io.conftest import open_labelled
 
 # The second, third and fourth lie on one straight line, so the third is also a blend of the others.
 COLOURS = np.uint8([[0, 0, 0], [20, 70, 245], [60, 110, 225], [100, 150, 205], [230, 60, 20]])

@@ -3,7 +3,7 @@
 import pytest
 
 from seisfacies.io.options import ReadOptions
-from seisfacies.io.reading import open_labelled
+from tests.seisfacies.io.conftest import open_labelled
 
 HEADS = "Well,X,Y,KB (m)\nA-1,500250,6000125,20\nB-2,500750,6000500,20\nC-3,501250,6000750,20\n"
 # At 2,000 m/s, a metre below sea level is a millisecond.
