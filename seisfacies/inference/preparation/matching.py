@@ -35,9 +35,7 @@ from seisfacies.trained import FaciesModel
 ANY_MACHINE = Hardware(accelerator="cpu", precision="32-true")
 PROBED_TRACES, PROBED_LINES = 256, 8
 # Ratios of the entropy with the polarity reversed to that with the stored one.
-REVERSED_BELOW = 0.6
-REFUSED_BELOW = 0.8  # On an unrelated survey, chance alone gives 0.85 to 1.1.
-DOUBTFUL_BELOW = 0.9
+REVERSED_BELOW, DOUBTFUL_BELOW = 0.6, 0.9
 MIN_TRAINED_OFFSET = 0.05  # In RMS amplitudes.
 SETTLE = "Give --data.polarity reversed if a peak here is a trough there, or else normal."
 
@@ -76,7 +74,7 @@ def _signs_by_entropy(model: FaciesModel, groups: list[Group], refuse: bool) -> 
     for own, group in zip(entropies, groups, strict=True):
         for survey, sign in islice(group.items(), PROBED_LINES):
             own += _entropies(predictor, survey)[::sign]
-    signs, doubtful = [], dict[str, float]()
+    signs, doubtful = [], []
     for own, group in zip(entropies, groups, strict=True):
         # A section that is not clear by itself goes with the others.
         stored, turned = own if own.min() < REVERSED_BELOW * own.max() else entropies.sum(axis=0)
@@ -86,10 +84,10 @@ def _signs_by_entropy(model: FaciesModel, groups: list[Group], refuse: bool) -> 
             continue
         signs.append(-1 if ratio < REVERSED_BELOW else 1)
         if REVERSED_BELOW <= ratio < DOUBTFUL_BELOW:
-            doubtful |= {survey.name: ratio for survey in group}
+            doubtful += [survey.name for survey in group]
     if doubtful:
-        message = f"{listed([*doubtful], 3)}: the polarity may be the reverse of the run's."
-        if refuse and min(doubtful.values()) < REFUSED_BELOW:
+        message = f"{listed(doubtful, 3)}: the polarity may be the reverse of the run's."
+        if refuse:
             raise InputError(f"{message} {SETTLE}")
         log.warning("%s %s", message, SETTLE)
     return signs

@@ -11,8 +11,7 @@ from common.wording import counted
 from seisfacies.io.attributes.cube import Attribute, Profile
 from seisfacies.io.survey import Survey
 
-# Limits of `_distance`. A deeper or a shallower part of one survey gives about 1.
-DOUBTFUL, REFUSED = 2.5, 5
+MAX_DISTANCE = 2.5  # A deeper or a shallower part of one survey has a `_distance` of about 1.
 CORRELATION_STEP = 0.2  # Counts as much as a shift of the values by their spread.
 CLEAR_CORRELATION = 0.3
 MIN_COVERAGE = 0.95
@@ -66,7 +65,7 @@ def counterparts(trained: Sequence[Profile], given: Sequence[Profile]) -> list[i
         place
         if place is not None
         and place not in places[:index]
-        and _distance(trained[place], own) <= DOUBTFUL
+        and _distance(trained[place], own) <= MAX_DISTANCE
         else None
         for index, (place, own) in enumerate(zip(places, given, strict=True))
     ]
@@ -94,7 +93,7 @@ def _require_order(trained: Sequence[Profile], given: Sequence[Profile]) -> None
         own
         for index, (own, place) in enumerate(zip(given, places, strict=True))
         if place is not None and place != index and places[place] is not None
-        if _distance(trained[place], own) <= DOUBTFUL
+        if _distance(trained[place], own) <= MAX_DISTANCE
     ]
     for i, j in combinations(range(len(given)), 2):
         kept = _distance(trained[i], given[i]) + _distance(trained[j], given[j])
@@ -109,16 +108,11 @@ def _require_order(trained: Sequence[Profile], given: Sequence[Profile]) -> None
 
 
 def _require_alike(expected: Profile, own: Profile) -> None:
-    if (distance := _distance(expected, own)) <= DOUBTFUL:
-        return
-    message = (
-        f"{own.name} is {summary(own)}, and this run's {expected.name} was {summary(expected)}."
-    )
-    if distance > REFUSED:
+    if _distance(expected, own) > MAX_DISTANCE:
         raise InputError(
-            f"{message} Give the same attribute in the same units, or train on with --from_run."
+            f"{own.name} is {summary(own)}, and this run's {expected.name} was {summary(expected)}."
+            " Give the same attribute in the same units, or train on with --from_run."
         )
-    log.warning("%s Check that it is the same attribute, in the same units.", message)
 
 
 def summary(profile: Profile) -> str:
@@ -148,7 +142,7 @@ def _distance(expected: Profile, own: Profile) -> float:
     drift = abs(abs(own.correlation) - abs(expected.correlation)) / CORRELATION_STEP
     if expected.is_wiggle:
         if not own.is_wiggle:
-            return DOUBTFUL + drift + abs(own.median) / own.spread
+            return MAX_DISTANCE + drift + abs(own.median) / own.spread
         is_clear = min(abs(own.correlation), abs(expected.correlation)) > CLEAR_CORRELATION
         return math.inf if is_clear and own.correlation * expected.correlation < 0 else drift
     shift = abs(own.median - expected.median) / expected.spread

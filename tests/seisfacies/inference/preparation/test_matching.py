@@ -64,10 +64,11 @@ def test_a_reversed_survey_is_scored_and_fine_tuned_the_right_way_up(
     assert open_run(tmp_path / "run", "seisfacies").config["data"]["polarity"] == "reversed"
 
 
+@pytest.mark.parametrize("ratio", [0.7, 0.85])
 def test_a_doubtful_polarity_is_refused_unless_given_or_recognised(
-    model, cube, synthetic, monkeypatch
+    model, cube, synthetic, monkeypatch, ratio
 ):
-    monkeypatch.setattr(matching, "_entropies", lambda *_: np.array([1, 0.7]))
+    monkeypatch.setattr(matching, "_entropies", lambda *_: np.array([1, ratio]))
     with pytest.raises(InputError, match=r"--data.polarity"):
         matched(model, 2 * cube)
     assert matched(model, 2 * cube, polarity="normal").polarity == "normal"
@@ -81,12 +82,6 @@ def test_the_training_survey_is_never_turned_round_however_few_its_picks(
     monkeypatch.setattr(matching, "_entropies", lambda *_: np.array([1, 0.1]))
     model.trace_hashes = set()
     assert matched(model, synthetic / "survey.sgy", inlines=(110, 120)).polarity == "normal"
-
-
-def test_a_slight_doubt_is_only_a_warning(model, cube, monkeypatch, caplog):
-    monkeypatch.setattr(matching, "_entropies", lambda *_: np.array([1, 0.85]))
-    assert matched(model, 2 * cube).polarity is None
-    assert "--data.polarity" in caplog.text
 
 
 def test_your_own_trainer_turns_a_reversed_survey_round(model, cube, tmp_path):

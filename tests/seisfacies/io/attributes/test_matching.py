@@ -65,6 +65,13 @@ def test_a_property_keeps_its_training_scale_and_a_stack_gets_its_own(cubes, sur
     assert_allclose(change[2], 700 / profiles[1].spread, atol=1e-3)
 
 
+def test_a_property_three_spreads_from_its_training_values_is_refused(cubes, survey_of):
+    profiles = profiles_of(survey_of(cubes["stack"], attributes=[cubes["impedance"]]))
+    higher = cubes["impedance"] + 3 * profiles[0].spread
+    with pytest.raises(InputError, match="--from_run"):
+        match_attributes(profiles, [survey_of(cubes["stack"], attributes=[higher])])
+
+
 def test_fine_tuning_finds_each_known_attribute_in_its_new_place(opened):
     trained = profiles_of(opened(0, "far", "impedance"))
     given = profiles_of(opened(1, "impedance", "density", "far"))
