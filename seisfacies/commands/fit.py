@@ -18,15 +18,12 @@ from common.wording import counted
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.history import Parent
 from seisfacies.data.lines import fingerprint_of, lines_of
-from seisfacies.inference.evaluation.scoring import (
-    comparable,
-)
+from seisfacies.data.splits import wells_of
+from seisfacies.inference.evaluation.scoring import comparable
 from seisfacies.inference.preparation.channels import adopt_attributes
 from seisfacies.inference.preparation.inputs import on_axis_of_run, shares_lines
 from seisfacies.inference.preparation.matching import match_amplitudes
-from seisfacies.inference.pseudo_labels import (
-    spread,
-)
+from seisfacies.inference.pseudo_labels import spread
 from seisfacies.io.options import Polarity
 from seisfacies.io.reading import account_of, open_seismic
 from seisfacies.module import FaciesModule
@@ -77,6 +74,8 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
     if source:
         _inherit(model, source)
     tied = _tie_wells(data)
+    if config.data.well_shifts is None:
+        tied.require_in_place(wells_of(data.lines))
 
     def train(training: Training) -> Outcome:
         data.size_for(training.gpu)
@@ -110,7 +109,6 @@ def _inherit(model: FaciesModel, source: FaciesModel) -> None:
 
 
 def _tie_wells(data: SeismicDataModule) -> TiedWells:
-    """Before any training, so that the user can stop and shift a well."""
     wells = data.labelled[0][1].interpretation.wells
     return tie_wells(wells, [survey for survey, _ in data.labelled], data.settings).tell()
 

@@ -52,9 +52,12 @@ class ReadOptions:
         well_heads: A table of the wells' positions: well, X, Y and KB.
         time_depth: The wells' time-depth tables, as a file or a folder. A depth survey needs none.
         deviation: The deviated wells' surveys, as a file or a folder.
+        grid_convergence: How many degrees grid north lies east of true north, for deviation
+            surveys whose azimuths are from true north.
         well_logs: A file or a folder of logs: sonic and density for synthetics, and lithology.
         well_units: What the headings of the wells' tables leave unsaid, as [m,MD,ms,TWT].
         seismic_datum: The height of a depth survey's zero above sea level, in its vertical unit.
+            Default: 0 at sea. Wells on land need it.
         well_shifts: How far to move wells down, in the vertical unit, as "{F02-1: 8, F03-4: -4}".
         skip_wells: Wells to leave out, as [F02-1,F03-4].
         skip_tops: Tops to leave out.
@@ -85,6 +88,7 @@ class ReadOptions:
     well_heads: Path | None = None
     time_depth: Path | None = None
     deviation: Path | None = None
+    grid_convergence: float | None = None
     well_logs: Path | None = None
     well_units: list[WellUnit] | None = None
     seismic_datum: float | None = None

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -57,6 +57,16 @@ class TiedWells:
         for line in self.warnings:
             log.warning("%s", line)
         return self
+
+    def require_in_place(self, names: Collection[str]) -> None:
+        """Refuse to learn from these wells if their logs show that one lies at another depth."""
+        ties = [tie for tie in best_ties(self.ties) if tie.well.name in names]
+        if misplaced := [t for t in ties if t.verdict == "needs a shift" or t.is_out_of_range]:
+            shifts = ", ".join(f"{_quoted(t.well.name)}: {t.best_shift:.0f}" for t in misplaced)
+            raise InputError(
+                "The synthetics put some wells on the wrong reflectors. Give "
+                f'--data.well_shifts "{{{shifts}}}" to move them, or shifts of 0 to keep them.'
+            )
 
 
 def tie_wells(

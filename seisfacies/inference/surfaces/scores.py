@@ -73,7 +73,7 @@ def score_horizons(
     parent: FaciesModel | None = None,
     calibrates: bool = False,
 ) -> list[dict[str, Any]]:
-    """The errors on held-out `lines`, each predicted alone. A pick of the `parent` is not blind.
+    """The errors on held-out `lines`, each predicted alone, at picks that neither run keeps.
 
     If it `calibrates`, the model's `reliability` is set from them.
     """
@@ -82,8 +82,8 @@ def score_horizons(
     if calibrates:
         model.reliability = {}
     for survey, true in picks_of(model, lines if errors.names else []).items():
-        if parent:
-            true[np.isclose(true, picks_of_parent(survey, model, parent), 0, SAME_PICK)] = np.nan
+        for run in filter(None, [model, parent]):
+            true[np.isclose(true, picks_of_parent(survey, model, run), 0, SAME_PICK)] = np.nan
         own = [item.line for item in lines if item.survey is survey]
         predicted, confidence = boundaries_and_confidence_on(predictor, survey, own)
         errors.add(survey, predicted, true, are_new=True)

@@ -27,7 +27,7 @@ from seisfacies.io.wells.tables.time_depth import read_time_depth, time_depth_cu
 from seisfacies.io.wells.tables.units import MAX_DRIFT, Unsaid
 from seisfacies.io.wells.well import Interval, PlacedWell, Top, first_reaching, interpolate
 
-HIGHEST_GROUND = 9000  # Metres above sea level.
+HIGHEST_GROUND, HIGHEST_KB_AT_SEA = 9000, 80  # Metres above sea level.
 
 
 class Field(NamedTuple):
@@ -131,7 +131,9 @@ class _Reader:
         needs_kb = "TVDSS" in references or self.unit != "ms"
         kb = 0.0 if not has_md else self.heads.kb(head) if needs_kb else head.kb
         if is_surveyed:
-            path = surveyed_path(self.surveys[head.name], head, self.heads)
+            path = surveyed_path(
+                self.surveys[head.name], head, self.heads, self.options.grid_convergence
+            )
         elif any(rows["drift"].max() - rows["drift"].min() > MAX_DRIFT for rows in tables):
             raise LeftOut("deviated, as MD outruns TVD in the tables, but not in --data.deviation")
         else:
@@ -141,7 +143,7 @@ class _Reader:
         if self.unit == "ms":
             path, z = _in_time(path, self.times[head.name], kb)
         else:
-            z = (path.tvd - kb) / METRES[self.unit] + (self.options.seismic_datum or 0)
+            z = (path.tvd - kb) / METRES[self.unit] + self._datum(head)
         shift = self.shifts.get(head.name, 0.0)
         well = PlacedWell(
             *(head.name, path.md, path.xy, path.tvd - kb, z + shift, self.unit, head.uwi),
@@ -150,6 +152,15 @@ class _Reader:
             has_md=has_md,
         )
         return self._with_markers(well, head, path.tvd) if head.name in self.markers else well
+
+    def _datum(self, head: Head) -> float:
+        """A survey at sea starts from sea level. One on land seldom does."""
+        if self.options.seismic_datum is None and head.kb > HIGHEST_KB_AT_SEA:
+            raise InputError(
+                f"{self.heads.path}: {head.name} is on land, with a KB of {head.kb:.0f} m. Give "
+                "--data.seismic_datum, the height of the survey's depth 0 above sea level (or 0)."
+            )
+        return self.options.seismic_datum or 0
 
     def _with_markers(self, well: PlacedWell, head: Head, tvd: np.ndarray) -> PlacedWell:
         rows = self.markers[head.name].copy()

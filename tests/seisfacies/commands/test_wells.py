@@ -137,6 +137,7 @@ def test_a_lone_well_trains_and_its_score_is_marked(cli, field, tmp_path):
     cli("fit", *given, "--out", tmp_path / "run")
     scores = json.loads((tmp_path / "run" / "metrics.json").read_bytes())["validation"]
     assert "NOT BLIND" in scores["method"]
+    assert not scores["per_horizon"]
     assert {row["held_out"] for row in scores["wells"]["tops"]} == {None}
 
 

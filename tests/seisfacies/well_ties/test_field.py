@@ -102,3 +102,13 @@ def test_a_file_with_no_logs_is_refused(oil_field, tied):
     seismic, files = oil_field()
     with pytest.raises(InputError, match="holds no logs"):
         tied(seismic, files, well_logs=files["well_heads"])
+
+
+def test_fit_stops_for_a_well_that_ties_at_another_time(oil_field, cli, tmp_path, capsys):
+    seismic, files = oil_field({"B-2": 20}, strangers=["A-1"])
+    files |= {"seismic": seismic, "labels": tmp_path / "tops.csv", "well_folds": 0}
+    given = [*(f"--data.{name}={path}" for name, path in files.items()), "--out", tmp_path / "run"]
+    with pytest.raises(SystemExit):
+        cli("fit", *given)
+    assert '--data.well_shifts "{B-2: -20}"' in capsys.readouterr().err
+    cli("fit", *given, "--data.well_shifts", "{B-2: 0}")

@@ -36,6 +36,10 @@ STEMS = {
 # Petrel's .dev files state these above the header.
 WELL_NAME = re.compile(r"^\W*well ?name *: *(\S.*?) *$", re.IGNORECASE | re.MULTILINE)
 DEPTH_UNIT = re.compile(r"depth.* given in (\w+)-units", re.IGNORECASE)
+TRUE_NORTH = re.compile(r"true|(?<![a-z])(azi?m?)?tn(?![a-z])", re.IGNORECASE)
+NORTH_IN_TITLE = re.compile(r"(north|azimuth) ref\w*\W+true", re.IGNORECASE)
+# Metres from the well head. Within it, the 3 degrees at a UTM zone's edge are half a bin of 25 m.
+REACH_OF_ANY_NORTH = 250
 STEP = 10  # Metres between the points of a curved path.
 MAX_FIRST_INCLINATION = 5  # Degrees. Above its first station, such a well is taken as vertical.
 MAX_MISPLACEMENT = 100
@@ -66,7 +70,9 @@ def read_deviation(path: Path, unsaid: Unsaid, encoding: str | None) -> pd.DataF
     return pd.concat([_sheet(path, table, unsaid) for table in tables], ignore_index=True)
 
 
-def surveyed_path(rows: pd.DataFrame, head: Head, heads: Heads) -> WellPath:
+def surveyed_path(
+    rows: pd.DataFrame, head: Head, heads: Heads, convergence: float | None
+) -> WellPath:
     """From map positions if the survey has them, since its north may not be the map's."""
     rows = rows.drop_duplicates(["md", "inclination", "azimuth", "x", "y"]).sort_values("md")
     for md in rows["md"][rows["md"].duplicated()]:
@@ -84,12 +90,25 @@ def surveyed_path(rows: pd.DataFrame, head: Head, heads: Heads) -> WellPath:
         offsets = xy * placed[["offset_scale"]].to_numpy()
     else:
         raise LeftOut("its deviation survey has fewer than two stations")
+    if rows["is_true_north"].any():
+        offsets = _on_the_grid(offsets, convergence, head.name)
     if not head.map_unit and (rows["unit"] != "m").any():
         raise InputError(
             f"{heads.path}: the deviation surveys are in feet, and X and Y state no unit. Head "
             "them `X (m)` and `Y (m)`, or with ft."
         )
     return _checked(WellPath(md, tvd, head.xy + offsets / METRES.get(head.map_unit, 1)), head)
+
+
+def _on_the_grid(offsets: np.ndarray, convergence: float | None, well: str) -> np.ndarray:
+    """Metres to true east and north, turned to the map's."""
+    if convergence is None and np.hypot(*offsets.T).max() > REACH_OF_ANY_NORTH:
+        raise InputError(
+            f"--data.deviation: the azimuths of {well} are from true north, and the map has grid "
+            "north. Give --data.grid_convergence, the degrees that grid north lies east of true."
+        )
+    angle = np.radians(convergence or 0)
+    return offsets @ [[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]
 
 
 def _checked(path: WellPath, head: Head) -> WellPath:
@@ -171,7 +190,10 @@ def _sheet(path: Path, table: Table, unsaid: Unsaid) -> pd.DataFrame:
         if column and column.unit.lower().startswith("rad"):
             rows[role] = np.degrees(rows[role])
     rows.loc[rows["inclination"] == 0, "azimuth"] = rows["azimuth"].fillna(0)
-    east = _find(columns, "x")
+    east, azimuth = _find(columns, "x"), _find(columns, "azimuth")
+    heading = f"{azimuth.name} {azimuth.unit}".lower() if azimuth else ""
+    is_true = TRUE_NORTH.search(heading) or NORTH_IN_TITLE.search(table.preamble)
+    rows["is_true_north"] = bool(is_true) and not re.search("grid|gn", heading)
     rows["offset_scale"] = METRES[(east and east.heading.unit) or unit]
     if rows["md"].max() > MAX_DEPTH:
         raise InputError(

@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 
@@ -161,6 +163,31 @@ def test_a_depth_survey_needs_no_table_and_may_have_its_own_datum(picks):
     assert raised == {"Chalk": {(5, 10): 130}}
     in_feet = picks(TOPS.replace("120", "50.48"), time_depth=None, vertical_unit="ft")
     assert in_feet == AT_100
+
+
+def test_a_depth_survey_on_land_needs_its_datum(picks):
+    land = "Well,X,Y,KB (m)\nA-1,500250,6000125,420\n"
+    with pytest.raises(InputError, match=r"--data.seismic_datum"):
+        picks(TOPS, land, None, vertical_unit="m")
+    assert picks(TOPS, land, None, vertical_unit="m", seismic_datum=400) == AT_100
+
+
+@pytest.mark.parametrize(
+    ("title", "heading", "is_true"),
+    [
+        ("", "AZIM_TN", True),
+        ("", "Azimuth (deg true)", True),
+        ("North Reference: True\n", "Azimuth", True),
+        ("North Reference: True\n", "Grid azimuth", False),
+        ("", "Azimuth", False),
+    ],
+)
+def test_azimuths_from_true_north_are_turned_to_the_grid(label, title, heading, is_true):
+    deviation = f"{title}Well,MD (m),Inc,{heading}\nA-1,0,30,90\nA-1,2000,30,90\n"
+    with pytest.raises(InputError, match="grid_convergence") if is_true else nullcontext():
+        label(TOPS, deviation=deviation)
+    (well, *_) = label(TOPS, deviation=deviation, grid_convergence=3).interpretation.wells
+    assert well.xy[-1, 1] - well.xy[0, 1] == pytest.approx(52.3 * is_true, abs=0.1)
 
 
 def test_a_well_can_be_shifted_or_left_out(picks):
