@@ -47,11 +47,12 @@ from seisfacies.io.writing import Writer, open_writer
 from seisfacies.reports.pages import prediction_report
 from seisfacies.reports.wells.page import add_ties
 from seisfacies.settings import LoadSettings
-from seisfacies.trained import FaciesModel
+from seisfacies.trained import FaciesModel, sampling_of
 from seisfacies.well_ties.field import TiedWells, tie_wells
 
 SECONDS_WORTH_COMPILING = 120
 MAX_REPORTED_SECTIONS = 8
+OTHER_LENGTH = 0.25  # As a share of the samples that a run was trained on.
 
 log = logging.getLogger(__name__)
 
@@ -100,8 +101,15 @@ def predict(
     # for: along the whole file's lines, and in the window of samples that it was trained on.
     whole = replace(options, inlines=None, crosslines=None, samples=None)
     surveys = open_for(run, seismic, whole)
-    written = surveys if options == whole else open_for(run, seismic, options)
     model = FaciesModel.load(run, use.network)
+    if window := _trained_window(model, surveys):
+        log.warning(
+            "The run has learned %s of this survey, and predicts only that.", span(np.array(window))
+        )
+        whole = replace(whole, samples=window)
+        options = replace(options, samples=options.samples or whole.samples)
+        surveys = open_for(run, seismic, whole)
+    written = surveys if options == whole else open_for(run, seismic, options)
     for survey in surveys:
         model.require_same_sampling(survey)
     match_amplitudes(model, surveys)
@@ -185,12 +193,24 @@ def _write_blocks(
                     reported[index].add(Block(*(range(s.start, s.stop) for s in slices)), found)
 
 
+def _trained_window(model: FaciesModel, surveys: list[Survey]) -> tuple[float, float] | None:
+    """The run's first and last Z, if it was trained on a shorter export of these surveys.
+
+    Rock that it has never seen would spoil its answers in the rest of the trace too.
+    """
+    geometry, first = surveys[0].geometry, model.first_z
+    if first is None or len(geometry.samples) <= (1 + OTHER_LENGTH) * model.samples:
+        return None
+    is_own = sampling_of(surveys[0]) == model.sampling and any(map(model.picks_on, surveys))
+    return (first, first + geometry.interval * (model.samples - 1)) if is_own else None
+
+
 def _warn_of_another_length(model: FaciesModel, survey: Survey) -> None:
     samples, is_cut = survey.geometry.shape[2], model.samples_cut_from(survey) is not None
-    if abs(samples - model.samples) > model.samples / 4 and not is_cut:
+    if abs(samples - model.samples) > OTHER_LENGTH * model.samples and not is_cut:
         log.warning(
             "%s has %d samples a trace, and the run was trained on %d. Units are known partly by "
-            "their place in the trace, so check the result, or fine-tune with --from_run.",
+            "their place in the trace, so label a few of its lines and train with --from_run.",
             *(survey.name, samples, model.samples),
         )
 

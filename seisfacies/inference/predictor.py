@@ -198,12 +198,13 @@ class Predictor:
     ) -> Coarse:
         """`amplitudes` are (channel, line, trace, sample). A cell's weight is its live share."""
         sections = normalised(amplitudes, survey.scale).to(self.device).permute(1, 0, 3, 2)
-        # Units are known partly by their place in the trace, so a top that was cut off is put
-        # back, as a mute.
-        cut = self.model.samples_cut_from(survey) or 0
-        if cut_cells := cut and round(cut / self._cell[0]):
-            cut = cut_cells * self._cell[0]
-            sections = F.pad(sections, (0, 0, cut, 0))
+        # Units are known partly by their place in the trace, so what was cut off is put back, as
+        # a mute.
+        length, cut = sections.shape[2], self.model.samples_cut_from(survey)
+        if is_cut := cut is not None and length < self.model.samples:
+            above = round((cut or 0) / self._cell[0])
+            ends = above * self._cell[0], self.model.samples - length - (cut or 0)
+            sections = F.pad(sections, (0, 0, *ends))
         if size := self.model.resize:
             inputs, (samples, traces) = resized(sections, (size, size)), sections.shape[2:]
         else:
@@ -219,8 +220,9 @@ class Predictor:
             live = (inputs[:, :1] != 0).float()
             live = resized(live, (logits.shape[2], logits.shape[3])) + DEAD_WEIGHT
             logits = torch.cat([logits * live, live], dim=1)
-        if cut_cells:
-            logits, samples = logits[:, :, cut_cells:], samples - cut
+        if is_cut:
+            logits = logits[:, :, above : above + -(-length // self._cell[0]) + 1]
+            samples = logits.shape[2] * self._cell[0]
         logits = logits.permute(1, 0, 3, 2).contiguous()
         return Coarse(logits, range(first_trace, first_trace + traces), samples)
 
