@@ -24,6 +24,7 @@ from seisfacies.inference.preparation.channels import adopt_attributes
 from seisfacies.inference.preparation.inputs import on_axis_of_run, shares_lines
 from seisfacies.inference.preparation.matching import match_amplitudes
 from seisfacies.inference.pseudo_labels import spread
+from seisfacies.inference.surfaces.names import boundary_names, picked_bodies
 from seisfacies.io.options import Polarity
 from seisfacies.io.reading import account_of, open_seismic
 from seisfacies.module import FaciesModule
@@ -59,7 +60,10 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings]) -> Run | None
         if {*polarities.values()} == {"reversed"}:
             config = replace(config, data=replace(config.data, polarity="reversed"))
         known = Parent(
-            source.legend, source.graph, source.trace_hashes, source.label_hashes, is_same_input
+            *(source.legend, source.graph, source.trace_hashes, source.label_hashes, is_same_input),
+            ties=source.ties,
+            boundaries=boundary_names(source),
+            has_paint=len(source.tiers) + len(picked_bodies(source)) < len(source.classes),
         )
     seed = config.seed_everything
     data = SeismicDataModule(config.data, seed, known)

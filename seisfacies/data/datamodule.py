@@ -16,7 +16,8 @@ from common.training.batches import Batch, RandomBatchDataModule, one_at_a_time
 from common.training.devices.sizing import Capacity, Workload
 from seisfacies.data.crops import Section, line_chances
 from seisfacies.data.datasets import find_dataset
-from seisfacies.data.history import News, Parent, find_news
+from seisfacies.data.earlier_picks import with_earlier_picks
+from seisfacies.data.history import News, Parent, find_news, require_earlier_paint
 from seisfacies.data.lines import Labelled, LabelledLine, evenly_spread, lines_of
 from seisfacies.data.sets import unpack
 from seisfacies.data.splits import correction_split, split_lines
@@ -105,12 +106,23 @@ class SeismicDataModule(RandomBatchDataModule):
         if self.news.is_correction:
             self.split = correction_split(self.lines, self.news.lines)
         else:
+            if self.parent:
+                self._add_earlier_labels(self.parent)
             is_blind = self.settings.validation == "blind"
             self.split = split_lines(self.lines, self.news.lines, is_blind, self.seed)
         self.validation = evenly_spread(self.split.validation, MAX_VALIDATION_LINES)
         if sum(item.traces.sum() for item in self.validation) < MIN_VALIDATION_TRACES:
             self.validation = evenly_spread(self.split.validation, MAX_SPARSE_VALIDATION_LINES)
         self._prepare(self.split.training or self.lines, ())
+
+    def _add_earlier_labels(self, parent: Parent) -> None:
+        require_earlier_paint(lines_of(self.labelled), parent)
+        if parent.ties:
+            self.labelled = with_earlier_picks(self.labelled, parent.ties, parent.boundaries)
+            match_attributes(self.attributes, [survey for survey, _ in self.labelled])
+            self.lines = lines_of(self.labelled)[:: self.settings.line_step]
+            labels = dict(self.labelled)
+            self.news = News([replace(i, labels=labels[i.survey]) for i in self.news.lines], False)
 
     def _interpret(self, opened: list[Interpretation]) -> Labelled:
         """Settle the classes: the parent's, if it has them all and nothing else is asked for."""

@@ -1,16 +1,18 @@
 """Which labels a run has not learned from yet, and whether they only correct it."""
 
 import zlib
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy import ndimage
 
+from common.errors import InputError
 from seisfacies.data.lines import LabelledLine, labelled_traces
 from seisfacies.graph.knowledge import KnowledgeGraph
 from seisfacies.graph.legend import Legend
+from seisfacies.io.horizons.ties import Ties
 from seisfacies.io.lines.survey import lines_with
 from seisfacies.io.survey import Survey
 
@@ -24,13 +26,21 @@ MAX_CHANGED_SHARE, MAX_REACHED_SHARE = 0.5, 0.08
 
 
 class Parent(NamedTuple):
-    """What a run to fine-tune knows, as its `FaciesModel` has it."""
+    """What a run to fine-tune knows, as its `FaciesModel` has it.
+
+    Attributes:
+        boundaries: The names of the rows of its `ties`.
+        has_paint: Whether it has classes that those picks do not outline.
+    """
 
     legend: Legend
     graph: KnowledgeGraph
     trace_hashes: Collection[int]
     label_hashes: Collection[int]
     has_same_attributes: bool = True
+    ties: Ties | None = None
+    boundaries: Sequence[str] = ()
+    has_paint: bool = False
 
     def knows(self, survey: Survey) -> bool:
         return any(_survey_hash(each) in self.label_hashes for each in lines_with(survey))
@@ -85,6 +95,20 @@ def find_news(lines: list[LabelledLine], parent: Parent) -> News:
         and _is_local(added, News(changed, False).is_painted)
     )
     return News(changed, bool(is_correction))
+
+
+def require_earlier_paint(lines: list[LabelledLine], parent: Parent) -> None:
+    """A run keeps no paint, so training on new paint alone would make it forget the old."""
+    if not (parent.has_paint and parent.knows(lines[0].survey)):
+        return
+    old, new = (
+        {h >> LABEL_BITS for h in each} for each in (parent.label_hashes, label_hashes(lines))
+    )
+    if new and lines[0].labels.legend == parent.legend and 2 * len(old & new) < len(old):
+        raise InputError(
+            f"{lines[0].labels.interpretation.origin}: lacks most of the painted labels of "
+            "--from_run, which it would forget. Give --data.labels a folder with the old ones too."
+        )
 
 
 def _is_local(added: list[LabelledLine], is_painted: bool) -> bool:

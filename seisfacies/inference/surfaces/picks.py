@@ -12,9 +12,8 @@ from seisfacies.inference.decoding import Tiers, boundaries
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.styles import find_style
-from seisfacies.io.horizons.ties import Style, SurveyPicks, Ties, read_traces
+from seisfacies.io.horizons.ties import Style, SurveyPicks, Ties, is_repeated, read_traces
 from seisfacies.io.labels.painted.base import MAX_CLASSES
-from seisfacies.io.lines.survey import lines_with
 from seisfacies.io.survey import Survey
 from seisfacies.networks.sizes import normalised
 from seisfacies.trained import FaciesModel
@@ -53,7 +52,8 @@ def tie(
                 tops = earlier[: len(model.tiers) - 1]
                 tops[_breaks(tops, limits[survey])] = np.nan
             _inherit(picks, earlier)
-        maps |= _on_other_lines(maps, model, parent)
+        for line in parent.ties.other_lines([*maps]) if parent.ties else []:
+            maps[line] = picks_of_parent(line, model, parent)
         for survey in maps:
             _inherit_limits(limits, survey, model, parent)
     for survey, own in limits.items():
@@ -140,23 +140,10 @@ def _inherit_limits(
 
 
 def _inherit(picks: np.ndarray, earlier: np.ndarray) -> None:
-    """Keep a horizon's `earlier` picks, where the new ones only add to them.
-
-    Labels that repeat most of its picks are its whole edited set: what they lack was deleted.
-    """
+    """Keep a horizon's `earlier` picks, where the new ones only add to them."""
     for new, old in zip(picks, earlier, strict=True):
-        is_repeated = ~np.isnan(new[~np.isnan(old)])
-        if 2 * is_repeated.sum() <= is_repeated.size:
+        if not is_repeated(old, ~np.isnan(new)):
             np.copyto(new, old, where=np.isnan(new))
-
-
-def _on_other_lines(maps: PickMaps, model: FaciesModel, parent: FaciesModel) -> PickMaps:
-    """The parent's picks on 2D lines that have no new ones, by the rule of `_inherit`."""
-    picked = [line for line in lines_with(next(iter(maps))) if parent.picks_on(line)]
-    others = [line for line in picked if line not in maps]
-    if 2 * len(others) < len(picked):
-        return {}
-    return {line: picks_of_parent(line, model, parent) for line in others}
 
 
 def _on(maps: np.ndarray, item: LabelledLine) -> np.ndarray:

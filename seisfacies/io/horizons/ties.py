@@ -122,6 +122,12 @@ class Ties:
     def limits_on(self, survey: Survey) -> SurveyPicks | None:
         return _made_on(survey, self.limits)
 
+    def other_lines(self, labelled: Sequence[Survey]) -> list[Survey]:
+        """The 2D lines that have its picks and no new labels, unless most are `labelled` again."""
+        picked = [line for line in lines_with(labelled[0]) if self.picks_on(line)]
+        others = [line for line in picked if line not in labelled]
+        return others if 2 * len(others) >= len(picked) else []
+
     def to_plain(self) -> dict[str, Any]:
         styles = [asdict(style) for style in self.styles]
         return {"styles": styles, "surveys": [*self.surveys], "limits": [*self.limits]}
@@ -145,6 +151,15 @@ class Ties:
             for kind, names in (("picks", plain["surveys"]), ("limits", plain.get("limits", [])))
         )
         return cls([Style(**style) for style in plain["styles"]], surveys, limits)
+
+
+def is_repeated(earlier: np.ndarray, is_given: np.ndarray) -> bool:
+    """Whether labels on these traces are a horizon's whole edited set, and not additions to it.
+
+    Then those of its `earlier` picks that they lack were deleted.
+    """
+    is_known = is_given[~np.isnan(earlier)]
+    return bool(2 * is_known.sum() > is_known.size or not is_known.size)
 
 
 def _made_on(survey: Survey, by_name: dict[str, SurveyPicks]) -> SurveyPicks | None:

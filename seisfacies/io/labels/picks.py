@@ -63,7 +63,7 @@ class Picks:
                 self._add_lens(index, *(horizons.get(name, unpicked) for name in names))
         self.own = {name: _own_picks(horizon) for name, horizon in horizons.items()}
         for name in self.own.keys() & self._beyond:
-            self.own[name][self._beyond[name]] = np.inf
+            self.own[name][self._beyond[name] & ~horizons[name].predicted] = np.inf
 
     def restrict(self, allowed: np.ndarray, line: Line) -> None:
         """Take from a line's (class, sample, trace) sets the classes that the picks rule out."""
@@ -140,8 +140,8 @@ class Picks:
 
 
 def _own_picks(horizon: Horizon) -> np.ndarray:
-    picks = np.where(horizon.predicted, np.nan, horizon.positions)
-    return np.where(horizon.absent, np.inf, picks).astype(np.float32)
+    picks = np.where(horizon.absent, np.inf, horizon.positions)
+    return np.where(horizon.predicted, np.nan, picks).astype(np.float32)
 
 
 def _misties(positions: np.ndarray) -> tuple[np.ndarray, float]:

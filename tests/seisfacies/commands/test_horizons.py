@@ -105,17 +105,19 @@ def test_a_part_equals_the_whole(run, result, folder, tmp_path):
     assert np.nanmax(np.abs(read(tmp_path) - read(result))) < 0.01
 
 
-def test_a_file_with_its_top_cut_off_gets_the_answer_of_the_whole(run, result, folder, tmp_path):
-    cut = 30
+@pytest.mark.parametrize(("first", "stop"), [(30, 96), (0, 48), (0, 192)])
+def test_a_shorter_or_a_longer_export_gets_the_same_answer(
+    run, result, folder, tmp_path, first, stop
+):
     with segyio.open(folder / "survey.sgy") as whole:
-        spec = segyio.tools.metadata(whole)
-        spec.samples = whole.samples[cut:]
-        with segyio.create(tmp_path / "cut.sgy", spec) as file:
-            file.header, file.trace = whole.header, whole.trace.raw[:][:, cut:].copy()
-            file.header = {segyio.su.ns: 96 - cut, segyio.su.delrt: 4 * cut}
-    api.predict(run, tmp_path / "cut.sgy", out=tmp_path / "out")
+        spec, traces = segyio.tools.metadata(whole), np.tile(whole.trace.raw[:], 2)
+        spec.samples = 4 * np.arange(first, stop)
+        with segyio.create(tmp_path / "other.sgy", spec) as file:
+            file.header, file.trace = whole.header, traces[:, first:stop].copy()
+            file.header = {segyio.su.ns: stop - first, segyio.su.delrt: 4 * first}
+    api.predict(run, tmp_path / "other.sgy", out=tmp_path / "out")
     facies, whole = (segyio.tools.cube(each / "facies.sgy") for each in (tmp_path / "out", result))
-    assert np.mean(facies != whole[..., cut:]) < 0.03
+    assert np.mean(facies != whole[..., first:stop]) < 0.03
 
 
 def test_a_mute_gets_no_facies_and_no_points(run, folder, tmp_path):
@@ -187,6 +189,20 @@ def test_a_correction_is_reported_and_the_other_picks_are_kept(cli, run, folder,
         pytest.approx(20, abs=0.01),
     )
     assert "picks moved" in (result / "report.html").read_text("utf-8")
+
+
+def test_new_picks_alone_are_learned_with_the_runs_own(cli, run, folder, true, picks, tmp_path):
+    new = np.full_like(true, np.nan)
+    new[3, [12, 28]] = true[3, [12, 28]]
+    every = write_picks(tmp_path / "every", np.fmax(picks, new))
+    for labels in write_picks(tmp_path / "new", new[3:], NAMES[3:]), every:
+        data = "--data.seismic", folder / "survey.sgy", "--data.labels", labels
+        cli("fit", *data, "--from_run", run, "--out", labels / "run")
+    alone, together = (
+        open_run(tmp_path / n / "run", "seisfacies").weights() for n in ("new", "every")
+    )
+    assert alone["label_hashes"].equal(together["label_hashes"])
+    np.testing.assert_allclose(alone["picks.0.z"], together["picks.0.z"], atol=0.01)
 
 
 def test_a_stroke_of_paint_moves_a_horizon_out_of_its_way(cli, run, result, folder, true, tmp_path):

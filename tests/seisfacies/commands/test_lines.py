@@ -148,6 +148,17 @@ def test_an_edit_corrects_one_place_and_keeps_the_rest(
     assert after.picked.sum() == points.picked.sum() + 4
 
 
+def test_a_newly_picked_line_is_learned_with_the_runs_own(
+    cli, result, folder, lines, cuts, tmp_path, capsys
+):
+    picks = write_picks(tmp_path / "picks.csv", lines, cuts, {TIE: TIE})
+    data = "--data.seismic", lines[0], "--data.labels", picks
+    cli("fit", *data, "--from_run", folder / "run", "--out", tmp_path / "run")
+    assert "4 labelled lines" in capsys.readouterr().out
+    after = read(api.predict(tmp_path / "run", lines[0], out=tmp_path / "after"))
+    assert after.picked.sum() == read(result).picked.sum() + len(cuts[TIE].cdps)
+
+
 def test_inspect_lists_the_lines_and_the_misties_of_their_picks(lines, cuts, tmp_path):
     picks = write_picks(tmp_path / "picks.csv", lines, cuts, PICKED | {TIE: TIE})
     table = pd.read_csv(picks)

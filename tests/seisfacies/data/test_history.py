@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from seisfacies.data.history import Parent, find_news, label_hashes
+from common.errors import InputError
+from seisfacies.data.history import Parent, find_news, label_hashes, require_earlier_paint
 from seisfacies.data.lines import labelled_traces, lines_of
 from seisfacies.data.splits import split_lines
 from seisfacies.io.labels.opening import NO_GRAPH
@@ -53,3 +54,10 @@ def test_only_new_labels_are_held_out(parent):
     split = split_lines(every, find_news(every, parent).lines, True, 0)
     assert [item.name for item in split.validation] == ["inline 35"]
     assert not (labelled_traces(split.training) & labelled_traces(split.validation)).any()
+
+
+def test_new_paint_alone_is_refused_as_the_old_would_be_forgotten(parent):
+    every, painted = lines((35, ALL)), parent._replace(has_paint=True)
+    require_earlier_paint(every, painted)
+    with pytest.raises(InputError, match="the old ones too"):
+        require_earlier_paint(find_news(every, parent).lines, painted)
