@@ -83,7 +83,8 @@ class FaciesModule(Classifier):
         description["polarities"] = {
             each.whole.fingerprint: each.polarity or "normal" for each, _ in data.labelled
         }
-        description["line_names"] = data.labelled[0][1].interpretation.line_names
+        as_picked = data.labelled[0][1].interpretation.line_names
+        description["line_names"] = as_picked | (data.settings.line_names or {})
         description["attributes"] = [each._asdict() for each in data.attributes]
         return cls(plain(settings), description, data.batches_per_epoch, settings.network)
 

@@ -69,6 +69,8 @@ class DataSettings(Inputs):
         test_seismic: Seismic to score the finished run on; by default the training survey.
         test_attributes: The attributes of --data.test_seismic.
         test_labels: Labels to score the finished run on.
+        line_names: What results call 2D lines, as "{st85_007_mig: ST85-7}". Default: what the
+            picks call them.
         line_step: Train on every n-th labelled line only.
         validation: blind holds out whole lines or blocks at first, then trains on everything.
             random holds out a random tenth of the lines throughout, as the paper does.
@@ -87,6 +89,7 @@ class DataSettings(Inputs):
     test_seismic: Path | np.ndarray | None = None
     test_attributes: list[Path | np.ndarray] | None = None
     test_labels: Path | np.ndarray | None = None
+    line_names: dict[str, str] | None = None
     line_step: int = 1
     validation: Literal["blind", "random"] = "blind"
     well_folds: int = 5

@@ -4,7 +4,7 @@ picks/        what `fit` reads; a folder of sections has a folder for each
 imported/     the user's own files, as they were last copied into picks/
 runs/N/       the run of each update, with N.log and the picks it was given in N_picks/
 exports/N/    the results of each `predict`
-viewer.json   the survey's grid, what was imported, and the current run
+viewer.json   the survey's grid, what was imported, its names of 2D lines, and the current run
 """
 
 import json
@@ -104,6 +104,7 @@ class Workspace:
         for each in open_interpretations(self.setup.seismic, labels, whole, with_wells=False):
             index = names.index(each.survey.name)
             import_labels(each, self.picks[index], earlier[index])
+            self._manifest["line_names"] |= each.line_names
             for line in each.account:
                 log.info("%s", line)
         self._manifest["imported"] = stamps
@@ -166,15 +167,17 @@ class Workspace:
         out, setup = self._next("runs"), self.setup
         labels = self._copy_labels(out.with_name(f"{out.name}_picks"))
         data = {"seismic": setup.seismic, "labels": labels} | asdict(setup.options)
-        trainer = setup.trainer
+        data["line_names"] = self._manifest["line_names"] or None
+        trainer, known = setup.trainer, self._names_of_run()
+        if known & self._deleted_horizons():  # A run that went on from it would keep them.
+            known = set()
         if not thorough:
             data |= {"self_training": False, "well_folds": 0}
-            steps = trainer.max_steps or (
-                FURTHER_STEPS if self._knows_every_name() else FIRST_STEPS
-            )
+            names = {*self.horizons, *(name for picks in self.picks for name in picks.classes)}
+            steps = trainer.max_steps or (FURTHER_STEPS if known >= names else FIRST_STEPS)
             trainer = replace(trainer, max_steps=steps)
         arguments = self._flags(data, trainer)
-        if self.run:
+        if known:
             arguments.append(f"--from_run={self.open_run(self.run).folder}")
         self.job, self._is_awaited = Job("fit", arguments, out), True
 
@@ -218,13 +221,16 @@ class Workspace:
             Picks(folder if is_lone else folder / s.name, s.cube.geometry) for s in self.surveys
         ]
 
-    def _knows_every_name(self) -> bool:
+    def _deleted_horizons(self) -> set[str]:
+        earlier = self._picks_in("imported") + self._picks_in(f"{self.run}_picks")
+        return {name for picks in earlier for name in picks.horizons} - {*self.horizons}
+
+    def _names_of_run(self) -> set[str]:
         if not self.run:
-            return False
+            return set()
         legend = Legend.from_plain(self.open_run(self.run).preprocessing)
         tables = legend.classes, legend.horizons, legend.tops, legend.bases
-        known = {str(each) for table in tables for pair in table.items() for each in pair}
-        return known >= {*self.horizons, *(name for picks in self.picks for name in picks.classes)}
+        return {str(each) for table in tables for pair in table.items() for each in pair}
 
     def _flags(self, data: dict[str, Any], trainer: TrainerSettings) -> list[str]:
         usual = asdict(TrainerSettings())
@@ -246,6 +252,7 @@ class Workspace:
         path, grid = self.folder / MANIFEST, self.surveys[0].cube.geometry.extent
         grid = "sections" if self._has_sections else grid
         manifest: dict[str, Any] = {"grid": grid, "imported": [], "given": [], "run": None}
+        manifest["line_names"] = {}
         if not path.exists():
             require_empty(self.folder)
             return manifest

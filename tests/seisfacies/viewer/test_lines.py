@@ -40,6 +40,22 @@ def test_a_horizon_is_renamed_or_deleted_on_every_line_at_once(picked, new_name,
     assert sum("Top" in picks.horizons for picks in workspace.picks) == 2
 
 
+def test_updates_keep_the_users_line_names_and_no_deleted_horizon(opened, lines, tmp_path):
+    rows = [
+        f"{name},ST85-1,{n},{z}\n" for name, z in [("A", 80), ("B", 200)] for n in range(101, 161)
+    ]
+    (tmp_path / "picks.csv").write_text("Horizon,Line,CDP,TWT\n" + "".join(rows))
+    workspace, _ = opened(lines[0], tmp_path / "picks.csv")
+    for deleted in [], ["B"]:
+        for name in deleted:
+            workspace.rename(name, None)
+        workspace.update(thorough=False)
+        assert workspace.job._process.wait() == 0, workspace.job.log.read_text()
+    saved = workspace.open_run(workspace.run).preprocessing
+    assert saved["line_names"] == {"st85_001_mig": "ST85-1"}
+    assert [each["name"] for each in saved["classes"]] == ["Above A", "Below A"]
+
+
 def test_a_click_on_the_base_map_opens_that_line(viewer, lines, page):
     with page.expect_response("**/line_map"):
         page.goto(viewer(lines[0]).address)
