@@ -16,7 +16,7 @@ import jinja2
 from common.io.outputs import output_folder
 from common.reports.arrays import SCRIPTS
 from common.reports.warnings import kept_warnings
-from common.runs.folder import write_json
+from common.runs.folder import Run, write_json
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -40,10 +40,13 @@ log = logging.getLogger(__name__)
 
 
 class Report:
-    """A page built from top to bottom. All text is escaped, and all pictures are embedded."""
+    """A page built from top to bottom. All text is escaped, and all pictures are embedded.
 
-    def __init__(self, title: str) -> None:
-        self.title = title
+    It opens with the running command's warnings, and with those of the `run` that it is from.
+    """
+
+    def __init__(self, title: str, run: Run | None = None) -> None:
+        self.title, self.run = title, run
         self.blocks: list[dict[str, Any]] = []
 
     def heading(self, text: str) -> None:
@@ -57,7 +60,7 @@ class Report:
         rows = list(rows)
         keys = list(dict.fromkeys(key for row in rows for key in row))
         cells = [[_cell(row.get(key)) for key in keys] for row in rows]
-        self.blocks.append({"columns": [_score_name(key) for key in keys], "rows": cells})
+        self.blocks.append({"columns": [score_name(key) for key in keys], "rows": cells})
 
     def figure(self, figure: "Figure", caption: str) -> None:
         from common.reports.figures import png
@@ -97,9 +100,10 @@ class Report:
             loader=jinja2.PackageLoader("common.reports", "."), autoescape=True
         )
         template = environment.get_template("page.html")
+        own, earlier = kept_warnings(), self.run.warnings if self.run else []
         page = template.render(
             title=self.title,
-            warnings=kept_warnings(),
+            warnings=own + [f"In training: {each}" for each in earlier if each not in own],
             blocks=self.blocks,
             script=_script() if any("plot" in block for block in self.blocks) else None,
         )
@@ -121,7 +125,7 @@ def show_scores(split: str, scores: Mapping[str, Any]) -> None:
 
 def score_line(scores: Mapping[str, Any]) -> str:
     """A split's scores on one line, for the terminal."""
-    return ", ".join(f"{_score_name(key)} {value:.3f}" for key, value in numbers_of(scores).items())
+    return ", ".join(f"{score_name(key)} {value:.3f}" for key, value in numbers_of(scores).items())
 
 
 def numbers_of(scores: Mapping[str, Any]) -> dict[str, float]:
@@ -134,7 +138,7 @@ def _script() -> str:
     return re.sub(r"(?m)^import .*\n", "", "\n".join(texts))
 
 
-def _score_name(key: str) -> str:
+def score_name(key: str) -> str:
     return SCORE_NAMES.get(key, key.replace("_", " "))
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 
 from common.errors import InputError
 from common.reports.figures import curves_figure
-from common.reports.page import Report, numbers_of, publish
+from common.reports.page import Report, numbers_of, publish, score_name
 from common.runs.folder import Run, is_result_setting
 from common.settings import flatten
 
@@ -58,7 +58,7 @@ def compare_runs(runs: Sequence[Run], out: Path) -> pd.DataFrame:
     for variant, run in first_runs.items():
         if (run.folder / "example.png").exists():
             report.picture((run.folder / "example.png").read_bytes(), variant)
-    table = pd.DataFrame(summary).to_string(index=False)
+    table = pd.DataFrame(summary).rename(columns=score_name).to_string(index=False)
     log.info("%s", "\n".join([table, *_methods(results, variants)]))
     publish(report, out, comparison=json.loads(scores.round(4).to_json(orient="records")))
     return scores

@@ -12,7 +12,7 @@ import io
 import json
 import logging
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +22,7 @@ import yaml
 
 from common.errors import InputError
 from common.io.outputs import SCRATCH, locked_folder, require_empty, staged
+from common.reports.warnings import kept_warnings
 from common.runs.migrations import FORMAT_VERSION, migrate_manifest, migrate_weights
 from common.settings import Hardware, flatten, plain
 
@@ -41,6 +42,7 @@ class Run:
         checksum: The SHA-256 of its weights.
         package: The package that trained it.
         format: The format that it was saved in.
+        warnings: Those of its `fit`.
     """
 
     folder: Path
@@ -51,6 +53,7 @@ class Run:
     checksum: str
     package: str
     format: int
+    warnings: Sequence[str] = ()
 
     def weights(self) -> dict[str, Any]:
         import torch
@@ -82,7 +85,8 @@ def open_run(folder: Path, package: str) -> Run:
         metrics = json.loads((folder / "metrics.json").read_bytes())
         config, preprocessing = manifest["config"], manifest["preprocessing"]
         hashes = manifest["fingerprint"], manifest["weights_sha256"]
-        return Run(folder, config, preprocessing, metrics, *hashes, package, manifest["format"])
+        saved_format, warnings = manifest["format"], manifest.get("warnings", ())
+        return Run(folder, config, preprocessing, metrics, *hashes, package, saved_format, warnings)
 
 
 class RunDraft:
@@ -121,7 +125,7 @@ class RunDraft:
         tensors = {name: each.cpu() for name, each in weights.items()}
         (scratch / "weights.pt").write_bytes(tensor_bytes(tensors))
         model = {"preprocessing": preprocessing, "weights_sha256": _sha256(scratch / "weights.pt")}
-        write_json(scratch / "run.json", self.manifest | model)
+        write_json(scratch / "run.json", self.manifest | model | {"warnings": kept_warnings()})
 
 
 @contextmanager

@@ -59,7 +59,7 @@ def add_account(report: Report, lines: Sequence[str]) -> None:
 
 def prediction_report(title: str, run: Run, surveys: Sequence[Maps]) -> Report:
     model = surveys[0].model
-    report = _start(title, model)
+    report = _start(title, model, run)
     add_misties(report, run.metrics)
     _add_errors(report, run.metrics)
     if changes := run.preprocessing["changes"]:
@@ -78,8 +78,8 @@ def prediction_report(title: str, run: Run, surveys: Sequence[Maps]) -> Report:
     return report
 
 
-def _start(title: str, model: FaciesModel) -> Report:
-    report = Report(title)
+def _start(title: str, model: FaciesModel, run: Run | None = None) -> Report:
+    report = Report(title, run)
     report.table({"value": value, "class": name} for value, name in model.classes.items())
     names = list(model.classes.values())
     order = " → ".join(" or ".join(names[index] for index in tier) for tier in model.tiers)

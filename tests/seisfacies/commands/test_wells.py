@@ -138,6 +138,8 @@ def test_a_lone_well_trains_and_its_score_is_marked(cli, field, tmp_path):
     scores = json.loads((tmp_path / "run" / "metrics.json").read_bytes())["validation"]
     assert "NOT BLIND" in scores["method"]
     assert not scores["per_horizon"]
+    result = api.predict(tmp_path / "run", folder / "survey.sgy", out=tmp_path / "result")
+    assert "In training: No labels are left unseen" in (result / "report.html").read_text("utf-8")
     assert {row["held_out"] for row in scores["wells"]["tops"]} == {None}
 
 
