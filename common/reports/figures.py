@@ -22,7 +22,15 @@ matplotlib.rcParams["font.family"] = [
     *sorted(CJK_FONTS.intersection(fontManager.get_font_names())),
 ]
 
-CURVES = ("train/loss", "val/loss", "val/pa", "val/mca", "val/miou", "val/fwiou", "val/accuracy")
+CURVES = {
+    "train/loss": "Training loss",
+    "val/loss": "Validation loss",
+    "val/pa": "Validation PA",
+    "val/mca": "Validation MCA",
+    "val/miou": "Validation mIoU",
+    "val/fwiou": "Validation FWIoU",
+    "val/accuracy": "Validation accuracy",
+}
 
 
 def png(figure: Figure) -> io.BytesIO:
@@ -38,8 +46,8 @@ def confusion_figure(scores: Mapping[str, Any]) -> Figure:
     counts, names = np.array(scores["confusion"]), scores["classes"]
     columns = [*names, "no answer"] if counts[:, -1].any() else names
     percent = 100 * counts[:, : len(columns)] / np.maximum(counts.sum(1, keepdims=True), 1)
-    side = min(3 + 0.4 * len(names), 14)
-    figure = Figure((side + 0.5, side), layout="constrained")
+    side = min(2.5 + 0.4 * len(names) + 0.06 * max(len(str(name)) for name in names), 14)
+    figure = Figure((side + 0.5, side), layout="compressed")
     axes = figure.subplots()
     axes.imshow(percent, cmap="Blues", vmin=0, vmax=100)
     axes.set_xticks(range(len(columns)), columns, rotation=45, ha="right")
@@ -66,7 +74,7 @@ def curves_figure(lines: Mapping[str, Sequence[Mapping[str, Any]]]) -> Figure:
     height = -(-len(panels) // columns)
     figure = Figure((11, 3 * height + 1), layout="constrained")
     for index, (key, points) in enumerate(panels.items(), 1):
-        axes = figure.add_subplot(height, columns, index, title=key, xlabel="Step")
+        axes = figure.add_subplot(height, columns, index, title=CURVES[key], xlabel="Step")
         for name, line in points.items():
             axes.plot(*np.reshape(line, (-1, 2)).T, marker=".", markersize=2, lw=1, label=name)
     keys = figure.axes[0].get_legend_handles_labels()

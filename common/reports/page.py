@@ -32,8 +32,18 @@ SCORE_NAMES = {
     "ece": "ECE",
     "pcc": "PCC",
     "ssim": "SSIM",
+    "support": "samples",
     "accuracy_top50": "most confident 50%",
     "accuracy_top80": "most confident 80%",
+}
+MEANINGS = {
+    "pa": "the share of the samples that are right",
+    "mca": "that share for each class, averaged",
+    "miou": "the overlap of answer and label for each class (IoU), averaged",
+    "fwiou": "the same, with larger classes counting more",
+    "kappa": "the accuracy beyond chance",
+    "majority_rate": "the accuracy of always answering the commonest class",
+    "ece": "the mean gap between confidence and accuracy, so lower is better",
 }
 
 log = logging.getLogger(__name__)
@@ -82,6 +92,9 @@ class Report:
         self.heading(split.replace("_", ", ").capitalize())
         self.text(f"Scored on {scores['method']}.")
         self.table([numbers_of(scores)])
+        self.text(
+            " ".join(f"{score_name(k)}: {text}." for k, text in MEANINGS.items() if k in scores)
+        )
         self.table(scores["per_class"])
         self.figure(confusion_figure(scores), "Where each true class went, in percent.")
         for key, rows in scores.items():
@@ -93,7 +106,10 @@ class Report:
 
         if stages := {stage: [*own] for stage, own in groupby(rows, lambda row: row["stage"])}:
             self.heading("Training")
-            self.figure(curves_figure(stages), "Each stage of training is one line.")
+            self.figure(
+                curves_figure(stages),
+                "Each stage is one line. The loss is the error that training lowers.",
+            )
 
     def write(self, folder: Path) -> None:
         environment = jinja2.Environment(

@@ -103,9 +103,8 @@ def predict(
     surveys = open_for(run, seismic, whole)
     model = FaciesModel.load(run, use.network)
     if window := _trained_window(model, surveys):
-        log.warning(
-            "The run has learned %s of this survey, and predicts only that.", span(np.array(window))
-        )
+        learned = f"{window[0]:g} to {window[1]:g} {surveys[0].geometry.unit}"
+        log.warning("The run has learned %s of this survey, and predicts only that.", learned)
         whole = replace(whole, samples=window)
         options = replace(options, samples=options.samples or whole.samples)
         surveys = open_for(run, seismic, whole)

@@ -102,8 +102,8 @@ def _patch_split(lines: list[LabelledLine], eligible: list[LabelledLine]) -> Spl
     held, distance, survey_distance = hold_out(kinds, present, labelled_traces(eligible))
     training, validation = _within(lines, ~held), _within(lines, held)
     method = (
-        f"{counted(int((held & labelled).sum()), 'trace')} held out, {distance:.0f} traces from "
-        f"the other labels on average, where the survey's are {survey_distance:.0f}"
+        f"{counted(int((held & labelled).sum()), 'trace')} held out, on average {distance:.0f} "
+        f"traces from the nearest label, against {survey_distance:.0f} for the whole survey"
     )
     return Split(training, validation, method) if training and validation else None
 

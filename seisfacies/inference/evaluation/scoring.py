@@ -193,9 +193,9 @@ def _score_survey(
 
 
 def draw_lines(predictor: Predictor, lines: list[LabelledLine]) -> list[Picture]:
-    """Pictures of a few of `lines`, each predicted alone."""
-    pictures = []
-    for item in evenly_spread(lines, PICTURES):
+    """Pictures of a few of the best labelled of `lines`, each predicted alone."""
+    pictures, most = [], max(item.traces.mean() for item in lines)
+    for item in evenly_spread([i for i in lines if 2 * i.traces.mean() >= most], PICTURES):
         amplitudes, true = item.read([*predictor.model.classes])
         _, classes, confidence = predictor.section(amplitudes, item.survey)
         predicted = classes.T.cpu().numpy(), confidence.T.cpu().numpy()
