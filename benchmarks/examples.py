@@ -56,7 +56,7 @@ def _write_survey(folder: Path) -> None:
 
 
 def _write_wells(folder: Path) -> None:
-    """Write `logs/`, the tops, and the core with and without its shift."""
+    """Write `logs/`, the tops, and the core."""
     rng, tops, cores = np.random.default_rng(0), [], []
     (folder / "logs").mkdir(parents=True)
     for name in *CORE_ERRORS, *UNCORED:
@@ -73,10 +73,7 @@ def _write_wells(folder: Path) -> None:
             _add_frozen_tool_and_salt(logs, rng)
         write_well(folder / "logs" / f"{name}.las", logs.drop(columns="LITH").round(4))
     pd.concat(map(pd.DataFrame, tops)).to_csv(folder / "tops.csv", index=False)
-    core = pd.concat(map(pd.DataFrame, cores))
-    core.to_csv(folder / "core.csv", index=False)
-    core["shift"] = 0 - core["well"].map(CORE_ERRORS)
-    core.to_csv(folder / "core_shifted.csv", index=False)
+    pd.concat(map(pd.DataFrame, cores)).to_csv(folder / "core.csv", index=False)
 
 
 def _add_frozen_tool_and_salt(logs: pd.DataFrame, rng: np.random.Generator) -> None:

@@ -48,6 +48,8 @@ class DataSettings(Inputs):
         test_wells: Other labelled wells, to score the finished run on.
         folds: How many groups of wells are held out in turn; 1 holds out one well, once. By
             default up to 4 in fit, and up to 10 in crossval.
+        match_depths: Move each core that is clearly off the logs' depths, by up to 6 m. The test
+            wells' labels always stay where they are.
         window: Samples that the network sees at once.
         batch_size: Windows in a step, on each device. Default: 40, or more to fill a GPU.
         context: Give each curve also relative to its well and to the rock around it, with the
@@ -59,6 +61,7 @@ class DataSettings(Inputs):
     dataset: Literal["kansas", "force"] | None = None
     test_wells: Path | DataFrame | None = None
     folds: int | None = None
+    match_depths: bool = True
     window: int = 32
     batch_size: int | None = None
     context: bool | None = None

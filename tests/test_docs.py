@@ -131,7 +131,7 @@ def test_a_walk_through_needs_no_files_but_its_own(pages, result, tmp_path, monk
 def test_the_wells_walk_through_finds_its_three_problems(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     follow("wells.md", capsys)
-    assert "A-2 at 2032.5 to 2165.3 m by -1.5 m" in Path("first_run/report.html").read_text("utf-8")
+    assert "A-2 at 2032.5 to 2165.3 m by -1.5 m" in Path("run/report.html").read_text("utf-8")
     reasons = pd.read_csv("result/predictions.csv").query("well == 'A-5'")["reason"]
     assert {"frozen: RDEP", "unlabelled, like halite"} <= set(reasons)
 

@@ -28,10 +28,8 @@ from lithogiat.inference.predictor import Predictor, ScoredWells
 from lithogiat.inference.scoring import score, score_wells
 from lithogiat.module import LithologyModule
 from lithogiat.networks.trees import Trees
-from lithogiat.petrophysics.core_shift import CoreShift, core_shifts
-from lithogiat.petrophysics.quality import sound
 from lithogiat.reports.pages import describe_inputs, example_figure, scores_report
-from lithogiat.reports.sections import add_core_shifts, describe_shift
+from lithogiat.reports.sections import add_core_shifts, describe_shifts
 from lithogiat.settings import PACKAGE, DataSettings, ModelSettings
 from lithogiat.trained import Calibration, LithologyModel
 
@@ -59,7 +57,8 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings], is_crossval: 
     data.read(with_test=not is_crossval)
     inputs = describe_inputs(data.found, data.test, data.preprocessing)
     log.info("%s", "\n".join(inputs))
-    shifts = _core_shifts(data)
+    if note := describe_shifts(data.shifts, config.data.match_depths):
+        log.warning("%s", note)
     tuning = FineTuning.prepare(source, data) if source else None
 
     def train(training: Training) -> Outcome:
@@ -69,11 +68,9 @@ def fit(out: Path, config: FitConfig[DataSettings, ModelSettings], is_crossval: 
         recipe, seen = _Recipe(data, config.model, tuning, training), source.wells if source else []
         split = _split(data, unseen(data.wells, seen), is_crossval, tuning)
         model, held_out = recipe.run(split)
-        model.wells = seen + identities(unseen(data.wells, seen))
+        model.wells = seen + [each for each in identities(data.wells) if each not in seen]
         kept = tuning.kept_calibration(model) if tuning else None
-        outcome = _outcome(model, data, split, held_out, training, inputs, kept)
-        add_core_shifts(outcome.report, shifts)
-        return outcome
+        return _outcome(model, data, split, held_out, training, inputs, kept)
 
     return fill_run(out, PACKAGE, config, _identity(data, is_crossval), parent, train)
 
@@ -151,18 +148,6 @@ class _Recipe:
         return module.trained
 
 
-def _core_shifts(data: CSCDataModule) -> list[CoreShift]:
-    """Warn of cores that are off depth now, while the user can still stop the training."""
-    shifts = [each for well in data.wells for each in core_shifts(sound(well))]
-    if clear := [describe_shift(each) for each in shifts if each.is_clear]:
-        log.warning(
-            "The labels seem to be off the logs' depths. They would fit better shifted: %s. Check "
-            "them, and give --data.labels_shift or a `shift` column in the table of intervals.",
-            listed(clear, 10),
-        )
-    return shifts
-
-
 def _split(
     data: CSCDataModule, new: list[Well], is_crossval: bool, tuning: FineTuning | None
 ) -> Split:
@@ -205,6 +190,7 @@ def _outcome(
     title = f"Lithology: {training.draft.folder.resolve().name}"
     examples = {name: example_figure(model, result) for name, result in results.items()}
     report = scores_report(title, model, results, inputs)
+    add_core_shifts(report, data.shifts, data.settings.match_depths)
     return Outcome(model.weights(), model.to_plain(), scores, report, examples)
 
 

@@ -29,6 +29,7 @@ from lithogiat.data.identity import identities, unseen
 from lithogiat.data.splits import Split, blind_split, labelled, trainable, within, without
 from lithogiat.data.windows import WindowedFeatures
 from lithogiat.networks import csc
+from lithogiat.petrophysics.core_shift import core_shifts, shifted
 from lithogiat.petrophysics.minerals import unlabelled_minerals
 from lithogiat.petrophysics.quality import sound
 from lithogiat.settings import DataSettings
@@ -93,7 +94,8 @@ class CSCDataModule(RandomBatchDataModule):
 
     Attributes:
         found: The wells as they were read, with what was left out.
-        wells: Those that can be learned from.
+        wells: Those that can be learned from, with their cores on depth.
+        shifts: How far each core was off depth, as it was read.
         rehearsed: Logs of an earlier run's rock, which are trained on but count as no labels.
         test: The test wells, if there are any.
         classes: The labels, in the order of the class indices.
@@ -139,6 +141,9 @@ class CSCDataModule(RandomBatchDataModule):
             raise InputError(
                 f"{listed(shared)}: in both the training and the test wells. Choose one."
             )
+        self.shifts = core_shifts(wells)
+        if self.settings.match_depths:
+            wells = [shifted(well, self.shifts) for well in wells]
         self.preprocessing = self._preprocessing_of(wells)
         for well in wells + tested:
             self.preprocessing.sampling.step_in(well)

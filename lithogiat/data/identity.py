@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from common.wells.depths import METRES, step_of
 from common.wells.formats.identifiers import stated_uwi, well_key
 from common.wells.well import Well
+from lithogiat.petrophysics.core_shift import cores
 
 HASHES = 1024
 HASHED_VALUES = 8  # Fewer in a row recur by chance in rounded logs.
@@ -31,6 +32,7 @@ class Identity(NamedTuple):
         excerpts: Short stretches of its logs, as base64 of float32. These find a copy that has
             been rounded or resampled.
         is_metric: Whether their depths are known to be in metres.
+        cores: The top and the base of each labelled stretch; None if they were not kept.
     """
 
     name: str
@@ -39,11 +41,15 @@ class Identity(NamedTuple):
     is_named: bool = True
     excerpts: Mapping[str, str] = {}
     is_metric: bool = True
+    cores: Sequence[Sequence[float]] | None = None
 
     @classmethod
     def of(cls, well: Well) -> Self:
         hashes, excerpts = _log_hashes(well), _excerpts(well)
-        return cls(well.name, well.uwi, hashes, well.is_named, excerpts, well.depth_unit_known)
+        spans = [well.depth[rows[[0, -1]]].tolist() for rows in cores(well)]
+        return cls(
+            well.name, well.uwi, hashes, well.is_named, excerpts, well.depth_unit_known, spans
+        )
 
     def is_copy(self, well: Well, other: "Identity") -> bool:
         """Whether `well`, whose identity is `other`, has this well's logs."""
@@ -60,6 +66,9 @@ class Identity(NamedTuple):
             return True
         if self.log_hashes and other.log_hashes and not (self.is_named or other.is_named):
             return False  # Any folder may hold a logs.csv.
+        return self.has_name_of(well)
+
+    def has_name_of(self, well: Well) -> bool:
         if stated_uwi(self.uwi) and well.uwi:
             return well_key(self.uwi) == well_key(well.uwi)
         return well_key(well.name) in (well_key(self.name), well_key(self.uwi))
@@ -74,6 +83,20 @@ def unseen(wells: list[Well], seen: list[Identity]) -> list[Well]:
         return list(wells)
     pairs = zip(wells, identities(wells), strict=True)
     return [well for well, own in pairs if not any(each.matches(well, own) for each in seen)]
+
+
+def learned_rows(well: Well, seen: list[Identity]) -> np.ndarray:
+    """Whether each depth was labelled in a `seen` well of this name. All are, if it kept no cores.
+
+    Logs are slow to compare, so only a well with no name of its own is checked by them.
+    """
+    is_learned = np.zeros(len(well.depth), bool)
+    for each in seen:
+        if each.has_name_of(well) and (well.is_named or each.matches(well, Identity.of(well))):
+            is_comparable = each.is_metric == well.depth_unit_known
+            for top, base in each.cores if each.cores and is_comparable else [(-np.inf, np.inf)]:
+                is_learned |= (well.depth >= top) & (well.depth <= base)
+    return is_learned
 
 
 def _log_hashes(well: Well) -> list[int]:

@@ -35,6 +35,10 @@ class Sampling:
         step = self.step_in(well)
         return Grid(well.depth, step) if well.beds is None else BedGrid(well.beds, step)
 
+    def metres_per_unit(self, well: Well) -> float:
+        """The factor that brings `well.depth` to metres; 1 if nothing tells its unit."""
+        return self.step / self.step_in(well) if self.is_metric else 1
+
     def step_in(self, well: Well) -> float:
         """The step in the units of `well.depth`. Where a unit is unstated, the steps tell it."""
         if self.is_metric and well.depth_unit_known:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from common.wells.depths import sample_edges
 from common.wells.well import Well
+from lithogiat.data.identity import Identity, learned_rows
 from lithogiat.io.writing import Flag, Prediction
 
 INTERVAL = 18  # Metres: a usual core barrel.
@@ -25,22 +26,28 @@ class Interval(NamedTuple):
     worth: float
 
 
-def doubtful_metres(prediction: Prediction) -> np.ndarray:
+def doubtful_metres(prediction: Prediction, seen: list[Identity]) -> np.ndarray:
     """At each depth, the metres that are expected to be wrong and that a label could mend.
 
-    A label teaches little beside few curves, and nothing beside bad ones or where there is one.
+    A label teaches little beside few curves, and nothing beside bad ones or where there is one:
+    in the well itself, or in those that the run has `seen`.
     """
     well = prediction.well
     tops, bases = sample_edges(well)
-    is_open = pd.isna(well.labels) & (prediction.flag <= Flag.FAR_OUTSIDE)
+    is_open = (
+        pd.isna(well.labels) & ~learned_rows(well, seen) & (prediction.flag <= Flag.FAR_OUTSIDE)
+    )
     logged = well.curves.notna().mean(axis=1).to_numpy()
     return (bases - tops) * (1 - prediction.confidence) * logged * is_open
 
 
-def intervals_to_describe(predictions: list[Prediction]) -> list[Interval]:
+def intervals_to_describe(
+    predictions: list[Prediction], doubts: list[np.ndarray]
+) -> list[Interval]:
+    """The best intervals, by each prediction's `doubtful_metres`."""
     found = []
-    for each in predictions:
-        depth, worth = each.well.depth, doubtful_metres(each)
+    for each, own in zip(predictions, doubts, strict=True):
+        depth, worth = each.well.depth, own.copy()
         ends = np.searchsorted(depth, depth + INTERVAL)
         for _ in range(PER_WELL):
             running = np.append(0, worth.cumsum())

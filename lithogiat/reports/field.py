@@ -29,11 +29,11 @@ MATRIX_LINES = {
 MINERAL_POINTS = {"Halite": (-0.03, 2.04), "Anhydrite": (-0.02, 2.98), "Coal": (0.55, 1.5)}
 
 
-def thickness_chart(metres: pd.DataFrame) -> dict[str, Any]:
+def thickness_chart(metres: pd.DataFrame, quantity: str = "Metres") -> dict[str, Any]:
     """A bar for each row of `metres`, whose columns are the classes and then the unanswered."""
     names, lengths = list(metres.columns[:-1]), metres.to_numpy()
     keys = [*zip(names, rock_colours(names), strict=True), NO_ANSWER]
-    x = span("Metres along the hole", 0, 1.03 * lengths.sum(axis=1).max())
+    x = span(f"{quantity} along the hole", 0, 1.03 * lengths.sum(axis=1).max())
     y, rows = slots([f"{name:.40}" for name in metres.index]), np.arange(len(metres))
     chart = Chart(x, y, height=50 + 26 * len(rows), left=20 + 7 * max(map(len, y["names"])))
     for widths, ends, (_, colour) in zip(lengths.T, lengths.cumsum(axis=1).T, keys, strict=True):

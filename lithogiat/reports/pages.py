@@ -78,9 +78,10 @@ def prediction_report(
     for failure in failures:
         report.text(f"Not predicted: {failure}")
     names = [*map(model.name_of, model.classes)]
-    add_thickness(report, zones, names)
+    wells = [each.well for each in predictions]
+    add_thickness(report, zones, names, wells, model.preprocessing.sampling)
     add_field_views(report, predictions, names)
-    add_next_labels(report, predictions)
+    add_next_labels(report, predictions, model.wells)
     report.heading("Wells")
     _add_wells(report, model, predictions, _classes(model, predictions))
     return report

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from common.io.headings import METRES
 from common.reports.page import Report
 from common.wells.depths import sample_edges
 from common.wells.well import Well
+from common.wording import listed
+from lithogiat.data.identity import Identity
+from lithogiat.data.resampling import Sampling
 from lithogiat.inference.doubts import NO_CURVE
 from lithogiat.inference.next_labels import doubtful_metres, intervals_to_describe
 from lithogiat.io.writing import Flag, Prediction
@@ -23,9 +25,14 @@ from lithogiat.reports.field import (
 MAX_ROWS = 40
 
 
-def add_thickness(report: Report, zones: pd.DataFrame, names: Sequence[str]) -> None:
+def add_thickness(
+    report: Report, zones: pd.DataFrame, names: Sequence[str], wells: list[Well], sampling: Sampling
+) -> None:
     """Sum the table of zones.csv by zone or, where there are no zones, by well."""
-    scale = zones["depth_unit"].map(METRES).fillna(1).to_numpy()
+    scales = {w.name: abs(w.sources[0].scale) * sampling.metres_per_unit(w) for w in wells}
+    scale = zones["well"].map(scales).to_numpy()
+    is_metric = sampling.is_metric or all(well.depth_unit_known for well in wells)
+    quantity = "Metres" if is_metric else "Thickness"
     thickness, unanswered = (
         (zones[name].to_numpy() * scale).reshape(-1, len(names))
         for name in ("thickness", "unanswered")
@@ -35,13 +42,13 @@ def add_thickness(report: Report, zones: pd.DataFrame, names: Sequence[str]) -> 
     keys = zones[by].replace("", "(no zone)").to_numpy()[:: len(names)]
     metres = metres.groupby(keys, sort=False).sum().set_axis([*names, "no answer"], axis=1)
     thickest = metres.sum(axis=1).rank(ascending=False, method="first") <= MAX_ROWS
-    report.heading(f"Metres by lithology and {by}")
+    report.heading(f"{quantity} by lithology and {by}")
     caption = "Sums of probabilities. zones.csv has each well's zones, with ranges."
-    if (zones["depth_unit"] == "").any():
-        caption += " Depths with no stated unit are counted as metres: see --data.depth_unit."
+    if not is_metric:
+        caption += " The logs state no depth unit: see --data.depth_unit."
     if not thickest.all():
         caption += f" Only the {MAX_ROWS} thickest are shown."
-    report.plot(thickness_chart(metres[thickest]), caption)
+    report.plot(thickness_chart(metres[thickest], quantity), caption)
     report.table(
         {f"{by} name": name, **{key: f"{value:,.1f}" for key, value in row.items()}}
         for name, row in metres[thickest].iterrows()
@@ -63,11 +70,12 @@ def add_field_views(report: Report, predictions: list[Prediction], names: Sequen
         report.plot(crossplot, f"{caption} from 0 to 40% porosity, roughly, in limestone units.")
 
 
-def add_next_labels(report: Report, predictions: list[Prediction]) -> None:
-    if not (intervals := intervals_to_describe(predictions)):
+def add_next_labels(report: Report, predictions: list[Prediction], seen: list[Identity]) -> None:
+    doubts = [doubtful_metres(each, seen) for each in predictions]
+    if not (intervals := intervals_to_describe(predictions, doubts)):
         return
     report.heading("Worth describing next")
-    worth = {each.well.name: doubtful_metres(each).sum() for each in predictions}
+    worth = {each.well.name: own.sum() for each, own in zip(predictions, doubts, strict=True)}
     wells = sorted(filter(worth.__getitem__, worth), key=worth.__getitem__, reverse=True)
     report.text(f"The wells with the most doubtful, well-logged rock: {', '.join(wells[:5])}.")
     report.table(
@@ -97,26 +105,27 @@ def add_flag_reasons(report: Report, predictions: list[Prediction]) -> None:
                 "well": predictions[row.well].well.name,
                 "flag": row.flag,
                 "reason": row.reason,
-                "metres": f"{row.metres:,.1f}",
+                "length": _length(predictions[row.well].well, row.metres),
                 "between": _span(predictions[row.well].well, row.top, row.base),
             }
             for row in found.itertuples()
         )
 
 
-def add_core_shifts(report: Report, shifts: list[CoreShift]) -> None:
+def add_core_shifts(report: Report, shifts: list[CoreShift], are_applied: bool) -> None:
     if not shifts:
         return
     report.heading("Depth match of the labels")
     report.text(
-        "The shift to add to each labelled stretch's depths, at which its beds explain the "
-        "greatest share of the logs' variance. No shift has been applied. Trust only a clear one."
+        "The shift to add to each core's depths, at which its beds explain the greatest share of "
+        "the logs' variance. One that is not clear may be chance. "
+        + ("The clear ones have been applied." if are_applied else "None has been applied.")
     )
     report.table(
         {
             "well": each.well.name,
-            "labels": _span(each.well, each.top, each.base),
-            "shift": _signed(each.well, each.shift),
+            "labels": _core_span(each),
+            "shift": _length(each.well, each.shift, "+"),
             "explained as given": each.fit_as_given,
             "explained if shifted": each.fit_shifted,
             "clear": "yes" if each.is_clear else "",
@@ -125,9 +134,25 @@ def add_core_shifts(report: Report, shifts: list[CoreShift]) -> None:
     )
 
 
-def describe_shift(each: CoreShift) -> str:
-    well = each.well
-    return f"{well.name} at {_span(well, each.top, each.base)} by {_signed(well, each.shift)}"
+def describe_shifts(shifts: list[CoreShift], are_applied: bool) -> str:
+    """A sentence on the cores that are clearly off depth, if there are any."""
+    clear = [
+        f"{each.well.name} at {_core_span(each)} by {_length(each.well, each.shift, '+')}"
+        for each in shifts
+        if each.is_clear
+    ]
+    if not clear:
+        return ""
+    if not are_applied:
+        return f"Labels that stay as given, but would fit the logs if moved: {listed(clear, 10)}."
+    return (
+        f"Labels that were off the logs' depths are moved: {listed(clear, 10)}. To keep them as "
+        "given, add --data.match_depths false."
+    )
+
+
+def _core_span(core: CoreShift) -> str:
+    return _span(core.well, *core.well.depth[core.rows[[0, -1]]])
 
 
 def _span(well: Well, top: float, base: float) -> str:
@@ -135,6 +160,8 @@ def _span(well: Well, top: float, base: float) -> str:
     return f"{top / source.scale:.1f} to {base / source.scale:.1f} {source.unit}".strip()
 
 
-def _signed(well: Well, metres: float) -> str:
+def _length(well: Well, metres: float, sign: str = "") -> str:
+    """A length in the unit of the well's file. With a `sign`, it is one to add to a depth."""
     source = well.sources[0]
-    return f"{metres / source.scale:+.1f} {source.unit}".strip()
+    scale = source.scale if sign else abs(source.scale)
+    return f"{metres / scale:{sign},.1f} {source.unit}".strip()

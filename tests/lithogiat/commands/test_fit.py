@@ -122,11 +122,12 @@ def test_a_well_of_one_rock_is_not_split_by_its_context(train, logs, rock):
     assert (api.lithology(run, logs("D", [rock]))["lithology"] == rock).all()
 
 
-def test_core_that_is_off_depth_is_named_with_its_shift(train, logs, caplog):
+@pytest.mark.parametrize(("is_matched", "said"), [(True, "are moved"), (False, "logs if moved")])
+def test_core_that_is_off_depth_is_named_with_its_shift(train, logs, caplog, is_matched, said):
     wells = logs("ABC", ["sand", "shale", "lime"], 400)
     wells.loc[wells["well"] == "B", "rock"] = wells["rock"].shift(10)
-    train(wells)
-    assert "shifted: B at 1000.0 to 1059.8 m by -1.5 m. Check" in caplog.text
+    train(wells, match_depths=is_matched)
+    assert f"{said}: B at 1000.0 to 1059.8 m by -1.5 m." in caplog.text
 
 
 def test_the_trees_can_answer_for_a_network_that_has_learned_nothing(train, logs):

@@ -39,6 +39,20 @@ def test_beds_cover_a_well_whose_step_changes(sand_and_shale, logs, tmp_path):
     assert beds["top"][1:].tolist() == beds["base"][:-1].tolist()
 
 
+def test_the_report_does_not_ask_for_the_core_that_was_trained_on(sand_and_shale, logs, tmp_path):
+    for name in "AD":
+        api.predict(sand_and_shale, logs(name).query("`depth (m)` < 1012"), out=tmp_path / name)
+    pages = [(tmp_path / name / "report.html").read_text("utf-8") for name in "AD"]
+    assert ["Worth describing next" in page for page in pages] == [False, True]
+
+
+def test_the_report_counts_metres_of_logs_whose_step_says_feet(sand_and_shale, logs, tmp_path):
+    well = logs("D", ["sand"]).rename(columns={"depth (m)": "depth"})
+    api.predict(sand_and_shale, well.assign(depth=well["depth"] / 0.3048), out=tmp_path)
+    sand = pd.read_csv(tmp_path / "zones.csv")["thickness"][0]
+    assert f">{sand * 0.3048:.1f}<" in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_two_wells_of_one_name_are_not_merged(sand_and_shale, logs, tmp_path):
     logs("D", ["sand"]).to_csv(tmp_path / "one.csv", index=False)
     logs("E", ["shale"]).assign(well="D").to_csv(tmp_path / "other.csv", index=False)
