@@ -1,6 +1,7 @@
 # The GIAT paper's recipe. Give it after a data set's config.
 data:
   folds: 1
+  window: 32
   context: false
   augmentation: false
 model:

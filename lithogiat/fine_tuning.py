@@ -18,14 +18,13 @@ from common.errors import InputError
 from common.runs.fitting import FitConfig
 from common.runs.folder import Run
 from common.training.weights import inherit_weights, with_architecture_of
-from common.wells.labels import Label
 from common.wells.well import Well
 from lithogiat.data.classes import classes_of, translated
-from lithogiat.data.datamodule import CSCDataModule, LabelledFeatures
+from lithogiat.data.datamodule import CSCDataModule
 from lithogiat.data.features.novelty import evenly
+from lithogiat.inference.mixing import labelled_windows
 from lithogiat.networks.ensemble import Earlier, Ensemble
 from lithogiat.networks.giat import GIAT
-from lithogiat.petrophysics.quality import sound
 from lithogiat.settings import NETWORKS
 from lithogiat.trained import Calibration, LithologyModel
 
@@ -36,7 +35,6 @@ LEAST_RATE = 0.1  # Of the learning rate.
 # means other rocks by them. On a single core of its own field, the least seen was 0.4.
 LEAST_FIT = 0.25
 SHARES_TRIED = 11
-MOST_WINDOWS = 500
 REHEARSED_BED = 8  # Samples.
 
 log = logging.getLogger(__name__)
@@ -124,6 +122,9 @@ class FineTuning:
             source.ensemble, self.places, len(model.classes), 1 - share
         )
         model.labelled_samples += source.labelled_samples
+        counts = np.array(model.class_wells)
+        counts[self.places] += source.class_wells
+        model.class_wells = counts.tolist()
         model.novelty = source.novelty.joined(model.novelty, self.places)
         old, new = source.surroundings, model.surroundings
         model.surroundings = old.joined(new) if old and new else None
@@ -136,7 +137,7 @@ class FineTuning:
 
         A class that the source lacks is the new model's alone, and is left out.
         """
-        features, true = _labelled_windows(model, wells, self.source.classes)
+        features, true = labelled_windows(model, wells, self.source.classes)
         if not len(true):
             return torch.empty(0, 2)
         earlier, new = (_answers(each.ensemble, features, true) for each in (self.source, model))
@@ -155,7 +156,7 @@ class FineTuning:
 
 def _fit(source: LithologyModel, wells: list[Well]) -> float:
     """The probability that `source` gives to the labels that it knows, over what it expects."""
-    features, true = _labelled_windows(source, wells, source.classes)
+    features, true = labelled_windows(source, wells, source.classes)
     if not len(true):
         return 0
     answers = _answers(source.ensemble, features, true)
@@ -182,15 +183,6 @@ def _rehearsed(source: LithologyModel, wells: list[Well]) -> list[Well]:
         preprocessing.sampling.is_metric,
     )
     return [Well("", depth, curves, labels[rows], depth_unit_known=is_metric)]
-
-
-def _labelled_windows(
-    model: LithologyModel, wells: list[Well], classes: list[Label]
-) -> tuple[Tensor, Tensor]:
-    samples = LabelledFeatures([*map(sound, wells)], model.preprocessing, classes)
-    features, true = samples.labelled_windows(model.window)
-    stride = len(true) // MOST_WINDOWS + 1
-    return features[::stride], true[::stride]
 
 
 @torch.no_grad()

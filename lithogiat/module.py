@@ -17,16 +17,17 @@ from common.training.module import OTHER_DATA, Classifier, are_alike
 from common.training.networks import network_to_load
 from common.wells.well import Well
 from lithogiat.data.datamodule import CSCDataModule
+from lithogiat.inference.mixing import TREE_SHARES
 from lithogiat.inference.predictor import Predictor
 from lithogiat.inference.scoring import score
 from lithogiat.io.writing import Prediction, prediction_table
-from lithogiat.networks.giat import GIAT
+from lithogiat.networks.giat import GIAT, start_at_shares
 from lithogiat.settings import NETWORKS, ModelSettings
 from lithogiat.trained import LithologyModel, describe
 
 # Weight decay is this over the number of labels, within limits: few labels need a firm prior.
 DECAY_LABELS = 5000
-DECAY_LIMITS = (0.1, 1.0)
+DECAY_LIMITS = (0.1, 0.5)
 STOPPING_PATIENCE = 5
 
 
@@ -69,17 +70,21 @@ class LithologyModule(Classifier):
         """
         data.setup()
         settings = settings or ModelSettings()
+        share = TREE_SHARES[0] if settings.trees is None else settings.trees
         classes = data.classes, data.label_names
         description = describe(data.preprocessing, *classes, data.settings.window)
         description["mnemonics"] = data.found.mnemonics
         description["unlabelled_minerals"] = data.unlabelled_minerals
-        description["tree_share"] = 0 if settings.network == "xgboost" else settings.trees
+        description["class_wells"] = data.class_wells
+        description["tree_share"] = 0 if settings.network == "xgboost" else share
         module = cls(plain(settings), description, data.label_count, settings.network)
         module.trained.novelty, module.trained.surroundings = data.novelty, data.surroundings
         module.trained.preprocessing.geology = data.preprocessing.geology
         for member in module.ensemble.members:
             if isinstance(member, GIAT):
                 member.filters.copy_(data.filters)
+            if settings.network in NETWORKS and settings.network != "xgboost":
+                start_at_shares(member.head, data.class_counts)  # type: ignore[arg-type]
         if module.ensemble.trees:
             rng = np.random.default_rng(torch.initial_seed())
             module.ensemble.trees.grow(*data.draw_samples(rng), rng)

@@ -51,7 +51,7 @@ class DataSettings(Inputs):
         match_depths: Move each core that is clearly off the logs' depths, by up to 6 m. The test
             wells' labels always stay where they are.
         window: Samples that the network sees at once.
-        batch_size: Windows in a step, on each device. Default: 40, or more to fill a GPU.
+        batch_size: Windows in a step, on each device. Default: 40 or 80, or more to fill a GPU.
         context: Give each curve also relative to its well and to the rock around it, with the
             depth, the place and the other wells' rocks. By default it is on, or as in the run to
             fine-tune.
@@ -62,7 +62,7 @@ class DataSettings(Inputs):
     test_wells: Path | DataFrame | None = None
     folds: int | None = None
     match_depths: bool = True
-    window: int = 32
+    window: int = 16
     batch_size: int | None = None
     context: bool | None = None
     augmentation: bool = True
@@ -82,7 +82,8 @@ class ModelSettings:
         network: giat, transformer, bilstm, resgat, reformer, drsn_gaf, xgboost, or your own
             class as my_module.Net. xgboost has its own fixed way to learn.
         members: How many networks are trained and averaged. --trainer.max_steps is for each.
-        trees: The share of the answer that is left to boosted trees; 0 grows none.
+        trees: The share of the answer that is left to boosted trees; 0 grows none. By default
+            `fit` sets it from the held-out wells, within 0.05 to 0.8.
         optimizer: adamw runs one cycle, with weight decay. adam is the paper's, at a fixed rate.
         learning_rate: The highest learning rate.
         early_stopping: Keep one training well aside, and stop when its loss stops falling.
@@ -90,13 +91,13 @@ class ModelSettings:
 
     network: str = "giat"
     members: int = 1
-    trees: float = 0.4
+    trees: float | None = None
     optimizer: Literal["adamw", "adam"] = "adamw"
-    learning_rate: float = 4e-3
+    learning_rate: float = 6e-3
     early_stopping: bool = False
 
     def __post_init__(self) -> None:
         require_choices("model", self)
         require_positive("model", self, "members", "learning_rate")
-        if not 0 <= self.trees < 1:
+        if not 0 <= (self.trees or 0) < 1:
             raise InputError("--model.trees must be at least 0, and under 1.")

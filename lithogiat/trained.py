@@ -39,20 +39,23 @@ class Calibration:
         thickness_error: The half-width of a thickness's range, in its own scale of doubt.
         confidence_line: The slope and the intercept that take the log-odds of the likeliest class
             to those of being right (Platt scaling).
+        one_well_odds: What is added to those where the class was learned from one well only.
     """
 
     temperature: float = 1.0
     sparse_temperatures: list[float] = field(default_factory=lambda: [1.0, 1.0])
     thickness_error: float = 1.0
     confidence_line: list[float] = field(default_factory=lambda: [1.0, 0.0])
+    one_well_odds: float = 0.0
 
     def probabilities(self, logits: np.ndarray, curve_counts: np.ndarray) -> np.ndarray:
         return softmax(logits / self.temperatures(curve_counts)[:, None], 1)
 
-    def confidence(self, probabilities: np.ndarray) -> np.ndarray:
+    def confidence(self, probabilities: np.ndarray, is_of_one_well: np.ndarray) -> np.ndarray:
         """The chance that each row's likeliest class is right."""
         slope, intercept = self.confidence_line
-        return expit(slope * logit(probabilities.max(axis=1).clip(max=1 - 1e-7)) + intercept)
+        odds = logit(probabilities.max(axis=1).clip(max=1 - 1e-7))
+        return expit(slope * odds + intercept + self.one_well_odds * is_of_one_well)
 
     def temperatures(self, curve_counts: np.ndarray) -> np.ndarray:
         return np.array([*self.sparse_temperatures, self.temperature])[suite_of(curve_counts)]
@@ -81,6 +84,7 @@ class LithologyModel:
         checks_curves: Whether faulty readings are left out, as they were in its training.
         unlabelled_minerals: The `MINERALS` that none of its classes stands for.
         labelled_samples: How many it has learned from.
+        class_wells: In how many wells each class was labelled; 0 if that is not known.
         surroundings: What lay around the labels, if they covered little of the logs.
     """
 
@@ -97,6 +101,7 @@ class LithologyModel:
     checks_curves: bool = True
     unlabelled_minerals: list[str] = field(default_factory=list)
     labelled_samples: int = 0
+    class_wells: list[int] = field(default_factory=list)
     surroundings: Surroundings | None = None
 
     def name_of(self, label: Label) -> str:
@@ -150,6 +155,7 @@ class LithologyModel:
             **asdict(self.calibration),
             **_layout(self.ensemble),
             "labelled_samples": self.labelled_samples,
+            "class_wells": self.class_wells,
             "codes": self.codes,
             "checks_curves": self.checks_curves,
             "unlabelled_minerals": self.unlabelled_minerals,
@@ -174,6 +180,7 @@ class LithologyModel:
             saved["checks_curves"],
             saved["unlabelled_minerals"],
             saved["labelled_samples"],
+            saved["class_wells"],
         )
 
     @classmethod
@@ -227,6 +234,7 @@ def describe(
         "tree_share": 0,
         "earlier": None,
         "labelled_samples": 0,
+        "class_wells": [0] * len(classes),
         "codes": class_codes(classes),
         "checks_curves": True,
         "unlabelled_minerals": [],

@@ -191,7 +191,7 @@ def test_a_gpu_gets_a_larger_batch_unless_one_is_given(task, monkeypatch):
         data.settings.batch_size, data.gpu = given, gpu
         sized = data.on(data.lines) if isinstance(task, Seismic) else data.on(data.wells, [])
         sizes.append(len(sized.draw(np.random.default_rng(0))[0]))
-    assert sizes == ([2, 8, 3] if isinstance(task, Seismic) else [40, 160, 3])
+    assert sizes == ([2, 8, 3] if isinstance(task, Seismic) else [80, 320, 3])
 
 
 class AnyDevice(CPUAccelerator):

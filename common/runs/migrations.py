@@ -30,6 +30,7 @@ def _migrate_wells(saved: dict[str, Any]) -> None:
     saved["codes"] = list(range(1, len(labels) + 1)) if are_names else labels
     saved |= {"sparse_temperatures": [saved["temperature"]] * 2, "thickness_error": 1.0}
     saved |= {"confidence_line": [1.0, 0.0], "tree_share": 0, "earlier": None}
+    saved |= {"one_well_odds": 0.0, "class_wells": [0] * len(labels)}
     saved["labelled_samples"] = len(saved["wells"]) * saved["logs"]["well_length"]  # At most.
     saved |= {"checks_curves": False, "unlabelled_minerals": []}
 

@@ -18,7 +18,8 @@ OUTPUT = (
     "(batch, sample, class) logits of the networks and the trees together, in the order of "
     "`classes`. Divide by `temperature` before the softmax, or by one of "
     "`sparse_temperatures` at a depth with one curve, or two or three. `confidence_line` holds the "
-    "slope and the intercept from the top probability's log-odds to those of being right. "
+    "slope and the intercept from the top probability's log-odds to those of being right. Add "
+    "`one_well_odds` where the class has 1 in `class_wells`. "
     "Bad curves are not left out, and depths unlike the labelled rock are not flagged."
 )
 

@@ -24,6 +24,7 @@ from lithogiat.data.splits import MIN_WELLS, Split, blind_split, within, without
 from lithogiat.fine_tuning import FineTuning, starting_from
 from lithogiat.inference.calibration import HeldOut, calibrate
 from lithogiat.inference.inputs import options_for
+from lithogiat.inference.mixing import set_tree_shares
 from lithogiat.inference.predictor import Predictor, ScoredWells
 from lithogiat.inference.scoring import score, score_wells
 from lithogiat.module import LithologyModule
@@ -108,8 +109,11 @@ class _Recipe:
             watched = within(wells, fold) if number == 1 else []
             models.append(self.train(without(wells, fold), watched, f"fold{number}"))
         final, device = self.train(wells, [], "final"), choose_device(self.training.settings)
+        held_out = [within(wells, fold) for fold in split.folds]
+        if self.settings.trees is None and final.ensemble.trees:
+            set_tree_shares(final, models, held_out)
         if self.tuning:
-            self.tuning.join(final, models, [within(wells, fold) for fold in split.folds])
+            self.tuning.join(final, models, held_out)
         pairs = zip(models, split.folds, strict=True)
         return final, [HeldOut.of(Predictor(model, device), wells, fold) for model, fold in pairs]
 

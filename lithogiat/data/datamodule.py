@@ -14,7 +14,7 @@ from torch.utils.data import DataLoader, TensorDataset
 from common.classes import NO_CLASS
 from common.errors import InputError
 from common.training.batches import Batch, RandomBatchDataModule, one_at_a_time
-from common.training.devices.sizing import Workload
+from common.training.devices.sizing import Capacity, Workload
 from common.wells.labels import Label
 from common.wells.well import Well
 from common.wording import listed
@@ -37,6 +37,7 @@ from lithogiat.settings import DataSettings
 FIT_FOLDS = 4
 MIN_LABELS = 20
 WINDOWS = Workload(batch_size=40, busy_samples=2**7, sample_bytes=2**15)
+CPU = Capacity(10, 2**30)  # Room for 1,280 samples in a step.
 MIN_BATCHES = 10  # In an epoch. Few labels need the noise of small batches.
 # Neighbouring samples are near copies, so trees need not see them all.
 TREE_SAMPLES = 32_000
@@ -209,14 +210,18 @@ class CSCDataModule(RandomBatchDataModule):
         samples = LabelledFeatures(wells + self.rehearsed, self.preprocessing, self.classes)
         self.training, self.labelled_rows = samples, np.flatnonzero(samples.true != NO_CLASS)
         rows = self.labelled_rows
-        self.label_count = int((samples.well[rows] < len(wells)).sum())
+        own = rows[samples.well[rows] < len(wells)]
+        pairs = np.unique(samples.well[own] * len(self.classes) + samples.true[own])
+        self.class_wells = np.bincount(pairs % len(self.classes), None, len(self.classes)).tolist()
+        self.class_counts = torch.tensor(np.bincount(samples.true[rows], None, len(self.classes)))
+        self.label_count = len(own)
         curves, true = self.preprocessing.curves, samples.true[rows]
         if not self.label_count:
             raise InputError(
                 f"No labelled depth has any of {', '.join(curves)}. Check --data.curves."
             )
         window = self.settings.window
-        filling = WINDOWS.batch_on(self.gpu, window, len(rows) / window / MIN_BATCHES)
+        filling = WINDOWS.batch_on(self.gpu or CPU, window, len(rows) / window / MIN_BATCHES)
         self.batch_size = self.settings.batch_size or filling
         self.batches_per_epoch = math.ceil(len(rows) / (window * self.batch_size))
         values = WindowedFeatures(samples.track.features[:, : len(curves)], samples.track.stretches)

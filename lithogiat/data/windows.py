@@ -5,7 +5,7 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-BATCH = 64
+BATCH_SAMPLES = 2048
 STRIDE = 0.75  # Windows.
 
 
@@ -48,7 +48,7 @@ class WindowedFeatures:
         """
         taper = torch.hann_window(length + 2, periodic=False)[1:-1]
         total = torch.empty(0)
-        for centres in self.tiles(int(STRIDE * length)).split(BATCH):
+        for centres in self.tiles(int(STRIDE * length)).split(BATCH_SAMPLES // length):
             features, rows, inside = self.windows(centres, length)
             results, weights = function(features), (taper * inside)[..., None]
             weighted = torch.cat([results * weights, weights], dim=-1).flatten(0, 1)

@@ -30,8 +30,9 @@ class HeldOut(NamedTuple):
     Attributes:
         fold: The rows that were held out.
         wells: The logits of their wells.
-        samples: (sample, 3 + class): the curve count, the true class, the weight and the logits
-            of some labelled depths, as they were logged and also with fewer curves.
+        samples: (sample, 4 + class), of some labelled depths as they were logged and also with
+            fewer curves: the curve count, the true class, whether the likeliest class was learned
+            from one well, the weight, and the logits.
     """
 
     fold: Fold
@@ -48,7 +49,8 @@ class HeldOut(NamedTuple):
             rows = np.flatnonzero((true != NO_CLASS) & is_familiar)
             rows = rows[:: (stride := len(rows) // SAMPLES_PER_WELL + 1)]
             for logits, counts in (each.logits, each.curve_counts), *predictor.sparse_logits(well):
-                columns = counts, true, np.full(len(true), stride), logits
+                is_of_one_well = each.is_of_one_well[logits.argmax(axis=1)]
+                columns = counts, true, is_of_one_well, np.full(len(true), stride), logits
                 samples.append(np.column_stack(columns)[rows[counts[rows] > 0]])
         return cls(fold, answers, np.vstack(samples))
 
@@ -78,8 +80,8 @@ def _fit(folds: list[HeldOut]) -> Calibration:
     samples = np.vstack([each.samples for each in folds]) if folds else np.empty(0)
     if not len(samples):
         return Calibration()
-    counts, true = samples[:, :2].astype(int).T
-    weights, logits, suite = samples[:, 2], samples[:, 3:], suite_of(counts)
+    counts, true, is_of_one_well = samples[:, :3].astype(int).T
+    weights, logits, suite = samples[:, 3], samples[:, 4:], suite_of(counts)
     is_right = logits.argmax(axis=1) == true
     # A suite of curves that no well had takes the temperature of the next poorer one.
     found = [1.0]
@@ -87,8 +89,10 @@ def _fit(folds: list[HeldOut]) -> Calibration:
         own = logits[rows], is_right[rows], weights[rows]
         found.append(_temperature(*own) if rows.any() else found[-1])
     calibration = Calibration(found[-1], found[1:-1])
-    stated = calibration.confidence(calibration.probabilities(logits, counts))
-    return replace(calibration, confidence_line=_confidence_line(stated, is_right, weights))
+    stated = calibration.confidence(calibration.probabilities(logits, counts), is_of_one_well)
+    terms = np.column_stack([logit(stated), np.ones(len(stated)), is_of_one_well])
+    *line, one_well_odds = _platt_scaling(terms, is_right, weights)
+    return replace(calibration, confidence_line=line, one_well_odds=one_well_odds)
 
 
 def _temperature(logits: np.ndarray, is_right: np.ndarray, weights: np.ndarray) -> float:
@@ -104,15 +108,20 @@ def _temperature(logits: np.ndarray, is_right: np.ndarray, weights: np.ndarray) 
     return float(brentq(excess, low, high, xtol=0.005))
 
 
-def _confidence_line(stated: np.ndarray, is_right: np.ndarray, weights: np.ndarray) -> list[float]:
-    """Platt scaling. Labels err too, so the surest answers are right less often than stated."""
-    odds, signs = logit(stated), np.where(is_right, 1, -1)
+def _platt_scaling(terms: np.ndarray, is_right: np.ndarray, weights: np.ndarray) -> list[float]:
+    """The factors of the stated log-odds, of 1, and of a class's being of one well.
 
-    def loss(line: np.ndarray) -> float:
-        surprise = -log_expit(signs * (line[0] * odds + line[1]))
-        return np.average(surprise, weights=weights) + LINE_RIDGE * ((line - [1, 0]) ** 2).sum()
+    Labels err too, so the surest answers are right less often than stated. And a class of one
+    well, such as its basement, is learned with all that is peculiar to that well.
+    """
+    signs, unchanged = np.where(is_right, 1, -1), np.array([1.0, 0, 0])
 
-    return minimize(loss, [1, 0], bounds=[SLOPE_LIMITS, (None, None)], tol=1e-7).x.tolist()
+    def loss(factors: np.ndarray) -> float:
+        surprise = np.average(-log_expit(signs * (terms @ factors)), weights=weights)
+        return surprise + LINE_RIDGE * ((factors - unchanged) ** 2).sum()
+
+    bounds = [SLOPE_LIMITS, (None, None), (None, 0)]
+    return minimize(loss, unchanged, bounds=bounds, tol=1e-7).x.tolist()
 
 
 def _joined(so_far: Prediction, new: Prediction, rows: np.ndarray) -> Prediction:

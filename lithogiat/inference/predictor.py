@@ -38,18 +38,22 @@ class WellLogits:
         logits: (depth, class); NaN where there is no usable curve.
         curve_counts: How many curves of the rock each depth has.
         doubts: Why each depth's answer may be wrong.
+        is_of_one_well: Whether each class was learned from one well only.
     """
 
     well: Well
     logits: np.ndarray
     curve_counts: np.ndarray
     doubts: Doubts
+    is_of_one_well: np.ndarray
 
     def decide(self, calibration: Calibration) -> Prediction:
         probabilities = calibration.probabilities(self.logits, self.curve_counts)
         flag, trust, ceiling, reason = self.doubts
-        class_index = np.where(np.isin(flag, UNANSWERED), NO_CLASS, probabilities.argmax(axis=1))
-        confidence = np.nan_to_num(calibration.confidence(probabilities) * trust).clip(max=ceiling)
+        likeliest = probabilities.argmax(axis=1)
+        class_index = np.where(np.isin(flag, UNANSWERED), NO_CLASS, likeliest)
+        confidence = calibration.confidence(probabilities, self.is_of_one_well[likeliest])
+        confidence = np.nan_to_num(confidence * trust).clip(max=ceiling)
         return Prediction(self.well, probabilities, class_index, confidence, flag, reason)
 
 
@@ -111,7 +115,8 @@ class Predictor:
         doubts = find_doubts(self.model, usable, logs, probabilities, faults)
         logits, counts = self._at_own_depths(well, logs, probabilities)
         logits[doubts.flag == Flag.NO_CURVE] = np.nan
-        return WellLogits(replace(well, notes=[*well.notes, *notes]), logits, counts, doubts)
+        noted = replace(well, notes=[*well.notes, *notes])
+        return WellLogits(noted, logits, counts, doubts, np.equal(self.model.class_wells, 1))
 
     def sparse_logits(self, well: Well) -> list[tuple[np.ndarray, np.ndarray]]:
         """The logits and curve counts that a well would have with one curve, and with three."""

@@ -35,14 +35,18 @@ class Ensemble(nn.Module):
         self.earlier: Earlier | None = None
 
     def forward(self, features: Tensor) -> Tensor:
-        each = torch.stack([member(features).float().softmax(dim=-1) for member in self.members])
-        mean = each.mean(dim=0)
+        mean = self.by_networks(features)
         if self.trees:
             by_trees = self.trees(features).softmax(dim=-1)
             mean = (1 - self.tree_share) * mean + self.tree_share * by_trees
         if self.earlier:
             mean = self.earlier(features, mean)
         return mean.clamp_min(1e-12).log()
+
+    def by_networks(self, features: Tensor) -> Tensor:
+        """The networks' mean probabilities."""
+        each = [member(features).float().softmax(dim=-1) for member in self.members]
+        return torch.stack(each).mean(dim=0)
 
 
 class Earlier(nn.Module):

@@ -115,8 +115,13 @@ def _squared_distances(points: Tensor) -> Tensor:
     return squares[:, :, None] + squares[:, None] - 2 * products
 
 
-def classifier(num_classes: int) -> nn.Module:
+def classifier(num_classes: int) -> nn.Sequential:
     return nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, num_classes))
+
+
+def start_at_shares(head: nn.Sequential, counts: Tensor) -> None:
+    """Start a `classifier` at the classes' shares: a short fit would spend many steps on them."""
+    head[-1].bias.data.copy_(((counts + 1) / (counts + 1.0).mean()).log())  # type: ignore[operator]
 
 
 def distances(features: Tensor) -> Tensor:

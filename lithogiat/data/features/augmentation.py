@@ -8,8 +8,9 @@ from lithogiat.data.features.preprocessing import PLAIN_VIEWS, Preprocessing
 from lithogiat.petrophysics.porosity import SEPARATIONS
 
 SHIFT = 0.4
-# Each window has its own rate up to this, so that full suites and lone curves both occur.
-CURVE_DROPOUT = 0.8
+# Each window has its own rate up to a limit, so that full suites and lone curves both occur. Many
+# curves stand in for each other, so the limit grows with their number.
+CURVE_COUNTS, CURVE_DROPOUTS = (7, 12), (0.5, 0.8)
 # In a well of one rock nothing stands out from its surroundings, and the values must decide.
 CONTEXT_DROPOUT = 0.2
 SETTING_SHIFT = 0.2
@@ -38,7 +39,8 @@ def augment(
     shifts[:, :, views.index("present")] = 0
     by_view += sent(strength * shifts) * by_view[:, :, views.index("present"), None]
 
-    is_kept = rng.random((len(channels), batch)) > strength * CURVE_DROPOUT * rng.random(batch)
+    limit = np.interp(len(preprocessing.curves), CURVE_COUNTS, CURVE_DROPOUTS)
+    is_kept = rng.random((len(channels), batch)) > strength * limit * rng.random(batch)
     for name in preprocessing.separations:
         tools = [*map(channels.index, SEPARATIONS[name])]
         is_kept[channels.index(name)] = is_kept[tools].all(axis=0)

@@ -2,7 +2,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lithogiat.data.windows import BATCH, WindowedFeatures
+from lithogiat.data.windows import BATCH_SAMPLES, WindowedFeatures
 
 
 def numbered(*lengths):
@@ -25,5 +25,7 @@ def test_blending_answers_every_sample_in_its_place(lengths, window):
 
 def test_a_long_well_takes_more_batches_not_larger_ones():
     shapes = []
-    numbered(24 * BATCH * 10).blend(lambda windows: shapes.append(windows.shape) or windows, 32)
-    assert shapes == [(BATCH, 32, 1)] * 10
+    numbered(BATCH_SAMPLES * 3 // 4 * 10).blend(
+        lambda windows: shapes.append(windows.shape) or windows, 32
+    )
+    assert shapes == [(BATCH_SAMPLES // 32, 32, 1)] * 10
