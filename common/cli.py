@@ -18,7 +18,7 @@ from jsonargparse.typing import register_type
 
 from common.errors import InputError
 from common.io.text import read_yaml
-from common.startup import import_for_good, keep_freed_memory
+from common.startup import import_for_good, keep_freed_memory, share_the_cores
 from common.training.devices.launch import as_launched
 
 Command = Callable[..., Any]
@@ -55,6 +55,7 @@ def run_commands(
         verb, values = _parse(package, description, by_name, arguments)
         if argv is None:  # The process is this command's own.
             keep_freed_memory()
+            share_the_cores()
             import_for_good(f"{package}.commands.{verb}")
         hardware = values.get("trainer")
         with _showing_messages(package, not hardware or as_launched(hardware).is_main_process):

@@ -3,12 +3,14 @@
 import atexit
 import ctypes
 import gc
+import os
 import platform
 from importlib import import_module
 from importlib.util import find_spec
 
 # The numbers of glibc's settings, and their values in bytes.
 MALLOC_OPTIONS = {"M_TRIM_THRESHOLD": (-1, 256 * 2**20), "M_MMAP_THRESHOLD": (-3, 32 * 2**20)}
+SPIN_COUNT = 10_000  # GNU OpenMP's own is 300,000.
 
 
 def import_for_good(module: str) -> None:
@@ -22,6 +24,15 @@ def import_for_good(module: str) -> None:
     gc.freeze()
     gc.enable()
     atexit.register(gc.freeze)
+
+
+def share_the_cores() -> None:
+    """Make torch's idle threads sleep soon. Call it before torch is imported.
+
+    While they spin they hold a core, which slows two commands on the same cores many times over.
+    """
+    if "OMP_WAIT_POLICY" not in os.environ:
+        os.environ.setdefault("GOMP_SPINCOUNT", str(SPIN_COUNT))
 
 
 def keep_freed_memory() -> None:

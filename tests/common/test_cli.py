@@ -1,10 +1,13 @@
+import os
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import pytest
 import torch
 
 from common.cli import run_commands
+from common.startup import share_the_cores
 
 
 @dataclass(kw_only=True)
@@ -79,3 +82,13 @@ def test_running_out_of_gpu_memory_anywhere_names_the_setting(capsys):
     with pytest.raises(SystemExit, match="1"):
         run_commands("package", "", [predict], ["predict"])
     assert "out of memory. Give --trainer.accelerator cpu" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("given", "count"),
+    [({}, "10000"), ({"GOMP_SPINCOUNT": "5"}, "5"), ({"OMP_WAIT_POLICY": "ACTIVE"}, None)],
+)
+def test_idle_threads_sleep_soon_unless_the_user_says_otherwise(given, count):
+    with mock.patch.dict(os.environ, given, clear=True):
+        share_the_cores()
+        assert os.environ.get("GOMP_SPINCOUNT") == count
