@@ -157,7 +157,7 @@ def predict(
 
     opened, options = open_run(run, PACKAGE), data or ReadOptions()
     hardware = as_launched(trainer or Hardware())
-    predict(opened.name, _load(opened, model), as_path(wells), options, hardware, Path(out))
+    predict(opened, _load(opened, model), as_path(wells), options, hardware, Path(out))
     return Path(out)
 
 

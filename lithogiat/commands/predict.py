@@ -9,6 +9,7 @@ import pandas as pd
 from common.errors import InputError
 from common.io.outputs import output_folder
 from common.reports.warnings import keeping_warnings
+from common.runs.folder import Run
 from common.settings import Hardware
 from common.training.devices.processes import Processes
 from common.wells.options import ReadOptions
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 
 @keeping_warnings()
 def predict(
-    run: str,
+    run: Run,
     model: LithologyModel,
     source: Path | pd.DataFrame,
     options: ReadOptions,
@@ -40,8 +41,8 @@ def predict(
         if scratch is None:
             return
         zones = zone_table(predictions, model.legend, model.calibration.thickness_error)
-        write_predictions(scratch, predictions, model.legend, zones, run)
-        prediction_report(model, predictions, zones, found.failures).write(scratch)
+        write_predictions(scratch, predictions, model.legend, zones, run.name)
+        prediction_report(run, model, predictions, zones, found.failures).write(scratch)
     log.info("Predicted %s. Report: %s", counted(len(predictions), "well"), out / "report.html")
     require_all_read(found)
 

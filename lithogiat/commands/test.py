@@ -17,7 +17,9 @@ from lithogiat.data.contests import contest_of
 from lithogiat.inference.inputs import data_settings_of, find_test_wells, require_all_read
 from lithogiat.inference.predictor import Predictor
 from lithogiat.inference.scoring import score_wells
+from lithogiat.petrophysics.core_shift import core_shifts
 from lithogiat.reports.pages import scores_report
+from lithogiat.reports.sections import describe_shifts
 from lithogiat.settings import Inputs
 from lithogiat.trained import LithologyModel
 
@@ -32,6 +34,8 @@ def test(
     found, processes = find_test_wells(run, model, data), Processes(hardware)
     if bare := [well.name for well in found.wells if pd.isna(well.labels).all()]:
         log.warning("Not scored, for lack of labels: %s.", listed(bare))
+    if note := describe_shifts(core_shifts(found.wells), are_applied=False):
+        log.warning("%s", note)
     predictor = Predictor(model, processes.device, hardware)
     result = score_wells(predictor, found, contest_of(data_settings_of(run)), processes)
     show_scores("test", result.scores)

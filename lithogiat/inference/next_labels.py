@@ -13,6 +13,7 @@ from lithogiat.io.writing import Flag, Prediction
 INTERVAL = 18  # Metres: a usual core barrel.
 PER_WELL = 2
 MOST = 10
+LEAST_WORTH = 0.1  # Metres.
 
 
 class Interval(NamedTuple):
@@ -53,7 +54,7 @@ def intervals_to_describe(
             running = np.append(0, worth.cumsum())
             # Starting on a doubtful depth keeps an interval clear of those already taken.
             sums = (running[ends] - running[:-1]) * (worth > 0)
-            if not sums.any():
+            if sums.max() < LEAST_WORTH:
                 break
             rows = (first := sums.argmax()) + np.flatnonzero(worth[first : ends[first]])
             reason = pd.Series(each.reason[rows]).mode()[0]

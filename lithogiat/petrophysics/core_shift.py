@@ -52,7 +52,7 @@ def cores(well: Well) -> list[np.ndarray]:
 
 def core_shifts(wells: list[Well]) -> list[CoreShift]:
     """An estimate for each core that has enough bed boundaries. A table of beds gets none."""
-    wells = [well for well in wells if well.beds is None]
+    wells = [well for well in wells if well.beds is None and pd.notna(well.labels).any()]
     if not wells:
         return []
     # Ranks, so that no spike decides.

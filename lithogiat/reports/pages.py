@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from common.reports.page import Report
+from common.runs.folder import Run
 from common.wells.labels import Label
 from common.wording import counted, listed
 from lithogiat.data.classes import with_others
@@ -72,9 +73,13 @@ def scores_report(
 
 
 def prediction_report(
-    model: LithologyModel, predictions: list[Prediction], zones: pd.DataFrame, failures: list[str]
+    run: Run,
+    model: LithologyModel,
+    predictions: list[Prediction],
+    zones: pd.DataFrame,
+    failures: list[str],
 ) -> Report:
-    report = Report("Predicted lithology")
+    report = Report("Predicted lithology", run)
     for failure in failures:
         report.text(f"Not predicted: {failure}")
     names = [*map(model.name_of, model.classes)]

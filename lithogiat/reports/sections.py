@@ -12,7 +12,7 @@ from common.wording import listed
 from lithogiat.data.identity import Identity
 from lithogiat.data.resampling import Sampling
 from lithogiat.inference.doubts import NO_CURVE
-from lithogiat.inference.next_labels import doubtful_metres, intervals_to_describe
+from lithogiat.inference.next_labels import LEAST_WORTH, doubtful_metres, intervals_to_describe
 from lithogiat.io.writing import Flag, Prediction
 from lithogiat.petrophysics.core_shift import CoreShift
 from lithogiat.reports.field import (
@@ -76,7 +76,9 @@ def add_next_labels(report: Report, predictions: list[Prediction], seen: list[Id
         return
     report.heading("Worth describing next")
     worth = {each.well.name: own.sum() for each, own in zip(predictions, doubts, strict=True)}
-    wells = sorted(filter(worth.__getitem__, worth), key=worth.__getitem__, reverse=True)
+    wells = sorted(
+        [name for name in worth if worth[name] >= LEAST_WORTH], key=worth.__getitem__, reverse=True
+    )
     report.text(f"The wells with the most doubtful, well-logged rock: {', '.join(wells[:5])}.")
     report.table(
         {

@@ -41,7 +41,8 @@ def test_beds_cover_a_well_whose_step_changes(sand_and_shale, logs, tmp_path):
 
 def test_the_report_does_not_ask_for_the_core_that_was_trained_on(sand_and_shale, logs, tmp_path):
     for name in "AD":
-        api.predict(sand_and_shale, logs(name).query("`depth (m)` < 1012"), out=tmp_path / name)
+        salt = logs(name, ["salt"]).query("`depth (m)` < 1012")
+        api.predict(sand_and_shale, salt, out=tmp_path / name)
     pages = [(tmp_path / name / "report.html").read_text("utf-8") for name in "AD"]
     assert ["Worth describing next" in page for page in pages] == [False, True]
 
@@ -111,3 +112,11 @@ def test_two_processes_share_the_wells_and_agree_with_one(run, synthetic, tmp_pa
     api.predict(run, synthetic / "train", out=tmp_path / "one")
     one, two = (pd.read_csv(tmp_path / out / "predictions.csv") for out in ("one", "two"))
     pd.testing.assert_frame_equal(one, two, atol=1e-3)
+
+
+def test_test_names_core_that_is_off_depth_and_scores_it_as_given(sand_and_shale, logs, caplog):
+    well = logs("D", samples=600)
+    well["rock"] = well["rock"].shift(8)
+    scores = api.test(sand_and_shale, data=Inputs(wells=well))["test"]
+    assert "would fit the logs if moved: D at 1001.2 to 1089.8 m by -1.2 m" in caplog.text
+    assert scores["accuracy"] < 0.85
