@@ -46,35 +46,58 @@ class Muon(torch.optim.AdamW):
         loss = closure() if closure else None
         group = self.param_groups[1]
         with torch.no_grad():
-            for weight in group["params"]:
-                if weight.grad is not None:
-                    self._update(weight, weight.grad, group["lr"], group["weight_decay"])
-                    weight.grad = None  # AdamW passes over weights with no gradient.
+            if weights := [weight for weight in group["params"] if weight.grad is not None]:
+                self._update(weights, group["lr"], group["weight_decay"])
         super().step()
         return loss
 
-    def _update(self, weight: Tensor, gradient: Tensor, rate: float, decay: float) -> None:
-        state = self.state[weight]
-        if not state:
-            # AdamW expects a step count in every state that it restores.
-            state.update(momentum=torch.zeros_like(weight), step=torch.tensor(0.0))
-        state["momentum"].lerp_(gradient, 1 - MOMENTUM)
-        direction = gradient.lerp(state["momentum"], MOMENTUM).flatten(1)
-        update = orthogonalise(direction.to(self.dtype))
-        size = 0.2 * math.sqrt(max(update.shape))  # Gives the update AdamW's usual RMS, 0.2.
-        weight.mul_(1 - rate * decay).add_(update.reshape(weight.shape), alpha=-rate * size)
+    def _update(self, weights: list[Tensor], rate: float, decay: float) -> None:
+        for weight in weights:
+            if not self.state[weight]:
+                # AdamW expects a step count in every state that it restores.
+                self.state[weight].update(momentum=torch.zeros_like(weight), step=torch.tensor(0.0))
+        gradients: Any = [weight.grad for weight in weights]
+        momenta = [self.state[weight]["momentum"] for weight in weights]
+        torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
+        nesterov = torch._foreach_lerp(gradients, momenta, MOMENTUM)
+        # Kernels are stored channels-last, so this copies nothing.
+        directions = [each.movedim(1, -1).flatten(1) for each in nesterov]
+        if weights[0].is_cpu:
+            updates = [orthogonalise(each.to(self.dtype)) for each in directions]
+        else:
+            updates = orthogonalise_together(directions, self.dtype)
+        torch._foreach_mul_(weights, 1 - rate * decay)
+        for weight, update in zip(weights, updates, strict=True):
+            size = 0.2 * math.sqrt(max(update.shape))  # Gives the update AdamW's usual RMS, 0.2.
+            stored = weight.movedim(1, -1)
+            stored.add_(update.view_as(stored), alpha=-rate * size)
+            weight.grad = None  # AdamW passes over weights with no gradient.
 
 
 def orthogonalise(matrix: Tensor) -> Tensor:
-    """Bring every singular value near 1, by five quintic Newton–Schulz steps."""
-    if matrix.shape[0] > matrix.shape[1]:
-        return orthogonalise(matrix.T).T
-    matrix = matrix / (matrix.norm() + 1e-7)
+    """Bring every singular value near 1, by five quintic Newton–Schulz steps. Takes a batch too."""
+    if matrix.shape[-2] > matrix.shape[-1]:
+        return orthogonalise(matrix.mT).mT
+    add_product = torch.addmm if matrix.ndim == 2 else torch.baddbmm
+    matrix = matrix / (torch.linalg.matrix_norm(matrix, keepdim=True) + 1e-7)
     for _ in range(5):
-        gram = matrix @ matrix.T
-        polynomial = torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315)
-        matrix = torch.addmm(matrix, polynomial, matrix, beta=3.4445)
+        gram = matrix @ matrix.mT
+        polynomial = add_product(gram, gram, gram, beta=-4.775, alpha=2.0315)
+        matrix = add_product(matrix, polynomial, matrix, beta=3.4445)
     return matrix
+
+
+def orthogonalise_together(matrices: list[Tensor], dtype: torch.dtype) -> list[Tensor]:
+    """As one batch, padded with zeros. That changes no result, and saves a GPU most kernels."""
+    sides = zip(*(sorted(each.shape) for each in matrices), strict=True)
+    batch = matrices[0].new_zeros((len(matrices), *map(max, sides)), dtype=dtype)
+    places = [
+        (slot if len(each) <= each.shape[1] else slot.T)[: len(each), : each.shape[1]]
+        for slot, each in zip(batch, matrices, strict=True)
+    ]
+    torch._foreach_copy_(places, matrices)
+    batch.copy_(orthogonalise(batch))
+    return places
 
 
 def _is_hidden(weight: Tensor) -> bool:
