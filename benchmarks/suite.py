@@ -1,6 +1,6 @@
 """Train a suite of variants on several seeds, and compare them.
 
-    python -m benchmarks.suite SUITE --out DIR [--seeds 3] -- ARGUMENTS OF FIT
+    python -m benchmarks.suite SUITE --out DIR [--seeds 3] [--jobs 1] -- ARGUMENTS OF FIT
 
 Runs that are already finished with the same settings are not trained again.
 """
@@ -11,6 +11,10 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -85,6 +89,10 @@ def train(package: str, arguments: list[str], folder: Path) -> Run:
     return open_run(folder, package)
 
 
+def measure(package: str, is_perturbed: bool, arguments: list[str], folder: Path) -> dict[str, Any]:
+    return figures_of(train(package, arguments, folder), is_perturbed)
+
+
 def _children_cpu_time() -> float:
     return os.times().children_user + os.times().children_system
 
@@ -137,21 +145,23 @@ def main() -> None:
     parser.add_argument("suite", choices=SUITES)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--jobs", type=int, default=1, help="fits at once; a GPU has room for many")
     parser.add_argument("fit", nargs="+")
     options = parser.parse_intermixed_args()
     suite = SUITES[options.suite]
     package, verb = suite.command.split()
 
-    rows, runs = [], []
-    for seed in range(options.seeds):
-        for variant, flags in suite.variants.items():
-            arguments = [verb, *options.fit, *flags.split(), "--seed_everything", str(seed)]
-            runs.append(train(package, arguments, options.out / f"{file_name(variant)}-seed{seed}"))
-            figures = figures_of(runs[-1], suite.is_perturbed)
-            rows.append({"variant": variant, "seed": seed} | figures)
+    names, commands, folders = [], [], []
+    for seed, (variant, flags) in product(range(options.seeds), suite.variants.items()):
+        names.append({"variant": variant, "seed": seed})
+        commands.append([verb, *options.fit, *flags.split(), "--seed_everything", str(seed)])
+        folders.append(options.out / f"{file_name(variant)}-seed{seed}")
+    with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
+        figures = pool.map(partial(measure, package, suite.is_perturbed), commands, folders)
+        rows = [name | each for name, each in zip(names, figures, strict=True)]
     write_results(options.out / "results.json", " ".join([suite.command, *options.fit]), rows)
     comparison = numbered_folder(options.out / "comparison")
-    compare_runs(runs, comparison)
+    compare_runs([open_run(folder, package) for folder in folders], comparison)
     print(f"Figures: {options.out / 'results.json'}\nReport: {comparison / 'report.html'}")
 
 
