@@ -37,7 +37,7 @@ def in_python(package: str, *arguments: object) -> float:
 def time_seismic(samples: Path, scratch: Path) -> dict[str, float]:
     survey, run, out = samples / "f3_cube" / "f3.sgy", scratch / "cube", scratch / "facies"
     data = "--data.seismic", survey, "--data.labels", survey.with_name("train")
-    brief = "--data.self_training", "false", "--trainer.max_steps", CUBE_STEPS
+    brief = "--trainer.max_steps", CUBE_STEPS
     in_python("seisfacies", "fit", *data, *brief, "--out", run)
     times = {}
     for key, flags in ("predict_cube", ()), ("predict_cube_fp32", ("--trainer.precision", 32)):

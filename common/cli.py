@@ -18,6 +18,7 @@ from jsonargparse.typing import register_type
 
 from common.errors import InputError
 from common.io.text import read_yaml
+from common.runs.migrations import migrate_config
 from common.startup import import_for_good, keep_freed_memory, share_the_cores
 from common.training.devices.launch import as_launched
 
@@ -149,6 +150,7 @@ def _inline_configs(arguments: list[str]) -> list[str]:
             config = read_yaml(_find_config(words[index + 1]), as_text=True) or {}
             if not isinstance(config, dict):
                 raise InputError(f"{words[index + 1]}: not a config. --print_config shows one.")
+            migrate_config(config)
             words[index + 1] = json.dumps(_empty_as_none(config))
     return words
 

@@ -76,8 +76,6 @@ class DataSettings(Inputs):
             random holds out a random tenth of the lines throughout, as the paper does.
         well_folds: How many times to hold wells out, each with a new network, for the error at
             each top. 0 saves that time.
-        self_training: In a cube with few labels, also learn from the model's own confident
-            answers on other lines.
         augmentation: The paper's is noise, rotation and flips. geological adds folds,
             changes of thickness and gain, and blank patches.
         resize: Resample every section to this many samples and traces, as the paper does.
@@ -93,7 +91,6 @@ class DataSettings(Inputs):
     line_step: int = 1
     validation: Literal["blind", "random"] = "blind"
     well_folds: int = 5
-    self_training: bool = True
     augmentation: Literal["geological", "paper"] = "geological"
     resize: int | None = None
     batch_size: int | None = None

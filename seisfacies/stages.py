@@ -14,11 +14,15 @@ from common.runs.fitting import Outcome
 from common.training.devices.hardware import choose_device
 from common.training.devices.processes import Processes
 from common.training.stages import Training
-from common.wording import counted
 from seisfacies.data.datamodule import SeismicDataModule
 from seisfacies.data.history import label_hashes
 from seisfacies.data.lines import LabelledLine, evenly_spread
-from seisfacies.inference.evaluation.calibration import calibrate, probe_logits, sharpening
+from seisfacies.inference.evaluation.calibration import (
+    calibrate,
+    is_sparse_cube,
+    probe_logits,
+    sharpening,
+)
 from seisfacies.inference.evaluation.results import ScoredLines
 from seisfacies.inference.evaluation.scoring import (
     SegmentationMetrics,
@@ -26,21 +30,16 @@ from seisfacies.inference.evaluation.scoring import (
     score_lines,
     score_tests,
 )
+from seisfacies.inference.evaluation.transduction import caveat
 from seisfacies.inference.predictor import Predictor
 from seisfacies.inference.preparation.inputs import signature_of
 from seisfacies.inference.preparation.matching import match_amplitudes
-from seisfacies.inference.pseudo_labels import (
-    caveat,
-    self_labelled,
-    sparsely_labelled,
-)
 from seisfacies.inference.surfaces.changes import find_changes
 from seisfacies.inference.surfaces.paint import strokes_of
 from seisfacies.inference.surfaces.picks import tie
 from seisfacies.inference.surfaces.scores import score_horizons, show_horizons
 from seisfacies.io.horizons.ties import Style
 from seisfacies.io.reading import account_of
-from seisfacies.io.survey import Survey
 from seisfacies.module import FaciesModule
 from seisfacies.reports.figures import grey_section, section_figure
 from seisfacies.reports.pages import add_account, scores_report
@@ -50,8 +49,6 @@ from seisfacies.well_ties.field import TiedWells
 
 # The share of the steps during which the validation lines are held out.
 BLIND_SHARE = 0.4
-# The share of the remaining steps, at the end, that also learn from the model's own answers.
-SELF_TRAINING_SHARE = 0.6
 VALIDATIONS = 4
 MAX_HASHED_LINES = 2000
 
@@ -159,19 +156,12 @@ class Stages:
         vars(self).pop("predictor", None)
 
     def _refit(self, module: FaciesModule, steps: int) -> None:
-        """Train on all labels; in a cube that has few, end on the model's own answers as well."""
+        """Train on all labels, and keep the confidence as it was calibrated."""
         data, calibrated = self.data, probe_logits(self.predictor, self.data.lines)
-        cubes = to_self_train_on(data)
-        last_steps = int(SELF_TRAINING_SHARE * steps) if cubes else 0
-        self._train(module, data.on(data.lines), "refit", steps - last_steps)
-        if last_steps:
-            own = self_labelled(self.predictor, cubes, data.lines)
-            log.info("Self-training on confident answers in %s.", counted(len(own), "line"))
-            self._train(module, data.on(data.lines, own), "self-training", last_steps)
-            self.model.pseudo_labelled_hashes.update(*(item.trace_hashes() for item in own))
+        self._train(module, data.on(data.lines), "refit", steps)
         factor = sharpening(calibrated, probe_logits(self.predictor, data.lines))
         # Where the probes are labelled lines, about half of the growth in confidence is earned.
-        self.model.temperature *= factor if sparsely_labelled(data.lines) else factor**0.5
+        self.model.temperature *= factor if is_sparse_cube(data.lines) else factor**0.5
 
     def _score(self, when: str = "", calibrates: bool = False) -> ScoredLines:
         predictor, lines = self.predictor, self.data.validation
@@ -201,7 +191,3 @@ class Stages:
             self.training.tracker.log_masks(f"{split}/section", grey, masks, names)
             examples[split] = section_figure(picture, names)
         return examples
-
-
-def to_self_train_on(data: SeismicDataModule) -> list[Survey]:
-    return sparsely_labelled(data.lines) if data.settings.self_training else []

@@ -45,7 +45,7 @@ class FaciesModel:
         polarities: How it read each survey that it trained on, by the whole's `fingerprint`.
         line_names: What its picks called each 2D line, by the name of its file.
         trace_hashes: The `LabelledLine.trace_hashes` of all lines that it has trained on.
-        pseudo_labelled_hashes: Those of the lines that it has self-trained on.
+        pseudo_labelled_hashes: Those of the lines that a run of format 1 has self-trained on.
         label_hashes: Those of its labels, by which a later run knows the new ones.
         ties: The picks that its surfaces pass through. Without them, it fits no surfaces.
         strokes: The painted corrections that it has not trained on.

@@ -209,7 +209,7 @@ def _method(folds: list[list[str]], steps: int) -> str:
     held = "Each well" if len(folds[0]) == 1 else f"Each of {len(folds)} groups of wells"
     return (
         f"{held} is held out in turn. A new network learns from the other labels for "
-        f"{counted(steps, 'step')}, without self-training, and its horizons are fitted along the "
+        f"{counted(steps, 'step')}, and its horizons are fitted along the "
         "lines through the well. The names and the order of the horizons come from all wells."
     )
 

@@ -8,7 +8,15 @@ import pytest
 
 import lithogiat.api
 import seisfacies.api
+from common.runs.folder import open_run
 from common.settings import Hardware
+from seisfacies.__main__ import main
+from seisfacies.data.lines import trace_hashes_of
+from seisfacies.inference.evaluation.transduction import caveat
+from seisfacies.io.options import ReadOptions
+from seisfacies.io.reading import open_seismic
+from seisfacies.io.survey import Line
+from seisfacies.trained import FaciesModel
 
 SAVED = Path(__file__).parent / "saved_runs"
 
@@ -50,3 +58,22 @@ def test_a_well_run(saved_format, confidence):
     table = lithogiat.api.lithology(run, logs().drop(columns="rock"))
     assert np.mean(table["lithology"] == logs()["rock"]) > 0.95
     assert table["confidence"].mean() == pytest.approx(confidence, abs=1e-3)
+
+
+def test_the_config_of_a_format_1_run_trains_the_same_network(tmp_path):
+    for name, array in zip(("section", "labels"), section(), strict=True):
+        np.save(tmp_path / name, array)
+    data = "--data.seismic", tmp_path / "section.npy", "--data.labels", tmp_path / "labels.npy"
+    config = "--config", SAVED / "seisfacies_1" / "config.yaml", "--trainer.max_steps", 2
+    main([*map(str, ["fit", *config, *data, "--out", tmp_path / "run"])])
+    old, new = (open_run(each, "seisfacies") for each in (SAVED / "seisfacies_1", tmp_path / "run"))
+    assert new.config["model"] == old.config["model"]
+
+
+def test_a_run_that_has_self_trained_says_so_on_that_cube_alone():
+    model = FaciesModel.load(open_run(SAVED / "seisfacies_1", "seisfacies"))
+    cubes = np.random.default_rng(0).normal(size=(2, 50, 50, 64))
+    [own], [other] = (open_seismic(cube, ReadOptions()) for cube in cubes)
+    model.pseudo_labelled_hashes = trace_hashes_of(own, Line("inline", 1))
+    assert "transductive" in caveat(model, [own])
+    assert not caveat(model, [other])

@@ -12,12 +12,19 @@ def migrate_manifest(manifest: dict[str, Any]) -> None:
         saved = manifest.get("preprocessing", {})
         if manifest["package"] == "seisfacies":
             saved |= {"survey_signature": None, "ties": None, "changes": [], "centred": False}
-            manifest["config"]["model"] |= {"layout": "paper", "sample_stride": 1}
+            migrate_config(manifest["config"])
             tops = dict(enumerate(saved.pop("horizons", []), 1))
             for entry in saved.get("classes", []):
                 entry |= {"top": tops[entry["value"]]} if entry["value"] in tops else {}
         if manifest["package"] == "lithogiat" and saved:
             _migrate_wells(saved)
+
+
+def migrate_config(config: dict[str, Any]) -> None:
+    """Bring a run's settings up to date, in place. config.yaml names no format, so a key tells."""
+    if isinstance(data := config.get("data"), dict) and "self_training" in data:
+        del data["self_training"]
+        config["model"] = {"layout": "paper", "sample_stride": 1} | (config.get("model") or {})
 
 
 def _migrate_wells(saved: dict[str, Any]) -> None:

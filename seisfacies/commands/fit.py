@@ -23,7 +23,6 @@ from seisfacies.inference.evaluation.scoring import comparable
 from seisfacies.inference.preparation.channels import adopt_attributes
 from seisfacies.inference.preparation.inputs import on_axis_of_run, shares_lines
 from seisfacies.inference.preparation.matching import match_amplitudes
-from seisfacies.inference.pseudo_labels import spread
 from seisfacies.inference.surfaces.names import boundary_names, picked_bodies
 from seisfacies.io.options import Polarity
 from seisfacies.io.reading import account_of, open_seismic
@@ -35,7 +34,7 @@ from seisfacies.settings import (
     DataSettings,
     ModelSettings,
 )
-from seisfacies.stages import Stages, to_self_train_on
+from seisfacies.stages import Stages
 from seisfacies.trained import HASHES, FaciesModel
 from seisfacies.well_ties.field import TiedWells, tie_wells
 
@@ -135,7 +134,5 @@ def _identity(model: FaciesModel, data: SeismicDataModule, is_main: bool = True)
     fingerprint = f"{fingerprint_of(data.labelled)} {[*map(fingerprint_of, tests)]} {graph}"
     # A fingerprint only samples the amplitudes.
     labelled = data.lines + [item for test in tests for item in lines_of(test)]
-    lines = [(item.survey, item.line) for item in labelled]
-    lines += [(cube, line) for cube in to_self_train_on(data) for line in spread(cube)]
-    amplitudes = [zlib.crc32(survey.channels(line).tobytes()) for survey, line in lines]
+    amplitudes = [zlib.crc32(item.survey.channels(item.line).tobytes()) for item in labelled]
     return DataIdentity(data.dataset.name, fingerprint, f"{model.to_plain()} {amplitudes}")

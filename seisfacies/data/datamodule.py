@@ -1,7 +1,7 @@
 """The seismic DataModule: augmented crops to train on, and whole lines to validate on."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from typing import Any, Self
@@ -113,7 +113,7 @@ class SeismicDataModule(RandomBatchDataModule):
         self.validation = evenly_spread(self.split.validation, MAX_VALIDATION_LINES)
         if sum(item.traces.sum() for item in self.validation) < MIN_VALIDATION_TRACES:
             self.validation = evenly_spread(self.split.validation, MAX_SPARSE_VALIDATION_LINES)
-        self._prepare(self.split.training or self.lines, ())
+        self._prepare(self.split.training or self.lines)
 
     def _add_earlier_labels(self, parent: Parent) -> None:
         require_earlier_paint(lines_of(self.labelled), parent)
@@ -152,10 +152,10 @@ class SeismicDataModule(RandomBatchDataModule):
         match_attributes(self.attributes, [s for each in opened.values() for s, _ in each])
         return opened
 
-    def on(self, lines: list[LabelledLine], pseudo_labelled: Sequence[LabelledLine] = ()) -> Self:
-        """A copy that trains on `lines`. Any `pseudo_labelled` ones give half of the crops."""
+    def on(self, lines: list[LabelledLine]) -> Self:
+        """A copy that trains on `lines`."""
         data = copy.copy(self)
-        data._prepare(lines, pseudo_labelled)
+        data._prepare(lines)
         return data
 
     @property
@@ -166,7 +166,7 @@ class SeismicDataModule(RandomBatchDataModule):
 
     def size_for(self, gpu: Capacity | None) -> None:
         self.gpu = gpu
-        self._prepare(self.training, self.pseudo_labelled)
+        self._prepare(self.training)
 
     def val_dataloader(self) -> DataLoader:
         self.setup()
@@ -187,11 +187,7 @@ class SeismicDataModule(RandomBatchDataModule):
     def gather(self, random: np.random.Generator) -> Batch:
         """Crops around random labelled traces."""
         drawn = random.choice(len(self.training), self.batch_size, p=self.chances)
-        lines = [self.training[index] for index in drawn]
-        if self.pseudo_labelled:
-            for place in range(random.integers(2), len(lines), 2):
-                lines[place] = self.pseudo_labelled[random.integers(len(self.pseudo_labelled))]
-        crops = zip(*(self._crop(item, random) for item in lines), strict=True)
+        crops = zip(*(self._crop(self.training[index], random) for index in drawn), strict=True)
         return tuple(torch.stack(each) for each in crops)
 
     def augment(self, batch: Batch, random: np.random.Generator) -> Batch:
@@ -203,8 +199,8 @@ class SeismicDataModule(RandomBatchDataModule):
     def __getstate__(self) -> dict[str, Any]:
         return {key: value for key, value in super().__getstate__().items() if key != "_cached"}
 
-    def _prepare(self, lines: list[LabelledLine], pseudo_labelled: Sequence[LabelledLine]) -> None:
-        self.training, self.pseudo_labelled = lines, list(pseudo_labelled)
+    def _prepare(self, lines: list[LabelledLine]) -> None:
+        self.training = lines
         self.chances = line_chances(lines)
         samples = max(item.survey.geometry.shape[2] for item in lines)
         traces = max(len(item.traces) for item in lines)
@@ -232,7 +228,7 @@ class SeismicDataModule(RandomBatchDataModule):
         return section.amplitudes[None], unpack(section.bits[None], len(self.graph.classes))
 
     def _crop(self, item: LabelledLine, random: np.random.Generator) -> tuple[Tensor, Tensor]:
-        # A cube has self-training to spread its labels, and carried tops did harm there.
+        # In a cube, carried tops did harm.
         is_carried = item.has_only_tops and not item.survey.geometry.is_3d
         tiers = tuple(map(tuple, self.graph.legend.tiers)) if is_carried else ()
         section = self._cached(item, tiers=tiers)

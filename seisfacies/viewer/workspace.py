@@ -172,7 +172,7 @@ class Workspace:
         if known & self._deleted_horizons():  # A run that went on from it would keep them.
             known = set()
         if not thorough:
-            data |= {"self_training": False, "well_folds": 0}
+            data["well_folds"] = 0
             names = {*self.horizons, *(name for picks in self.picks for name in picks.classes)}
             steps = trainer.max_steps or (FURTHER_STEPS if known >= names else FIRST_STEPS)
             trainer = replace(trainer, max_steps=steps)

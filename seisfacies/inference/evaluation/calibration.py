@@ -14,8 +14,10 @@ from seisfacies.inference.predictor import Predictor
 from seisfacies.io.survey import Line, Survey
 
 SAMPLES_PER_LINE = 50_000
-# Shares of a cube's sides, between the lines that self-training answers.
+# Shares of a cube's sides.
 PROBE_PLACES = (0.12, 0.4, 0.64, 0.88)
+# With more of its traces labelled, a cube has no part that is far from a label.
+MAX_SPARSE_SHARE = 0.03
 
 
 def calibrate(predictor: Predictor, lines: Sequence[LabelledLine]) -> float:
@@ -45,7 +47,7 @@ def probe_logits(predictor: Predictor, lines: list[LabelledLine]) -> Tensor:
 def sharpening(before: Tensor, after: Tensor) -> float:
     """The divisor that gives the logits `after` the mean confidence of those `before`.
 
-    More training, above all on its own answers, makes a network surer than it makes it right.
+    More training makes a network surer than it makes it right.
     """
     from scipy.optimize import minimize_scalar
 
@@ -57,6 +59,13 @@ def sharpening(before: Tensor, after: Tensor) -> float:
     wanted = confidence(before)
     found = minimize_scalar(lambda by: abs(confidence(after / by) - wanted), bounds=(1, 3))
     return float(found.x)
+
+
+def is_sparse_cube(lines: list[LabelledLine]) -> bool:
+    """Whether `lines` label only a small part of a cube."""
+    survey, labelled = lines[0].survey, sum(item.traces.sum() for item in lines)
+    is_few = labelled <= MAX_SPARSE_SHARE * survey.geometry.present.sum()
+    return len(directions_of(survey)) == 2 and bool(is_few)
 
 
 def _probed(lines: list[LabelledLine]) -> list[tuple[Survey, Line]]:

@@ -30,9 +30,9 @@ from seisfacies.data.lines import (
 from seisfacies.data.sets import nearest_allowed
 from seisfacies.inference.decoding import count_inversions
 from seisfacies.inference.evaluation.results import Picture, ScoredLines
+from seisfacies.inference.evaluation.transduction import caveat
 from seisfacies.inference.interpretation import interpret_block
 from seisfacies.inference.predictor import Predictor
-from seisfacies.inference.pseudo_labels import caveat
 from seisfacies.inference.surfaces.names import boundary_names
 from seisfacies.inference.surfaces.picks import picks_of
 from seisfacies.inference.surfaces.scores import HorizonErrors, show_horizons

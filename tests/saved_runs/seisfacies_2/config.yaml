@@ -41,7 +41,6 @@ data:
   line_step: 1
   validation: blind
   well_folds: 5
-  self_training: true
   augmentation: geological
   resize: null
   batch_size: null

@@ -103,9 +103,7 @@ def test_a_traverse_carries_them(gas):
     np.testing.assert_array_equal(along, survey.channels(line))
 
 
-def test_arrays_self_train_and_are_tested_on_another_survey(gas, tmp_path, monkeypatch):
-    monkeypatch.setattr("seisfacies.inference.pseudo_labels.MIN_CONFIDENCE", 0)
-    monkeypatch.setattr("seisfacies.inference.pseudo_labels.LINES_PER_DIRECTION", 2)
+def test_arrays_are_tested_on_another_survey(gas, tmp_path):
     stack, impedance = (segyio.tools.cube(gas / f"{name}.sgy") for name in ("survey", "impedance"))
     labels = np.full(stack.shape, 255)
     labels[20] = np.arange(64) // 32
@@ -115,6 +113,6 @@ def test_arrays_self_train_and_are_tested_on_another_survey(gas, tmp_path, monke
     )
     model, trainer = ModelSettings(network="unet", widths=(4,) * 5), TrainerSettings(max_steps=6)
     run = api.fit(data=data, out=tmp_path / "run", model=model, trainer=trainer)
-    assert "self-training" in (run.folder / "curves.csv").read_text()
+    assert "test" in run.metrics
     api.predict(run, stack, data=ReadOptions(attributes=[impedance]), out=tmp_path / "result")
     assert np.load(tmp_path / "result/facies.npy").shape == stack.shape

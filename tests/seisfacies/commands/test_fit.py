@@ -178,7 +178,7 @@ def test_one_changed_amplitude_on_a_labelled_line_is_other_data(cli, tmp_path, c
     def fit():
         np.save(tmp_path / "cube.npy", cube)
         data = "--data.seismic", tmp_path / "cube.npy", "--data.labels", tmp_path / "labels.npy"
-        cli("fit", *data, "--data.self_training", False, "--out", tmp_path / "run", steps=1)
+        cli("fit", *data, "--out", tmp_path / "run", steps=1)
 
     fit()
     cube[5, 101, 3] += 1
