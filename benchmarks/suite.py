@@ -53,6 +53,7 @@ def _wells(*names: str) -> Suite:
 
 SUITES = {
     "gat-ukan": Suite("seisfacies fit", {"GAT-UKAN": ""}),
+    "u-net": Suite("seisfacies fit", {"U-Net": "--model.network unet"}),
     "giat": Suite("lithogiat fit", {"GIAT": ""}),
     "giat-crossval": Suite("lithogiat crossval", {"GIAT": ""}),
     "csc": _wells("Transformer", "GIAT"),

@@ -11,7 +11,6 @@ from common.settings import NetworkName, as_path, as_paths, require_choices, req
 from seisfacies.io.options import ReadOptions
 
 PACKAGE = "seisfacies"
-DEFAULT_STEPS = 1500
 NETWORKS = ("gat_ukan", "ukan", "unet")
 PATHS = ("seismic", "labels", "graph", "test_seismic", "test_labels")
 ARCHITECTURE = (

@@ -31,7 +31,7 @@ from seisfacies.io.labels.opening import NO_GRAPH, derive, fits_into, interpret
 from seisfacies.io.lines.polarity import equalise_polarity, recall_polarities
 from seisfacies.io.options import Polarity
 from seisfacies.networks.sizes import SIZE_MULTIPLE, round_up
-from seisfacies.settings import DEFAULT_STEPS, DataSettings
+from seisfacies.settings import DataSettings
 
 # A crop is as tall as the section, since a unit is known by what lies above and below it.
 # Its width follows, so that a step costs about the same on any survey.
@@ -40,7 +40,10 @@ CROP_MULTIPLE = 4 * SIZE_MULTIPLE  # Suits every --model.trace_stride.
 CROPS = Workload(batch_size=2, busy_samples=2**16, sample_bytes=2**12)
 # Deformed crops of one place differ, so a batch may hold the labels several times over.
 MAX_REPEATS = 4
-GPU_EPOCHS, MAX_GPU_STEPS = 20, 6000
+# Many lines repay longer training, and a few are only learned by heart.
+STEPS_PER_CROP, MIN_STEPS = 300, 800
+# A CPU's limit keeps a fit within ten minutes on two cores.
+MAX_CPU_STEPS, MAX_GPU_STEPS = 2400, 6000
 CACHE_BYTES = 2**30
 MAX_VALIDATION_LINES = 12
 # Scattered picks lie on many lines, with few on each.
@@ -160,9 +163,10 @@ class SeismicDataModule(RandomBatchDataModule):
 
     @property
     def default_steps(self) -> int:
-        """A GPU has the time for more, where there are labels enough to learn from them."""
-        wanted = GPU_EPOCHS * self.batches_per_epoch if self.gpu else 0
-        return min(max(DEFAULT_STEPS, wanted), MAX_GPU_STEPS)
+        """By how many crops the labelled lines fill. One of sparse clicks counts in full."""
+        crops = sum(len(item.traces) for item in self.lines) / self.traces
+        wanted = max(MIN_STEPS, int(round(STEPS_PER_CROP * crops, -2)))
+        return min(wanted, MAX_GPU_STEPS if self.gpu else MAX_CPU_STEPS)
 
     def size_for(self, gpu: Capacity | None) -> None:
         self.gpu = gpu
