@@ -194,6 +194,22 @@ def test_a_gpu_gets_a_larger_batch_unless_one_is_given(task, monkeypatch):
     assert sizes == ([2, 8, 3] if isinstance(task, Seismic) else [80, 320, 3])
 
 
+def test_more_labelled_lines_get_more_steps_up_to_the_limit_of_the_device():
+    def steps(lines, gpu=None):
+        cube = np.random.default_rng(0).normal(size=(40, 128, 16))
+        labels = np.full(cube.shape, 255)
+        labels[:lines] = np.arange(16) // 8
+        data = seisfacies.SeismicDataModule(
+            seisfacies.settings.DataSettings(seismic=cube, labels=labels)
+        )
+        data.setup()
+        data.size_for(gpu)
+        return data.default_steps
+
+    assert [steps(1), steps(5), steps(30)] == [800, 1500, 2400]
+    assert steps(30, Capacity(108, 2**35)) == 6000
+
+
 class AnyDevice(CPUAccelerator):
     def setup_device(self, device):
         pass
