@@ -34,6 +34,7 @@ PAGES = [
 SEISMIC_SETS = ("f3_lines", "f3_lines_2", "f3_six_class", "f3_cube", "parihaka", "parihaka_from_f3")
 WELL_SETS = ("kansas", "kansas_wells_in_turn", "force", "sergipe", "sergipe_tops")
 FINETUNING = ("parihaka_scratch", "parihaka_finetuned")
+BESIDE_UNET = ("f3_lines_2", "f3_six_class")
 NETWORKS = tuple(f"networks_{name}" for name in ("f3_six_class", "f3_lines_2", "kansas", "force"))
 
 SEISMIC = {"pa": "PA", "mca": "MCA", "miou": "mIoU", "fwiou": "FWIoU"}
@@ -96,6 +97,17 @@ def by_variant(name: str, columns: dict[str, str], paper: str | None = None) -> 
 def by_class(name: str, paper: str) -> Rows:
     classes = [key for key in runs_of(name) if key.startswith("class ")]
     return by_variant(name, {key: key.removeprefix("class ") for key in classes}, paper)
+
+
+def beside_unet() -> Rows:
+    rows = []
+    for name in BESIDE_UNET:
+        runs = pd.concat([runs_of(name), runs_of(f"unet_{name}")])
+        for row in summarise(runs[["miou", "ece"]]):
+            seconds = round(runs.loc[row["variant"], "cpu_seconds"].mean())
+            scores = {"mIoU": row["miou"], "ECE": row["ece"], "CPU seconds": seconds}
+            rows.append({"Set": f"`{name}`", "Network": row["variant"]} | scores)
+    return rows
 
 
 def wells() -> Rows:
@@ -191,6 +203,7 @@ TABLES: dict[str, Callable[[], Rows]] = {
     "machines": machines,
     "breadth": breadth,
     "commands": partial(commands, SEISMIC_SETS + WELL_SETS),
+    "beside u-net": beside_unet,
     "six classes": partial(
         by_variant, "networks_f3_six_class", SEISMIC | INVERTED, "gat-ukan scores"
     ),
