@@ -109,11 +109,13 @@ def fingerprint_of(labelled: Labelled) -> str:
 
 
 def lines_of(labelled: Labelled) -> list[LabelledLine]:
-    return [
+    """Only those with labels: a line along a well has none where its intervals were left out."""
+    lines = (
         LabelledLine.of(survey, labels, line)
         for survey, labels in labelled
         for line in covering_lines(labels, directions_of(survey))
-    ]
+    )
+    return [item for item in lines if item.traces.any()]
 
 
 def directions_of(survey: Survey) -> list[Direction]:
